@@ -1,0 +1,114 @@
+//! A finished picture as SVG, PNG or PDF: the same bytes each time, with no system font.
+
+use std::sync::{Arc, LazyLock};
+
+use krilla::geom::Size;
+use krilla::page::PageSettings;
+use krilla_svg::{SurfaceExt, SvgSettings};
+use resvg::{tiny_skia, usvg};
+use serde::{Deserialize, Serialize};
+
+use super::text::FONT;
+
+const PNG_DPI: f64 = 300.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Format {
+    Svg,
+    Png,
+    Pdf,
+}
+
+impl Format {
+    pub(crate) const ALL: [Self; 3] = [Self::Svg, Self::Png, Self::Pdf];
+
+    pub(crate) fn extension(self) -> &'static str {
+        match self {
+            Self::Svg => "svg",
+            Self::Png => "png",
+            Self::Pdf => "pdf",
+        }
+    }
+}
+
+pub(crate) struct Picture {
+    pub(crate) svg: String,
+    pub(super) width: f64,
+    pub(super) height: f64,
+}
+
+impl Picture {
+    pub(crate) fn encode(&self, format: Format) -> Result<Vec<u8>, String> {
+        match format {
+            Format::Svg => Ok(self.svg.clone().into_bytes()),
+            Format::Png => self.png(),
+            Format::Pdf => self.pdf(),
+        }
+    }
+
+    fn tree(&self) -> Result<usvg::Tree, String> {
+        static FONTS: LazyLock<Arc<usvg::fontdb::Database>> = LazyLock::new(|| {
+            let mut fonts = usvg::fontdb::Database::new();
+            fonts.load_font_data(dejavu::sans::regular().to_vec());
+            Arc::new(fonts)
+        });
+        let options = usvg::Options {
+            fontdb: FONTS.clone(),
+            font_family: FONT.to_owned(),
+            dpi: 72.0,
+            ..usvg::Options::default()
+        };
+        usvg::Tree::from_str(&self.svg, &options).map_err(|cause| cause.to_string())
+    }
+
+    fn png(&self) -> Result<Vec<u8>, String> {
+        let scale = PNG_DPI / 72.0;
+        let (width, height) =
+            ((self.width * scale).round() as u32, (self.height * scale).round() as u32);
+        let mut pixels = tiny_skia::Pixmap::new(width, height).ok_or("the picture is too large")?;
+        pixels.fill(tiny_skia::Color::WHITE);
+        resvg::render(
+            &self.tree()?,
+            tiny_skia::Transform::from_scale(scale as f32, scale as f32),
+            &mut pixels.as_mut(),
+        );
+        // tiny-skia's own encoder states no resolution, and LaTeX would then take 72 dpi.
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, width, height);
+        let per_metre = (PNG_DPI / 0.0254).round() as u32;
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_pixel_dims(Some(png::PixelDimensions {
+            xppu: per_metre,
+            yppu: per_metre,
+            unit: png::Unit::Meter,
+        }));
+        let opaque: Vec<u8> =
+            pixels.data().chunks_exact(4).flat_map(|pixel| &pixel[..3]).copied().collect();
+        encoder
+            .write_header()
+            .and_then(|mut writer| writer.write_image_data(&opaque))
+            .map_err(|cause| cause.to_string())?;
+        Ok(bytes)
+    }
+
+    fn pdf(&self) -> Result<Vec<u8>, String> {
+        let size =
+            Size::from_wh(self.width as f32, self.height as f32).ok_or("the picture is empty")?;
+        // Publishers' checkers and pdflatex both take version 1.4 without complaint.
+        let configuration = krilla::configure::ConfigurationBuilder::new()
+            .with_version(krilla::configure::PdfVersion::Pdf14)
+            .finish()
+            .map_err(|cause| format!("{cause:?}"))?;
+        let mut document = krilla::Document::new_with(krilla::SerializeSettings {
+            configuration,
+            ..Default::default()
+        });
+        let mut page = document.start_page_with(PageSettings::new(size));
+        let mut surface = page.surface();
+        surface.draw_svg(&self.tree()?, size, SvgSettings::default());
+        surface.finish();
+        page.finish();
+        document.finish().map_err(|cause| format!("{cause:?}"))
+    }
+}

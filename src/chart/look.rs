@@ -1,0 +1,208 @@
+//! Colours, markers, dashes and hatching. Colour never carries a meaning alone.
+
+use super::canvas::{Area, Canvas, Point};
+
+pub(crate) use plotters::style::RGBColor as Colour;
+
+pub(super) const INK: Colour = Colour(20, 20, 20);
+pub(super) const GRID: Colour = Colour(222, 222, 222);
+pub(super) const WHITE: Colour = Colour(255, 255, 255);
+
+/// Paul Tol's muted scheme, which stays distinct under colour blindness.
+const COLOURS: [Colour; 9] = [
+    Colour(68, 170, 153),
+    Colour(204, 102, 119),
+    Colour(51, 34, 136),
+    Colour(153, 153, 51),
+    Colour(136, 204, 238),
+    Colour(170, 68, 153),
+    Colour(221, 204, 119),
+    Colour(17, 119, 51),
+    Colour(136, 34, 85),
+];
+
+/// Alternating lengths of ink and gap.
+const DASHES: [&[f64]; 6] = [
+    &[],
+    &[3.5, 1.8],
+    &[1.0, 1.5],
+    &[5.0, 1.5, 1.0, 1.5],
+    &[7.0, 2.5],
+    &[4.0, 1.2, 1.0, 1.2, 1.0, 1.2],
+];
+
+const MARKERS: [&[Point]; 8] = [
+    &[
+        (1.0, 0.0),
+        (0.87, 0.5),
+        (0.5, 0.87),
+        (0.0, 1.0),
+        (-0.5, 0.87),
+        (-0.87, 0.5),
+        (-1.0, 0.0),
+        (-0.87, -0.5),
+        (-0.5, -0.87),
+        (0.0, -1.0),
+        (0.5, -0.87),
+        (0.87, -0.5),
+    ],
+    &[(-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)],
+    &[(0.0, -1.25), (1.15, 0.85), (-1.15, 0.85)],
+    &[(0.0, -1.3), (1.1, 0.0), (0.0, 1.3), (-1.1, 0.0)],
+    &[(0.0, 1.25), (1.15, -0.85), (-1.15, -0.85)],
+    &[
+        (-0.4, -1.2),
+        (0.4, -1.2),
+        (0.4, -0.4),
+        (1.2, -0.4),
+        (1.2, 0.4),
+        (0.4, 0.4),
+        (0.4, 1.2),
+        (-0.4, 1.2),
+        (-0.4, 0.4),
+        (-1.2, 0.4),
+        (-1.2, -0.4),
+        (-0.4, -0.4),
+    ],
+    &[(1.25, 0.0), (-0.85, 1.15), (-0.85, -1.15)],
+    &[
+        (0.0, -1.45),
+        (0.38, -0.5),
+        (1.38, -0.45),
+        (0.6, 0.2),
+        (0.85, 1.17),
+        (0.0, 0.62),
+        (-0.85, 1.17),
+        (-0.6, 0.2),
+        (-1.38, -0.45),
+        (-0.38, -0.5),
+    ],
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pattern {
+    Solid,
+    Rising,
+    Plain,
+    Crossed,
+    Falling,
+    Upright,
+    Level,
+    Grid,
+}
+
+impl Pattern {
+    const ALL: [Self; 8] = [
+        Self::Solid,
+        Self::Rising,
+        Self::Plain,
+        Self::Crossed,
+        Self::Falling,
+        Self::Upright,
+        Self::Level,
+        Self::Grid,
+    ];
+
+    /// The directions of its lines.
+    fn directions(self) -> &'static [Point] {
+        match self {
+            Self::Solid | Self::Plain => &[],
+            Self::Rising => &[(1.0, -1.0)],
+            Self::Falling => &[(1.0, 1.0)],
+            Self::Crossed => &[(1.0, -1.0), (1.0, 1.0)],
+            Self::Upright => &[(0.0, 1.0)],
+            Self::Level => &[(1.0, 0.0)],
+            Self::Grid => &[(0.0, 1.0), (1.0, 0.0)],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Look {
+    pub(crate) colour: Colour,
+    pub(crate) pattern: Pattern,
+    marker: usize,
+    dash: usize,
+    hollow: bool,
+}
+
+impl Look {
+    /// The look of the `slot`th thing.
+    pub(crate) fn nth(slot: usize) -> Self {
+        let round = slot / MARKERS.len();
+        Self {
+            colour: COLOURS[slot % COLOURS.len()],
+            pattern: Pattern::Solid,
+            marker: slot % MARKERS.len(),
+            dash: round % DASHES.len(),
+            hollow: round % 2 == 1,
+        }
+    }
+
+    pub(crate) fn filled(colour: Colour, pattern: Pattern) -> Self {
+        Self { colour, pattern, ..Self::nth(0) }
+    }
+
+    pub(crate) fn neutral() -> Self {
+        Self::filled(Colour(120, 120, 120), Pattern::Solid)
+    }
+
+    /// The same colour and marker, told apart as the `number`th of `count` variants.
+    pub(crate) fn variant(self, number: usize, count: usize) -> Self {
+        let hollow = if count > 1 { number % 2 == 1 } else { self.hollow };
+        Self { dash: (self.dash * count + number) % DASHES.len(), hollow, ..self.hatched(number) }
+    }
+
+    pub(crate) fn hatched(self, number: usize) -> Self {
+        Self { pattern: Pattern::ALL[number % Pattern::ALL.len()], ..self }
+    }
+
+    /// The fill of `area`, without an outline.
+    pub(super) fn fill(self, canvas: &mut Canvas, area: Area) {
+        let paleness = match self.pattern {
+            Pattern::Solid => 0.0,
+            Pattern::Plain => 0.85,
+            _ => 0.7,
+        };
+        canvas.rectangle(area, blend(self.colour, WHITE, paleness));
+        for &direction in self.pattern.directions() {
+            canvas.hatch(area, direction, blend(self.colour, INK, 0.35));
+        }
+    }
+
+    pub(super) fn bar(self, canvas: &mut Canvas, area: Area) {
+        self.fill(canvas, area);
+        canvas.outline(area, blend(self.colour, INK, 0.55), 0.4);
+    }
+
+    /// Thin lines need more contrast than areas.
+    pub(super) fn ink(self) -> Colour {
+        blend(self.colour, INK, (lightness(self.colour) - 0.5).max(0.0))
+    }
+
+    pub(super) fn line(self, canvas: &mut Canvas, points: &[Point]) {
+        canvas.dashed(points, DASHES[self.dash], self.ink(), 1.0);
+    }
+
+    pub(super) fn marker(self, canvas: &mut Canvas, (x, y): Point) {
+        const RADIUS: f64 = 2.3;
+        let mut corners: Vec<Point> = MARKERS[self.marker]
+            .iter()
+            .map(|(dx, dy)| (x + RADIUS * dx, y + RADIUS * dy))
+            .collect();
+        canvas.polygon(&corners, if self.hollow { WHITE } else { self.ink() }, 1.0);
+        corners.extend_from_within(..2);
+        canvas.line(&corners, self.ink(), 0.6);
+    }
+}
+
+pub(super) fn blend(from: Colour, to: Colour, share: f64) -> Colour {
+    let mix = |a: u8, b: u8| (f64::from(a) + (f64::from(b) - f64::from(a)) * share).round() as u8;
+    Colour(mix(from.0, to.0), mix(from.1, to.1), mix(from.2, to.2))
+}
+
+/// From 0 for black to 1 for white.
+pub(super) fn lightness(colour: Colour) -> f64 {
+    (0.299 * f64::from(colour.0) + 0.587 * f64::from(colour.1) + 0.114 * f64::from(colour.2))
+        / 255.0
+}

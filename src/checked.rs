@@ -1,0 +1,32 @@
+//! Settings that are checked as they are read, so that an error points at the value.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use crate::units::Time;
+
+macro_rules! checked {
+    ($name:ident($inner:ty), $valid:expr, $wanted:literal) => {
+        #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, JsonSchema)]
+        #[schemars(inline)]
+        pub(crate) struct $name(pub(crate) $inner);
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let (value, valid): ($inner, fn($inner) -> bool) =
+                    (Deserialize::deserialize(deserializer)?, $valid);
+                if valid(value) {
+                    Ok(Self(value))
+                } else {
+                    Err(de::Error::custom(concat!("this must be ", $wanted)))
+                }
+            }
+        }
+    };
+}
+
+checked!(Positive(f64), |x| x.is_finite() && x > 0.0, "a finite number above 0");
+checked!(NonNegative(f64), |x| x.is_finite() && x >= 0.0, "a finite number, 0 or more");
+checked!(Share(f64), |x| (0.0..=1.0).contains(&x), "between 0 and 1");
+checked!(Count(usize), |x| (1..=1_000_000_000).contains(&x), "a whole number from 1 to a billion");
+checked!(Period(Time), |x| x > Time::ZERO, "longer than 0");

@@ -1,0 +1,63 @@
+//! Plays a policy forward on what is known: estimates come true, and nothing arrives or fails.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::passes::{Passes, Reschedule};
+use crate::policy::Policy;
+use crate::state::{Plan, Requests, View};
+use crate::units::Time;
+
+/// How long from now the policy would take over the tasks in view, or `None` if it would fail.
+/// With a predictor, each task counts at its expected completion, so that a plan pays for its risks.
+///
+/// It is given the view and not the world, so it cannot know the future.
+pub(crate) fn rehearse(
+    view: &View,
+    policy: &mut dyn Policy,
+    reschedule: Reschedule,
+) -> Option<Time> {
+    let (origin, mut trial) = (view.now(), view.fork());
+    let (mut passes, mut requests, mut started) =
+        (Passes::new(reschedule), Requests::default(), Vec::new());
+    let (mut ends, mut makespan) = (BinaryHeap::new(), Time::ZERO);
+    for machine in view.up_machines().filter(|&machine| view.running(machine).is_some()) {
+        let rest = view.rest_of_running(machine);
+        trial.expect_end(machine, origin + rest);
+        ends.push(Reverse((origin + rest, machine)));
+        makespan = makespan.max(rest);
+    }
+    let mut is_pass = view.is_pass();
+    loop {
+        trial.begin_decision(is_pass);
+        policy.decide(&mut Plan::new(&mut trial, &mut requests));
+        if requests.fault.is_some() {
+            return None;
+        }
+        trial.end_decision(&mut started);
+        passes.take_requests(&trial, &mut requests);
+        for &machine in &started {
+            let running = trial.running(machine)?;
+            ends.push(Reverse((running.expected_end, machine)));
+            if trial.running_on(running.task).next() == Some(machine) {
+                makespan = makespan.max(view.completion_after(
+                    running.task,
+                    machine,
+                    trial.now() - origin,
+                ));
+            }
+        }
+        if trial.pending_count() + trial.queued_count() == 0 {
+            return Some(makespan);
+        }
+        let now = ends.peek()?.0.0.min(passes.next_time(&trial));
+        trial.advance_to(now);
+        while let Some(&Reverse((end, machine))) = ends.peek()
+            && end == now
+        {
+            ends.pop();
+            trial.vacate(machine);
+        }
+        is_pass = passes.begin_decision(&trial);
+    }
+}

@@ -1,0 +1,94 @@
+//! What can go wrong, and the exit status that it earns.
+
+use std::fmt::Display;
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Why a command could not finish.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A scenario, a file or an argument is wrong. The text names the file, the line and the cause.
+    #[error("{0}")]
+    Input(String),
+    /// A result could not be written.
+    #[error("cannot write {}: {source}", path.display())]
+    Write {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        source: io::Error,
+    },
+    /// The input was sound, but the work failed.
+    #[error("{0}")]
+    Failed(String),
+}
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// 2 for bad input, 1 for anything else.
+    pub fn exit_status(&self) -> u8 {
+        match self {
+            Self::Input(_) => 2,
+            Self::Write { .. } | Self::Failed(_) => 1,
+        }
+    }
+
+    pub(crate) fn in_file(path: &Path, cause: impl Display) -> Self {
+        Self::Input(format!("{}: {cause}", path.display()))
+    }
+
+    pub(crate) fn at_line(path: &Path, line: u64, cause: impl Display) -> Self {
+        Self::Input(format!("{}:{line}: {cause}", path.display()))
+    }
+
+    /// For `map_err` on a write to `path`.
+    pub(crate) fn writing<E: Into<io::Error>>(path: &Path) -> impl Fn(E) -> Self {
+        move |source| Self::Write { path: path.to_owned(), source: source.into() }
+    }
+}
+
+/// Users' text, made short and safe to print in a message.
+pub(crate) fn quoted(text: &str) -> String {
+    const SHOWN: usize = 60;
+    let shown = printable(&text.chars().take(SHOWN).collect::<String>());
+    let more = if text.chars().nth(SHOWN).is_some() { "…" } else { "" };
+    format!("`{shown}{more}`")
+}
+
+/// Replaces the characters that would steer a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c }).collect()
+}
+
+/// The form in which names are compared: case and `_` against `-` do not matter.
+pub(crate) fn folded(name: &str) -> String {
+    name.trim().to_lowercase().replace('_', "-")
+}
+
+/// The known name that a typo most likely meant.
+pub(crate) fn nearest<'a>(typo: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typo: String = folded(typo).chars().take(100).collect();
+    known
+        .into_iter()
+        .map(|name| {
+            let plain = folded(name);
+            let likeness = strsim::normalized_damerau_levenshtein(&typo, &plain);
+            let overlaps = typo.len() > 2 && (plain.contains(&typo) || typo.contains(&plain));
+            (if overlaps { likeness.max(0.5) } else { likeness }, name)
+        })
+        .filter(|&(likeness, _)| likeness >= 0.5)
+        .min_by(|a, b| b.0.total_cmp(&a.0))
+        .map(|(_, name)| name)
+}
+
+/// Says that `name` is no known `kind` of thing, with the nearest name or else all of them.
+pub(crate) fn unknown_name(kind: &str, name: &str, known: &[&str]) -> String {
+    let help = match nearest(name, known.iter().copied()) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None if known.is_empty() => "none is taken here".to_owned(),
+        None => format!("expected one of {}", known.join(", ")),
+    };
+    format!("unknown {kind} {}; {help}", quoted(name))
+}

@@ -1,0 +1,145 @@
+//! What each run depends on, so that a stored result is reused only if nothing of that has changed.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::manifest::{Cell, FORMAT, Manifest, Point, Program, ScenarioSource};
+use crate::digest;
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::scenario::{Fault, InputFile, PolicyKind, Scenario, Setup, at_most};
+
+impl Program {
+    pub(crate) fn current() -> Result<Self> {
+        let sha256 = std::env::current_exe().and_then(|path| digest::of_file(&path));
+        let sha256 = sha256.map_err(|cause| {
+            Error::Failed(format!(
+                "cannot read the program's own file, which identifies its results: {cause}"
+            ))
+        })?;
+        Ok(Self { version: env!("CARGO_PKG_VERSION").to_owned(), sha256 })
+    }
+}
+
+impl Manifest {
+    /// The experiment that a scenario describes, to be stored in `folder`.
+    pub(crate) fn of(scenario: &Scenario, folder: &Path) -> Result<Self> {
+        let runs = scenario
+            .setups
+            .iter()
+            .map(|setup| {
+                setup.replications().saturating_mul(setup.policies.len() * setup.predictors.len())
+            })
+            .fold(0, usize::saturating_add);
+        at_most("experiment.replications", runs, limits::RUNS, "runs")
+            .map_err(|fault| scenario.error(&fault))?;
+        let program = Program::current()?;
+        let points = scenario
+            .setups
+            .iter()
+            .map(|setup| point(setup, &program))
+            .collect::<Result<_, _>>()
+            .map_err(|fault| scenario.error(&fault))?;
+        let mut inputs: Vec<InputFile> = Vec::new();
+        for input in scenario.setups.iter().flat_map(|setup| &setup.inputs) {
+            if !inputs.contains(input) {
+                inputs.push(input.clone());
+            }
+        }
+        Ok(Self {
+            format: FORMAT,
+            name: scenario.name.clone(),
+            program,
+            scenario: ScenarioSource {
+                path: relative(&scenario.document.path, folder),
+                text: scenario.document.text.clone(),
+            },
+            inputs,
+            warnings: scenario.warnings.clone(),
+            swept_keys: scenario.swept_keys.clone(),
+            points,
+            files: Vec::new(),
+        })
+    }
+}
+
+/// Relative, so that a project folder can be moved or shared whole.
+fn relative(scenario: &Path, folder: &Path) -> Option<String> {
+    let (beside, folder) = (std::path::absolute(scenario).ok()?, std::path::absolute(folder).ok()?);
+    let existing = folder.ancestors().find(|ancestor| ancestor.exists())?;
+    let folder = existing.canonicalize().ok()?.join(folder.strip_prefix(existing).ok()?);
+    let scenario = beside.parent()?.canonicalize().ok()?.join(beside.file_name()?);
+    scenario
+        .is_file()
+        .then(|| pathdiff::diff_paths(&scenario, folder).unwrap_or(scenario).display().to_string())
+}
+
+fn point(setup: &Setup, program: &Program) -> Result<Point, Fault> {
+    let settings = json!(setup.settings);
+    let world = json!([
+        program,
+        setup.settings.experiment.seed,
+        part(setup, &settings, &["trace", "machines", "workload"]),
+        rules(&settings)
+    ]);
+    let mut cells = Vec::new();
+    for policy in &setup.policies {
+        let selector = (!matches!(policy.item, PolicyKind::Plain(_)))
+            .then(|| part(setup, &settings, &["selector"]));
+        for predictor in &setup.predictors {
+            let identity = json!([world, policy.resolved, predictor.resolved, selector]);
+            cells.push(Cell::new(
+                &policy.label,
+                &predictor.label,
+                &setup.swept,
+                digest::of_text(&identity.to_string())[..32].to_owned(),
+            ));
+        }
+    }
+    Ok(Point {
+        swept: setup.swept.clone(),
+        seed: setup.settings.experiment.seed,
+        replications: setup.replications(),
+        machines: setup.grid.count(),
+        tasks: setup.tasks()?.count(),
+        trace: setup.grid.trace_name(),
+        synthetic_trace: setup.grid.is_synthetic(),
+        settings,
+        cells,
+    })
+}
+
+/// What a selector's training set depends on.
+pub(super) fn of_training(setup: &Setup, predictor: usize) -> String {
+    let settings = json!(setup.settings);
+    json!([
+        setup.settings.experiment.seed,
+        part(setup, &settings, &["trace", "selector"]),
+        rules(&settings),
+        setup.predictors[predictor].resolved
+    ])
+    .to_string()
+}
+
+/// Some tables of the scenario, with the content of the files that they name.
+fn part(setup: &Setup, settings: &Value, tables: &[&str]) -> Value {
+    let files = |table: &str| {
+        setup
+            .inputs
+            .iter()
+            .filter(|input| input.key.starts_with(table))
+            .map(|input| &input.sha256)
+            .collect::<Vec<_>>()
+    };
+    tables.iter().map(|&table| json!([settings[table], files(table)])).collect()
+}
+
+fn rules(settings: &Value) -> Value {
+    json!([
+        settings["scheduler"]["reschedule"],
+        settings["prediction"]["step"],
+        settings["prediction"]["history"],
+        settings["recovery"]
+    ])
+}

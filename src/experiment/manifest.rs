@@ -1,0 +1,139 @@
+//! `manifest.json`: what an experiment consists of, and what it was made from.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::output::slug;
+use crate::scenario::InputFile;
+use crate::versioned;
+
+/// The version of the result folder's layout, files and columns.
+pub(crate) const FORMAT: u32 = 1;
+pub(super) const FILE: &str = "manifest.json";
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub(crate) struct Manifest {
+    pub(crate) format: u32,
+    pub(crate) name: String,
+    pub(crate) program: Program,
+    pub(crate) scenario: ScenarioSource,
+    pub(crate) inputs: Vec<InputFile>,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) swept_keys: Vec<String>,
+    pub(crate) points: Vec<Point>,
+    /// The files in the folder that were made from these results.
+    pub(crate) files: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub(crate) struct Program {
+    pub(crate) version: String,
+    /// Of the executable, which also covers any policy compiled into it.
+    pub(crate) sha256: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub(crate) struct ScenarioSource {
+    /// Relative to the result folder; none for the embedded scenario.
+    pub(crate) path: Option<String>,
+    pub(crate) text: String,
+}
+
+/// One combination of swept values.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub(crate) struct Point {
+    pub(crate) swept: Vec<String>,
+    pub(crate) seed: u64,
+    pub(crate) replications: usize,
+    pub(crate) machines: usize,
+    pub(crate) tasks: usize,
+    /// Where availability comes from, in words.
+    pub(crate) trace: String,
+    pub(crate) synthetic_trace: bool,
+    /// The scenario with every default filled in, and durations in seconds.
+    pub(crate) settings: serde_json::Value,
+    pub(crate) cells: Vec<Cell>,
+}
+
+/// A policy with a predictor.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub(crate) struct Cell {
+    pub(crate) policy: String,
+    pub(crate) predictor: String,
+    /// The ids of its runs, without the replication.
+    pub(crate) id: String,
+    /// A digest of all that its runs depend on.
+    pub(crate) digest: String,
+}
+
+impl Cell {
+    pub(super) fn new(policy: &str, predictor: &str, swept: &[String], digest: String) -> Self {
+        let point = (!swept.is_empty()).then(|| slug(&swept.join(" ")));
+        let id =
+            [slug(policy), slug(predictor)].into_iter().chain(point).collect::<Vec<_>>().join("_");
+        Self { policy: policy.to_owned(), predictor: predictor.to_owned(), id, digest }
+    }
+
+    pub(crate) fn run_id(&self, replication: usize) -> String {
+        format!("{}_{replication}", self.id)
+    }
+
+    /// What a run's result is stored under.
+    pub(super) fn key(&self, replication: usize) -> String {
+        format!("{}-{replication}", self.digest)
+    }
+}
+
+/// One run, by position in a manifest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct RunIndex {
+    pub(crate) point: usize,
+    pub(crate) replication: usize,
+    pub(crate) cell: usize,
+}
+
+impl Manifest {
+    pub(crate) fn read(folder: &Path) -> Result<Self> {
+        let path = folder.join(FILE);
+        if !path.exists() {
+            return Err(Error::in_file(
+                folder,
+                format!("no finished results here: {FILE} is missing"),
+            ));
+        }
+        versioned::read(&path, FORMAT)
+    }
+
+    /// All runs, in the order of `runs.csv`.
+    pub(crate) fn runs(&self) -> impl Iterator<Item = RunIndex> {
+        self.points.iter().enumerate().flat_map(|(point, plan)| {
+            (0..plan.cells.len()).flat_map(move |cell| {
+                (0..plan.replications).map(move |replication| RunIndex { point, replication, cell })
+            })
+        })
+    }
+
+    pub(crate) fn cell(&self, run: RunIndex) -> &Cell {
+        &self.points[run.point].cells[run.cell]
+    }
+
+    pub(crate) fn run_id(&self, run: RunIndex) -> String {
+        self.cell(run).run_id(run.replication)
+    }
+
+    pub(super) fn key(&self, run: RunIndex) -> String {
+        self.cell(run).key(run.replication)
+    }
+
+    /// The swept values of a point, as `key = value, ...`.
+    pub(crate) fn point_name(&self, point: usize) -> String {
+        self.swept_keys
+            .iter()
+            .zip(&self.points[point].swept)
+            .map(|(key, value)| format!("{key} = {value}"))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+}

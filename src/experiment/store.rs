@@ -1,0 +1,135 @@
+//! The `store` folder: every result ever computed there, written as its run ends.
+//!
+//! Each process appends to a journal of its own and nothing is ever rewritten, so neither a crash
+//! nor a second process can damage what is there. A line that is cut off fails its checksum.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use super::manifest::{FILE, FORMAT, Manifest};
+use super::record::{Record, Status};
+use crate::error::{Error, Result};
+use crate::{digest, output};
+
+const CHECKSUM_DIGITS: usize = 16;
+
+pub(crate) struct Store {
+    /// The result folder.
+    pub(crate) folder: PathBuf,
+    journal: Mutex<Option<File>>,
+}
+
+pub(super) type Records = HashMap<String, Record>;
+
+impl Store {
+    /// Writes nothing. Refuses a folder whose results this version cannot read.
+    pub(crate) fn open(folder: &Path) -> Result<Self> {
+        if folder.join(FILE).exists() {
+            Manifest::read(folder)?;
+        }
+        Ok(Self { folder: folder.to_owned(), journal: Mutex::new(None) })
+    }
+
+    pub(super) fn path(&self) -> PathBuf {
+        self.folder.join("store").join(format!("v{FORMAT}"))
+    }
+
+    pub(super) fn schedule(&self, key: &str) -> PathBuf {
+        self.path().join("schedules").join(format!("{key}.csv"))
+    }
+
+    /// The files in the store with this extension, by name.
+    pub(super) fn files(&self, extension: &str) -> Result<Vec<PathBuf>> {
+        let entries = match fs::read_dir(self.path()) {
+            Err(cause)
+                if matches!(
+                    cause.kind(),
+                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                ) =>
+            {
+                return Ok(Vec::new());
+            }
+            other => other
+                .and_then(Iterator::collect::<io::Result<Vec<_>>>)
+                .map_err(|cause| Error::in_file(&self.path(), cause))?,
+        };
+        let mut files: Vec<PathBuf> = entries
+            .iter()
+            .map(fs::DirEntry::path)
+            .filter(|path| path.extension().is_some_and(|found| found == extension))
+            .collect();
+        files.sort();
+        Ok(files)
+    }
+
+    /// The stored results of the manifest's runs. A result outranks an error from another try.
+    pub(super) fn records(&self, manifest: &Manifest) -> Result<Records> {
+        let digests: HashSet<&str> = manifest
+            .points
+            .iter()
+            .flat_map(|point| &point.cells)
+            .map(|cell| cell.digest.as_str())
+            .collect();
+        let mut records = Records::new();
+        for path in self.files("journal")? {
+            let unreadable = |cause| Error::in_file(&path, cause);
+            for line in BufReader::new(File::open(&path).map_err(unreadable)?).split(b'\n') {
+                if let Some((key, record)) = parse(&line.map_err(unreadable)?)
+                    && key.split_once('-').is_some_and(|(digest, _)| digests.contains(digest))
+                    && records.get(&key).is_none_or(|earlier| earlier.status == Status::Error)
+                {
+                    records.insert(key, record);
+                }
+            }
+        }
+        Ok(records)
+    }
+
+    pub(super) fn append(&self, key: &str, record: &Record) -> Result<()> {
+        let append = || {
+            let content = serde_json::to_string(&(key, record))?;
+            let line = format!("{} {content}\n", &digest::of_text(&content)[..CHECKSUM_DIGITS]);
+            let mut journal = self.journal.lock().expect("no writer panics");
+            // After a failed write the journal is dropped, so no line is ever joined to half of another.
+            let mut file = journal.take().map_or_else(|| self.new_journal(), Ok)?;
+            file.write_all(line.as_bytes())?;
+            *journal = Some(file);
+            Ok(())
+        };
+        append().map_err(Error::writing::<io::Error>(&self.path()))
+    }
+
+    fn new_journal(&self) -> io::Result<File> {
+        fs::create_dir_all(self.path())?;
+        Ok(output::new_file(&self.path(), &format!("{:020}-", clock()), ".journal")?.keep()?.0)
+    }
+
+    /// Waits until no other process is writing the folder's tables and figures.
+    pub(crate) fn lock(&self) -> Result<File> {
+        let path = self.folder.join("store").join("lock");
+        let file = fs::create_dir_all(self.folder.join("store"))
+            .and_then(|()| File::create(&path))
+            .map_err(Error::writing(&path))?;
+        match file.lock() {
+            // Some cluster file systems have no locks. Each file is still replaced whole.
+            Err(cause) if cause.kind() != io::ErrorKind::Unsupported => {
+                Err(Error::writing(&path)(cause))
+            }
+            _ => Ok(file),
+        }
+    }
+}
+
+/// Microseconds since 1970.
+pub(super) fn clock() -> u64 {
+    std::time::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_micros() as u64)
+}
+
+fn parse(line: &[u8]) -> Option<(String, Record)> {
+    let (checksum, content) = str::from_utf8(line).ok()?.split_once(' ')?;
+    (digest::of_text(content)[..CHECKSUM_DIGITS] == *checksum)
+        .then(|| serde_json::from_str(content).ok())?
+}

@@ -1,0 +1,13 @@
+//! The largest inputs accepted. Past them comes a refusal before the memory is taken.
+
+pub(crate) const MACHINES: usize = 5_000_000;
+pub(crate) const TASKS: usize = 50_000_000;
+pub(crate) const INTERVALS: usize = 200_000_000;
+pub(crate) const ETC_ENTRIES: usize = 200_000_000;
+pub(crate) const RUNS: usize = 10_000_000;
+pub(crate) const SWEEP_POINTS: usize = 100_000;
+/// Samples in a predictor's history.
+pub(crate) const HISTORY_SAMPLES: usize = 100_000;
+pub(crate) const LINE_BYTES: usize = 16 << 20;
+pub(crate) const UNPACKED_BYTES: u64 = 16 << 30;
+pub(crate) const SCENARIO_BYTES: usize = 4 << 20;

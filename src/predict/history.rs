@@ -1,0 +1,80 @@
+//! The latest samples of every machine, a bit each.
+
+/// What one sample says of one machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Sample {
+    pub(crate) up: bool,
+    /// Whether it was up for the whole step since the sample before. An outage between two samples
+    /// kills a task just the same.
+    pub(crate) held: bool,
+}
+
+pub(super) struct History {
+    capacity: usize,
+    words: usize,
+    len: usize,
+    up: Vec<u64>,
+    held: Vec<u64>,
+}
+
+/// One machine's samples. Bit 0 is the latest, and bits past the history are 0.
+#[derive(Clone, Copy)]
+pub(super) struct Bits<'a>(&'a [u64]);
+
+impl Bits<'_> {
+    pub(super) fn get(self, ago: usize) -> bool {
+        self.0[ago / 64] >> (ago % 64) & 1 == 1
+    }
+
+    /// The 64 samples that end `ago` samples ago, the latest in bit 0.
+    pub(super) fn word(self, ago: usize) -> u64 {
+        let at = |index: usize| u128::from(self.0.get(index).copied().unwrap_or(0));
+        ((at(ago / 64 + 1) << 64 | at(ago / 64)) >> (ago % 64)) as u64
+    }
+}
+
+/// The lowest `count` bits, for a count from 1 to 64.
+pub(super) fn mask(count: usize) -> u64 {
+    u64::MAX >> (64 - count)
+}
+
+impl History {
+    pub(super) fn new(machines: usize, capacity: usize) -> Self {
+        let words = capacity.div_ceil(64);
+        Self {
+            capacity,
+            words,
+            len: 0,
+            up: vec![0; machines * words],
+            held: vec![0; machines * words],
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
+    pub(super) fn up(&self, machine: usize) -> Bits<'_> {
+        Bits(&self.up[machine * self.words..][..self.words])
+    }
+
+    pub(super) fn held(&self, machine: usize) -> Bits<'_> {
+        Bits(&self.held[machine * self.words..][..self.words])
+    }
+
+    pub(super) fn push(&mut self, samples: &[Sample]) {
+        let last_word = mask(self.capacity - (self.words - 1) * 64);
+        let shift_in = |words: &mut [u64], bit: bool| {
+            words.iter_mut().fold(u64::from(bit), |carry, word| {
+                std::mem::replace(word, *word << 1 | carry) >> 63
+            });
+            words[words.len() - 1] &= last_word;
+        };
+        let rows = self.up.chunks_exact_mut(self.words).zip(self.held.chunks_exact_mut(self.words));
+        for ((up, held), sample) in rows.zip(samples) {
+            shift_in(up, sample.up);
+            shift_in(held, sample.held);
+        }
+        self.len = self.capacity.min(self.len + 1);
+    }
+}

@@ -1,0 +1,113 @@
+//! The hazard of going down by present uptime, pooled over all machines.
+
+use std::cell::OnceCell;
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use super::Subject;
+use super::curve::Bins;
+use super::history::Sample;
+
+/// Each bin of uptime starts from the hazard of the bin before, with the weight of this many outages.
+const NEIGHBOUR_OUTAGES: f64 = 2.0;
+/// With nothing seen yet, one outage is assumed in this many steps.
+const ASSUMED_STEPS: f64 = 100.0;
+
+/// How long a machine has been up.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Uptime {
+    pub(super) steps: usize,
+    /// It was up at the first sample, so its true uptime is longer. Such machines are pooled apart.
+    pub(super) censored: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    steps: u64,
+    outages: u64,
+}
+
+pub(super) struct UptimeHazards {
+    bins: Bins,
+    capacity: usize,
+    uptimes: Vec<Option<Uptime>>,
+    /// For each step of the history, a tally for each kind and bin of uptime.
+    recent: VecDeque<Vec<Tally>>,
+    totals: Vec<Tally>,
+    /// For each kind, the hazards summed up to each uptime.
+    summed: OnceCell<[Vec<f64>; 2]>,
+}
+
+impl UptimeHazards {
+    pub(super) fn new(machines: usize, capacity: usize) -> Self {
+        let bins = Bins::new(capacity, 3);
+        let totals = vec![Tally::default(); 2 * bins.len()];
+        Self {
+            bins,
+            capacity,
+            uptimes: vec![None; machines],
+            recent: VecDeque::new(),
+            totals,
+            summed: OnceCell::new(),
+        }
+    }
+
+    pub(super) fn push(&mut self, samples: &[Sample]) {
+        let mut latest = vec![Tally::default(); self.totals.len()];
+        for (uptime, sample) in self.uptimes.iter_mut().zip(samples) {
+            if let Some(before) = uptime {
+                let tally = &mut latest
+                    [usize::from(before.censored) * self.bins.len() + self.bins.of(before.steps)];
+                tally.steps += 1;
+                tally.outages += u64::from(!sample.held);
+            }
+            *uptime = match *uptime {
+                Some(before) if sample.held => Some(Uptime { steps: before.steps + 1, ..before }),
+                _ => sample.up.then_some(Uptime { steps: 0, censored: self.recent.is_empty() }),
+            };
+        }
+        let forgotten =
+            if self.recent.len() == self.capacity { self.recent.pop_front() } else { None };
+        for (index, total) in self.totals.iter_mut().enumerate() {
+            let old = forgotten.as_ref().map_or(Tally::default(), |old| old[index]);
+            total.steps = total.steps + latest[index].steps - old.steps;
+            total.outages = total.outages + latest[index].outages - old.outages;
+        }
+        self.recent.push_back(latest);
+        self.summed.take();
+    }
+
+    pub(super) fn uptime(&self, subject: Subject) -> Uptime {
+        self.uptimes[subject.machine].filter(|_| !subject.fresh).unwrap_or_default()
+    }
+
+    /// The mean hazard for each step over `ahead`, for a machine with this uptime.
+    pub(super) fn hazard(&self, uptime: Uptime, ahead: Range<usize>) -> f64 {
+        let summed = &self.summed.get_or_init(|| [0, 1].map(|kind| self.sum_hazards(kind)))
+            [usize::from(uptime.censored)];
+        let last = summed.len() - 1;
+        let until = |steps: usize| match steps.checked_sub(last) {
+            Some(beyond) => summed[last] + beyond as f64 * (summed[last] - summed[last - 1]),
+            None => summed[steps],
+        };
+        (until(uptime.steps + ahead.end) - until(uptime.steps + ahead.start)) / ahead.len() as f64
+    }
+
+    fn sum_hazards(&self, kind: usize) -> Vec<f64> {
+        let all = |count: fn(&Tally) -> u64| self.totals.iter().map(count).sum::<u64>() as f64;
+        let mut hazard =
+            (all(|tally| tally.outages) + 1.0) / (all(|tally| tally.steps) + ASSUMED_STEPS);
+        let (mut summed, mut sum) = (vec![0.0], 0.0);
+        for (bin, tally) in
+            self.totals[kind * self.bins.len()..][..self.bins.len()].iter().enumerate()
+        {
+            hazard = (tally.outages as f64 + NEIGHBOUR_OUTAGES)
+                / (tally.steps as f64 + NEIGHBOUR_OUTAGES / hazard);
+            summed.extend(self.bins.steps(bin).map(|_| {
+                sum += hazard;
+                sum
+            }));
+        }
+        summed
+    }
+}

@@ -1,0 +1,180 @@
+//! One point of a sweep, checked and with its files read.
+
+use std::sync::Arc;
+
+use super::at_most;
+use super::catalog::{Catalog, PolicyKind};
+use super::document::Fault;
+use super::files::{Files, InputFile};
+use super::grid::Grid;
+use super::registry::Built;
+use super::settings::Settings;
+use super::tasks::Tasks;
+use crate::engine::{OnFailure, Rules, World};
+use crate::limits;
+use crate::predict::{PredictorMaker, Sampling};
+use crate::rng::Seed;
+use crate::select::Candidate;
+use crate::state::{Every, RunTimes};
+use crate::units::Time;
+
+pub(crate) struct Setup {
+    pub(crate) settings: Settings,
+    /// The value of each swept key.
+    pub(crate) swept: Vec<String>,
+    pub(crate) inputs: Vec<InputFile>,
+    pub(crate) grid: Grid,
+    tasks: Option<Tasks>,
+    pub(crate) rules: Rules,
+    pub(crate) policies: Vec<Built<PolicyKind>>,
+    pub(crate) predictors: Vec<Built<Option<PredictorMaker>>>,
+    pub(crate) candidates: Arc<[Candidate]>,
+}
+
+impl Setup {
+    pub(super) fn new(
+        mut settings: Settings,
+        swept: Vec<String>,
+        catalog: &Catalog,
+        files: &mut Files,
+    ) -> Result<Self, Fault> {
+        let policies =
+            catalog.policies.build_all("scheduler.policies", &settings.scheduler.policies)?;
+        let predictors = catalog
+            .predictors
+            .build_all("prediction.predictors", &settings.prediction.predictors)?;
+        let candidates = candidates(&settings, catalog)?;
+        let rules = rules(&settings)?;
+        let tasks = settings
+            .workload
+            .as_ref()
+            .map(|workload| Tasks::new(&settings, workload, files))
+            .transpose()?;
+        let width = tasks.as_ref().and_then(Tasks::width);
+        let grid = Grid::new(&settings, width, files)?;
+        if let Some(width) = width.filter(|&width| width != grid.count()) {
+            return Err(Fault::at(
+                "workload.etc",
+                format!(
+                    "the matrix is for {width} machines, but a run has {}; see trace.sample and machines.count",
+                    grid.count()
+                ),
+            ));
+        }
+        settings.scheduler.policies = policies.iter().map(Built::spelt_out).collect();
+        settings.prediction.predictors = predictors.iter().map(Built::spelt_out).collect();
+        Ok(Self {
+            settings,
+            swept,
+            inputs: std::mem::take(&mut files.used),
+            grid,
+            tasks,
+            rules,
+            policies,
+            predictors,
+            candidates,
+        })
+    }
+
+    pub(crate) fn tasks(&self) -> Result<&Tasks, Fault> {
+        self.tasks.as_ref().ok_or_else(|| {
+            Fault::at(
+                "workload",
+                "a run needs a [workload] table, with `tasks` and `work`, or a `file`",
+            )
+        })
+    }
+
+    /// The positions of a cell's policy and predictor.
+    pub(crate) fn cell(&self, cell: usize) -> (usize, usize) {
+        (cell / self.predictors.len(), cell % self.predictors.len())
+    }
+
+    pub(crate) fn replications(&self) -> usize {
+        self.settings.experiment.replications.0
+    }
+
+    pub(crate) fn seed(&self) -> Seed {
+        Seed::new(self.settings.experiment.seed)
+    }
+
+    /// A replication's world, with its machines' numbers among all the machines.
+    pub(crate) fn world(&self, replication: usize) -> Result<(World, Vec<u32>), Fault> {
+        let seed = self.seed().of("replication").at(replication);
+        let machines = self.grid.draw(seed)?;
+        let (workload, matrix) = self.tasks()?.draw(seed)?;
+        let speeds = matrix.as_ref().map_or(machines.speeds, |matrix| matrix.apparent_speeds());
+        let estimate_error = self
+            .settings
+            .workload
+            .as_ref()
+            .and_then(|workload| workload.estimate_error)
+            .map_or(0.0, |sigma| sigma.0);
+        let run_times = RunTimes { speeds: speeds.into(), matrix };
+        Ok((
+            World {
+                availability: machines.availability,
+                run_times,
+                workload,
+                estimate_error,
+                seed,
+            },
+            machines.numbers,
+        ))
+    }
+}
+
+fn candidates(settings: &Settings, catalog: &Catalog) -> Result<Arc<[Candidate]>, Fault> {
+    let candidate = |(index, built): (usize, Built<PolicyKind>)| match built.item {
+        PolicyKind::Plain(make) => Ok(Candidate { label: built.label.into(), make }),
+        _ => Err(Fault::at(
+            &format!("selector.candidates.{index}"),
+            "a selector cannot be a candidate",
+        )),
+    };
+    catalog
+        .policies
+        .build_all("selector.candidates", &settings.selector.candidates)?
+        .into_iter()
+        .enumerate()
+        .map(candidate)
+        .collect()
+}
+
+fn rules(settings: &Settings) -> Result<Rules, Fault> {
+    let (prediction, recovery) = (&settings.prediction, settings.recovery);
+    let samples = prediction.history.0.steps(prediction.step.0) as usize;
+    if samples == 0 {
+        return Err(Fault::at("prediction.history", "the history must be at least one step long"));
+    }
+    at_most("prediction.step", samples, limits::HISTORY_SAMPLES, "samples in the history")?;
+    if recovery
+        .checkpoint
+        .is_some_and(|checkpoint| checkpoint.every == Every::Daly && checkpoint.cost == Time::ZERO)
+    {
+        return Err(Fault::at("recovery.checkpoint.cost", "Daly's interval needs a cost above 0"));
+    }
+    if recovery.max_attempts.is_some() && recovery.on_failure != OnFailure::Restart {
+        return Err(Fault::at(
+            "recovery.max_attempts",
+            "this only applies with on_failure = \"restart\"",
+        ));
+    }
+    if settings
+        .workload
+        .as_ref()
+        .and_then(|workload| workload.estimate_error)
+        .is_some_and(|sigma| sigma.0 > 10.0)
+    {
+        return Err(Fault::at(
+            "workload.estimate_error",
+            "this is the sigma of a log-normal factor, not a percentage; it is at most 10",
+        ));
+    }
+    Ok(Rules {
+        reschedule: settings.scheduler.reschedule,
+        sampling: Sampling { step: prediction.step.0, samples },
+        recovery,
+        keeps_schedule: false,
+    })
+}

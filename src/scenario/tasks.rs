@@ -1,0 +1,114 @@
+//! From `[workload]` to each replication's tasks.
+
+use std::sync::Arc;
+
+use super::document::Fault;
+use super::files::Files;
+use super::settings::{Settings, WorkloadSettings};
+use super::{at_most, at_most_one};
+use crate::distribution::Distribution;
+use crate::limits;
+use crate::rng::Seed;
+use crate::units::Time;
+use crate::workload::{Etc, Generator, Workload};
+
+pub(crate) enum Tasks {
+    Read(Arc<Workload>),
+    Generated(Generator),
+    /// The generator gives the arrivals and sizes.
+    Matrix(Arc<Etc>, Generator),
+}
+
+impl Tasks {
+    pub(super) fn new(
+        settings: &Settings,
+        workload: &WorkloadSettings,
+        files: &mut Files,
+    ) -> Result<Self, Fault> {
+        let generator = |tasks, work| Generator {
+            tasks,
+            work,
+            size: workload.size.clone(),
+            arrivals: workload.arrivals.unwrap_or_default(),
+        };
+        let (has_file, has_work) =
+            (("file", workload.file.is_some()), ("work", workload.work.is_some()));
+        at_most_one(
+            "workload",
+            &[has_file, ("etc", workload.etc.is_some()), ("tasks", workload.tasks.is_some())],
+        )?;
+        if let Some(file) = &workload.file {
+            at_most_one(
+                "workload",
+                &[
+                    has_file,
+                    has_work,
+                    ("arrivals", workload.arrivals.is_some()),
+                    ("size", workload.size.is_some()),
+                ],
+            )?;
+            let read = files.load("workload.file", file, (), Workload::read)?;
+            files.report(&read.repairs);
+            return Ok(Self::Read(read));
+        }
+        if let Some(file) = &workload.etc {
+            at_most_one("workload", &[("etc", true), has_work])?;
+            let machines = &settings.machines;
+            if let Some((key, _)) = [
+                ("speed", machines.speed.is_some()),
+                ("heterogeneity", machines.heterogeneity.is_some()),
+                ("file", machines.file.is_some()),
+            ]
+            .iter()
+            .find(|key| key.1)
+            {
+                return Err(Fault::at(
+                    &format!("machines.{key}"),
+                    "an ETC matrix gives every run time, so machines have no speeds",
+                ));
+            }
+            let width = machines.count.map(|count| count.0);
+            let matrix = files.load("workload.etc", file, width, |path| Etc::read(path, width))?;
+            let tasks = matrix.tasks();
+            return Ok(Self::Matrix(matrix, generator(tasks, Distribution::Fixed(Time::ZERO))));
+        }
+        let tasks = workload
+            .tasks
+            .ok_or_else(|| {
+                Fault::at("workload", "give `tasks` and `work`, or a `file`, or an `etc` matrix")
+            })?
+            .0;
+        at_most("workload.tasks", tasks, limits::TASKS, "tasks")?;
+        let work = workload
+            .work
+            .clone()
+            .ok_or_else(|| Fault::at("workload", "say how long tasks are, as in work = \"2h\""))?;
+        Ok(Self::Generated(generator(tasks, work)))
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        match self {
+            Self::Read(workload) => workload.tasks.len(),
+            Self::Generated(generator) | Self::Matrix(_, generator) => generator.tasks,
+        }
+    }
+
+    pub(super) fn width(&self) -> Option<usize> {
+        if let Self::Matrix(matrix, _) = self { Some(matrix.machines()) } else { None }
+    }
+
+    pub(super) fn draw(&self, seed: Seed) -> Result<(Arc<Workload>, Option<Arc<Etc>>), Fault> {
+        let (workload, matrix) = match self {
+            Self::Read(workload) => return Ok((workload.clone(), None)),
+            Self::Generated(generator) => (generator.generate(seed), None),
+            Self::Matrix(matrix, generator) => (generator.generate(seed), Some(matrix.clone())),
+        };
+        match workload.tasks.iter().find(|task| task.work.max(task.arrival) > Time::LIMIT) {
+            Some(task) => Err(Fault::at(
+                if task.work > Time::LIMIT { "workload.work" } else { "workload.arrivals" },
+                "a task drew a time beyond the limit of 250 years",
+            )),
+            None => Ok((Arc::new(workload), matrix)),
+        }
+    }
+}

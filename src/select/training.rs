@@ -1,0 +1,87 @@
+//! Builds a training set by best selection.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::{Candidate, Churn, Selector, best, cases, features};
+use crate::engine::{Rules, simulate};
+use crate::learn::{Dataset, Row};
+use crate::predict::PredictorMaker;
+use crate::rng::Seed;
+use crate::state::View;
+use crate::units::Time;
+
+/// Events are labelled about this often in a case, evenly by the tasks started. Neighbouring
+/// events are nearly alike, so more cases teach more than more events.
+const EVENTS_PER_CASE: usize = 5;
+
+pub(crate) struct Training {
+    pub(crate) candidates: Arc<[Candidate]>,
+    pub(crate) rules: Rules,
+    pub(crate) predictor: Option<PredictorMaker>,
+    pub(crate) churn: Churn,
+    pub(crate) cases: usize,
+    pub(crate) seed: Seed,
+}
+
+/// A labelled scheduling event.
+#[derive(Clone)]
+pub(crate) struct Event {
+    pub(crate) case: usize,
+    pub(crate) features: Vec<f64>,
+    /// For each candidate.
+    pub(crate) makespans: Vec<Time>,
+}
+
+impl Training {
+    /// Events on which all candidates tie teach nothing, and are left out.
+    pub(crate) fn events(&self) -> Vec<Event> {
+        (0..self.cases).into_par_iter().flat_map_iter(|case| self.events_of(case)).collect()
+    }
+
+    fn events_of(&self, case: usize) -> Vec<Event> {
+        let world = cases::draw(&self.churn, None, self.seed.at(case));
+        let stride = world.workload.tasks.len().div_ceil(EVENTS_PER_CASE);
+        let (mut events, mut due, mut choice) = (Vec::new(), 0, 0);
+        let mut labeller = Selector::new(self.candidates.clone(), |view: &View| {
+            let waiting = view.pending_count() + view.queued_count();
+            let started = view.arrived() - waiting;
+            if started >= due && waiting > 1 {
+                due = started + stride;
+                let makespans = best::makespans(view, &self.candidates, self.rules.reschedule);
+                choice = best::winner(&makespans);
+                if makespans.iter().any(|&makespan| makespan != makespans[0]) {
+                    events.push(Event { case, features: features::describe(view), makespans });
+                }
+            }
+            choice
+        });
+        simulate(
+            &world,
+            &Rules { keeps_schedule: false, ..self.rules },
+            &mut labeller,
+            self.predictor.as_ref().map(|make| make()),
+        );
+        drop(labeller);
+        events
+    }
+
+    pub(crate) fn dataset(&self, events: &[Event]) -> Dataset {
+        let row = |event: &Event| {
+            let class = best::winner(&event.makespans);
+            let least = event.makespans[class].max(Time::TICK).as_f64();
+            let regrets = event
+                .makespans
+                .iter()
+                .map(|makespan| (makespan.as_f64() / least - 1.0).max(0.0))
+                .collect();
+            Row { values: event.features.clone(), class, regrets, group: event.case }
+        };
+        Dataset {
+            attributes: features::attributes(),
+            classes: self.candidates.iter().map(|candidate| candidate.label.to_string()).collect(),
+            rows: events.iter().map(row).collect(),
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! What a scheduler can observe, and the moves that it can make.
+
+mod checkpoint;
+mod plan;
+mod price;
+mod run_times;
+mod search;
+mod update;
+mod view;
+
+pub(crate) use checkpoint::{Checkpoints, Every, Pauses};
+pub use plan::Plan;
+pub(crate) use plan::Requests;
+pub(crate) use run_times::RunTimes;
+pub use search::Offer;
+pub(crate) use search::Shortlist;
+pub use view::{Running, View};

@@ -1,0 +1,297 @@
+//! How events and moves change the view. Only the engine and checked moves call these.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::checkpoint::{Checkpoints, Pauses};
+use super::run_times::RunTimes;
+use super::search::ReadyIndex;
+use super::view::{Counts, MachineState, Place, Running, TaskState, View};
+use crate::predict::Forecasts;
+use crate::units::{MachineId, TaskId, Time};
+
+impl View {
+    /// No task has arrived, and every machine is down.
+    pub(crate) fn new(
+        now: Time,
+        run_times: RunTimes,
+        forecasts: Option<Forecasts>,
+        checkpoints: Option<Checkpoints>,
+    ) -> Self {
+        Self {
+            now,
+            is_pass: false,
+            machines: vec![MachineState::default(); run_times.speeds.len()],
+            run_times,
+            tasks: Vec::new(),
+            pending: VecDeque::new(),
+            counts: Counts::default(),
+            copies: FxHashMap::default(),
+            changed: Vec::new(),
+            startable: Vec::new(),
+            started: Vec::new(),
+            index: ReadyIndex::default(),
+            forecasts: forecasts.map(Rc::new),
+            forecast_is_new: false,
+            typical_run: None,
+            checkpoints,
+            pauses: Pauses::NONE,
+        }
+    }
+
+    /// A copy to try moves on. It shares the forecasts, so it must be gone before the next event.
+    pub(crate) fn fork(&self) -> Self {
+        Self {
+            run_times: self.run_times.clone(),
+            tasks: self.tasks.clone(),
+            machines: self.machines.clone(),
+            pending: self.pending.clone(),
+            copies: self.copies.clone(),
+            changed: self.changed.clone(),
+            startable: self.startable.clone(),
+            started: self.started.clone(),
+            index: self.index.clone(),
+            forecasts: self.forecasts.clone(),
+            ..*self
+        }
+    }
+
+    pub(crate) fn advance_to(&mut self, now: Time) {
+        self.counts.uptime += i128::from((now - self.now).as_micros()) * self.counts.up as i128;
+        self.now = now;
+    }
+
+    /// Machine time up so far, in microseconds.
+    pub(crate) fn uptime(&self) -> i128 {
+        self.counts.uptime
+    }
+
+    pub(crate) fn up_since(&self, machine: MachineId) -> Option<Time> {
+        self.machines[machine.index()].up_since
+    }
+
+    fn touch(&mut self, machine: MachineId) -> &mut MachineState {
+        self.index.mark_stale(machine);
+        let state = &mut self.machines[machine.index()];
+        if !std::mem::replace(&mut state.changed, true) {
+            self.changed.push(machine);
+        }
+        state
+    }
+
+    fn forecasts_mut(forecasts: &mut Option<Rc<Forecasts>>) -> Option<&mut Forecasts> {
+        forecasts.as_mut().map(|shared| Rc::get_mut(shared).expect("no fork outlives its decision"))
+    }
+
+    pub(crate) fn take_sample(&mut self) {
+        if let Some(forecasts) = Self::forecasts_mut(&mut self.forecasts) {
+            forecasts.sample(self.now, self.machines.iter().map(|machine| machine.up_since));
+            self.typical_run = None;
+        }
+    }
+
+    pub(crate) fn come_up(&mut self, machine: MachineId) {
+        self.touch(machine).up_since = Some(self.now);
+        self.counts.up += 1;
+    }
+
+    /// Its queued tasks go to the back of the pending list.
+    pub(crate) fn go_down(&mut self, machine: MachineId) {
+        self.touch(machine).up_since = None;
+        self.counts.up -= 1;
+        self.counts.outages += 1;
+        self.empty_queue(machine, Place::Pending);
+        if let Some(forecasts) = Self::forecasts_mut(&mut self.forecasts) {
+            forecasts.forget(machine.index());
+        }
+    }
+
+    pub(crate) fn arrive(&mut self, demand: f64, bytes: f32) {
+        let task = TaskId::new(self.tasks.len());
+        self.counts.work += self.run_times.work(task, demand);
+        self.tasks.push(TaskState {
+            arrival: self.now,
+            demand,
+            since: self.now,
+            machine: MachineId::new(0),
+            bytes,
+            failures: 0,
+            place: Place::Ended,
+            has_checkpoint: false,
+        });
+        self.make_pending(task);
+    }
+
+    pub(crate) fn arrived(&self) -> usize {
+        self.tasks.len()
+    }
+
+    pub(crate) fn make_pending(&mut self, task: TaskId) {
+        self.tasks[task.index()].place = Place::Pending;
+        self.pending.push_back(task);
+        self.counts.pending += 1;
+    }
+
+    pub(crate) fn has_ended(&self, task: TaskId) -> bool {
+        self.tasks[task.index()].place == Place::Ended
+    }
+
+    pub(crate) fn count_failure(&mut self, task: TaskId) {
+        self.tasks[task.index()].failures += 1;
+    }
+
+    /// Notes that a checkpoint leaves `demand` of the task, as far as its estimate tells.
+    pub(crate) fn note_checkpoint(&mut self, task: TaskId, demand: f64) {
+        let state = &mut self.tasks[task.index()];
+        (state.demand, state.has_checkpoint) = (demand, true);
+    }
+
+    pub(crate) fn expect_end(&mut self, machine: MachineId, end: Time) {
+        if self.running(machine).is_some_and(|running| running.expected_end != end)
+            && let Some(running) = &mut self.touch(machine).running
+        {
+            running.expected_end = end;
+        }
+    }
+
+    /// Takes the running task off the machine. With no copy left it has ended, unless it is made pending.
+    pub(crate) fn vacate(&mut self, machine: MachineId) {
+        let state = self.touch(machine);
+        let Some(Running { task, .. }) = state.running.take() else { return };
+        if !state.queue.is_empty() {
+            self.startable.push(machine);
+        }
+        let state = &mut self.tasks[task.index()];
+        let Some(copies) = self.copies.get_mut(&task) else {
+            state.place = Place::Ended;
+            return;
+        };
+        let position = copies.iter().position(|&copy| copy == machine);
+        let removed = copies.remove(position.unwrap_or(0));
+        if position.is_none() {
+            state.machine = removed;
+        }
+        if copies.is_empty() {
+            self.copies.remove(&task);
+        }
+    }
+
+    fn empty_queue(&mut self, machine: MachineId, place: Place) {
+        while let Some((task, _)) = self.machines[machine.index()].queue.pop_front() {
+            self.counts.queued -= 1;
+            self.make_pending(task);
+            self.tasks[task.index()].place = place;
+        }
+        self.machines[machine.index()].queued_time = Time::ZERO;
+    }
+
+    pub(super) fn take_back_queued(&mut self) {
+        if self.counts.queued == 0 {
+            return;
+        }
+        self.tidy_pending();
+        for machine in self.machines() {
+            if !self.machines[machine.index()].queue.is_empty() {
+                self.touch(machine);
+                self.empty_queue(machine, Place::TakenBack);
+            }
+        }
+    }
+
+    /// Puts a pending or queued task on a machine's queue, at `position` or else at the back.
+    pub(super) fn enqueue(&mut self, task: TaskId, machine: MachineId, position: Option<usize>) {
+        let TaskState { place, machine: former, .. } = self.tasks[task.index()];
+        if place == Place::Queued {
+            let state = self.touch(former);
+            state.queue.retain(|queued| queued.0 != task);
+            state.queued_time = state.queue.iter().map(|queued| queued.1).sum();
+        } else {
+            self.counts.pending -= 1;
+            self.counts.queued += 1;
+        }
+        let state = &mut self.tasks[task.index()];
+        if place == Place::Pending || former != machine {
+            state.since = self.now;
+        }
+        (state.place, state.machine) = (Place::Queued, machine);
+        while self.pending.front().is_some_and(|&head| !self.is_pending(head)) {
+            self.pending.pop_front();
+        }
+        let estimate = self.estimate(task, machine);
+        let state = self.touch(machine);
+        state.queue.insert(position.unwrap_or(state.queue.len()), (task, estimate));
+        state.queued_time += estimate;
+        if state.running.is_none() && state.queue.len() == 1 {
+            self.startable.push(machine);
+        }
+    }
+
+    fn tidy_pending(&mut self) {
+        if self.pending.len() > self.counts.pending {
+            self.pending = self.pending().collect();
+        }
+    }
+
+    /// Starts the next task on each machine that is free.
+    pub(crate) fn start_queued(&mut self) {
+        let mut startable = std::mem::take(&mut self.startable);
+        for machine in startable.drain(..) {
+            let state = &mut self.machines[machine.index()];
+            if state.running.is_none()
+                && let Some((task, estimate)) = state.queue.pop_front()
+            {
+                state.queued_time =
+                    if state.queue.is_empty() { Time::ZERO } else { state.queued_time - estimate };
+                self.counts.queued -= 1;
+                self.tasks[task.index()].place = Place::Running;
+                self.start(task, machine);
+            }
+        }
+        self.startable = startable;
+    }
+
+    pub(super) fn start_copy(&mut self, task: TaskId, machine: MachineId) {
+        self.copies.entry(task).or_default().push(machine);
+        self.start(task, machine);
+    }
+
+    fn start(&mut self, task: TaskId, machine: MachineId) {
+        let running = Running {
+            task,
+            start: self.now,
+            expected_end: self.now + self.estimate(task, machine),
+        };
+        self.touch(machine).running = Some(running);
+        self.started.push(machine);
+    }
+
+    pub(crate) fn begin_decision(&mut self, is_pass: bool) {
+        self.is_pass = is_pass;
+        if let Some(checkpoints) = self.checkpoints {
+            self.pauses = checkpoints.pauses(self.counts.uptime as f64, self.counts.outages);
+        }
+        if self.forecasts.is_some() && self.typical_run.is_none() && !self.tasks.is_empty() {
+            let mean_speed = self.run_times.speeds.iter().sum::<f64>() / self.machines.len() as f64;
+            self.typical_run = Some(
+                Time::nearest(self.counts.work / self.tasks.len() as f64 / mean_speed)
+                    .max(Time::from_secs(1)),
+            );
+            self.forecast_is_new = true;
+        }
+    }
+
+    /// Starts what can start, and puts the machines concerned into `started`.
+    pub(crate) fn end_decision(&mut self, started: &mut Vec<MachineId>) {
+        self.start_queued();
+        self.tidy_pending();
+        for machine in self.changed.drain(..) {
+            self.machines[machine.index()].changed = false;
+        }
+        self.forecast_is_new = false;
+        started.clear();
+        started.append(&mut self.started);
+        started.sort_unstable();
+    }
+}
