@@ -1,0 +1,208 @@
+//! The model and the policies written out literally, with no index or cache, as an oracle for the engine.
+
+use crate::checker::attempts;
+use crate::support::Lab;
+use crate::worlds::{SECOND, World};
+
+struct Literal<'a> {
+    world: &'a World,
+    now: i64,
+    pending: Vec<usize>,
+    queues: Vec<Vec<usize>>,
+    /// Each machine's task and its end.
+    running: Vec<Option<(usize, i64)>>,
+    /// For each task, when it joined its queue, and when its DMECT wait runs out.
+    waits: Vec<(i64, i64)>,
+}
+
+impl Literal<'_> {
+    fn up(&self) -> Vec<usize> {
+        (0..self.queues.len()).filter(|&machine| self.world.is_up(machine, self.now)).collect()
+    }
+
+    fn load(&self, machine: usize) -> usize {
+        self.queues[machine].len() + usize::from(self.running[machine].is_some())
+    }
+
+    /// Completion on each machine that is up, best first, behind the queued tasks that `is_ahead`.
+    fn offers(&self, task: usize, is_ahead: impl Fn(usize) -> bool) -> Vec<(i64, usize)> {
+        let offer = |machine: usize| {
+            let ahead: i64 = self.queues[machine]
+                .iter()
+                .filter(|&&other| is_ahead(other))
+                .map(|&other| self.world.run_time(other, machine))
+                .sum();
+            (
+                self.running[machine].map_or(0, |(_, end)| end - self.now)
+                    + ahead
+                    + self.world.run_time(task, machine),
+                machine,
+            )
+        };
+        let mut offers: Vec<_> = self.up().into_iter().map(offer).collect();
+        offers.sort_unstable();
+        offers
+    }
+
+    fn assign(&mut self, task: usize, machine: usize) {
+        self.pending.retain(|&other| other != task);
+        self.queues[machine].push(task);
+    }
+
+    fn decide(&mut self, policy: &str, is_pass: bool) {
+        match policy {
+            _ if self.up().is_empty() => {}
+            "work-queue" => {
+                while let (Some(&task), Some(machine)) = (
+                    self.pending.first(),
+                    self.up().into_iter().find(|&machine| self.load(machine) == 0),
+                ) {
+                    self.assign(task, machine);
+                }
+            }
+            "dmect" | "dmect2" => self.dmect(i64::from(policy == "dmect"), is_pass),
+            _ => {
+                if is_pass {
+                    self.pending.extend(self.queues.iter_mut().flat_map(std::mem::take));
+                }
+                self.pending.sort_unstable();
+                while !self.pending.is_empty() {
+                    let (task, machine) = self.batch_step(policy);
+                    self.assign(task, machine);
+                }
+            }
+        }
+    }
+
+    fn batch_step(&self, policy: &str) -> (usize, usize) {
+        if policy.starts_with("minql") {
+            let slowness = |machine: usize| {
+                if policy == "minql" { -(self.world.speeds[machine] * 10.0) as i64 } else { 0 }
+            };
+            return (
+                self.pending[0],
+                self.up()
+                    .into_iter()
+                    .min_by_key(|&machine| (self.load(machine), slowness(machine)))
+                    .unwrap(),
+            );
+        }
+        let rank = |&task: &usize| {
+            let offers = self.offers(task, |_| true);
+            let key = match policy {
+                "min-min" => offers[0].0,
+                "max-min" => -offers[0].0,
+                _ => offers.get(1).map_or(0, |second| offers[0].0 - second.0),
+            };
+            (key, task, offers[0].1)
+        };
+        self.pending.iter().map(rank).min().map(|(_, task, machine)| (task, machine)).unwrap()
+    }
+
+    fn dmect(&mut self, alpha: i64, is_pass: bool) {
+        for task in 0..self.world.tasks.len() {
+            let own = self.queues.iter().position(|queue| queue.contains(&task));
+            if !(self.pending.contains(&task) || own.is_some() && is_pass) {
+                continue;
+            }
+            let sigma = alpha
+                * self
+                    .up()
+                    .into_iter()
+                    .map(|machine| self.world.run_time(task, machine))
+                    .min()
+                    .unwrap();
+            let offers = self.offers(task, |other| other < task);
+            let gains = |own| offers.iter().any(|offer| offer.1 == own && offer.0 > offers[0].0);
+            if own.is_none_or(|own| self.now - self.waits[task].0 > sigma && gains(own)) {
+                self.queues.iter_mut().for_each(|queue| queue.retain(|&other| other != task));
+                self.assign(task, offers[0].1);
+                self.queues[offers[0].1].sort_unstable();
+                self.waits[task].0 = self.now;
+            }
+            self.waits[task].1 = self.waits[task].0 + sigma + 1;
+        }
+    }
+}
+
+/// Each attempt's start, machine and task, until the trace ends.
+fn starts(world: &World, policy: &str) -> Vec<(i64, usize, usize)> {
+    let machines = world.speeds.len();
+    let mut grid = Literal {
+        world,
+        now: 0,
+        pending: vec![],
+        queues: vec![vec![]; machines],
+        running: vec![None; machines],
+        waits: vec![(0, -1); world.tasks.len()],
+    };
+    let (mut starts, mut unforeseen, mut previous, mut last_pass) = (Vec::new(), false, -1, -1);
+    while grid.now < (world.end - world.start) * SECOND {
+        let now = grid.now;
+        grid.running
+            .iter_mut()
+            .for_each(|running| *running = running.filter(|&(_, end)| end != now));
+        if now > previous {
+            for machine in (0..machines).filter(|&machine| {
+                now == 0 || world.is_up(machine, now) != world.is_up(machine, now - 1)
+            }) {
+                unforeseen = true;
+                grid.pending.extend(
+                    grid.running[machine]
+                        .take()
+                        .map(|(task, _)| task)
+                        .into_iter()
+                        .chain(grid.queues[machine].drain(..)),
+                );
+            }
+            for task in (0..world.tasks.len()).filter(|&task| world.tasks[task].0 * SECOND == now) {
+                unforeseen = true;
+                grid.pending.push(task);
+            }
+            unforeseen |= grid.queues.iter().flatten().any(|&task| grid.waits[task].1 == now);
+        }
+        let is_pass = unforeseen
+            && world.reschedule.is_some_and(|every| {
+                every == 0 || (now % (every * SECOND) == 0 && last_pass < now)
+            });
+        if is_pass {
+            (unforeseen, last_pass) = (false, now);
+        }
+        grid.decide(policy, is_pass);
+        for machine in 0..machines {
+            if grid.running[machine].is_none() && !grid.queues[machine].is_empty() {
+                let task = grid.queues[machine].remove(0);
+                grid.running[machine] = Some((task, now + world.run_time(task, machine)));
+                starts.push((now, machine, task));
+            }
+        }
+        let waits =
+            grid.queues.iter().flatten().map(|&task| grid.waits[task].1).filter(|&time| time > now);
+        previous = now;
+        grid.now = grid
+            .running
+            .iter()
+            .flatten()
+            .map(|running| running.1)
+            .chain(waits)
+            .fold((now / SECOND + 1) * SECOND, i64::min);
+    }
+    starts.sort_by_key(|start| (start.0, start.1));
+    starts
+}
+
+#[test]
+fn the_engine_and_the_fast_policies_give_the_literal_schedules() {
+    for seed in 300..450 {
+        let (lab, world) =
+            (Lab::new(), World { at_end: "stop", estimate_error: 0.0, ..World::random(seed) });
+        let policies = "policies = ['work-queue', 'min-min', 'max-min', 'sufferage', 'minql', 'minql-plain', 'dmect', 'dmect2']";
+        for run in lab.run(&(world.write(&lab) + policies)) {
+            let found: Vec<_> = attempts(&lab.schedule(&run))
+                .iter()
+                .map(|attempt| (attempt.start, attempt.machine, attempt.task))
+                .collect();
+            assert_eq!(found, starts(&world, &run["policy"]), "seed {seed}, {}", run["policy"]);
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! What holds for every policy and predictor, on seeded random worlds.
+
+use rand::RngExt;
+
+use crate::checker::{Allowed, attempts, check};
+use crate::support::{Lab, POLICIES, PREDICTORS, Row, pick};
+use crate::worlds::{SECOND, World, stream};
+
+/// The selector trains on cases of hours, so it is tried on worlds slowed down to match.
+const SCALE: i64 = 1200;
+
+fn scenario(world: &World, lab: &Lab, predictors: &str) -> String {
+    let policies = POLICIES.replace(r#", "ep-nnge""#, "");
+    format!(
+        "{}policies = {policies}\n[prediction]\npredictors = {predictors}\nstep = 4\nhistory = 120\n",
+        world.write(lab)
+    )
+}
+
+/// Runs and checks a world whose every second is made `SCALE` seconds long.
+fn selector_runs(world: &World, lab: &Lab) -> Vec<(Row, Vec<Row>)> {
+    let slow = World {
+        up: world
+            .up
+            .iter()
+            .map(|up| up.iter().map(|&(start, end)| (start * SCALE, end * SCALE)).collect())
+            .collect(),
+        tasks: world.tasks.iter().map(|&(arrival, work)| (arrival * SCALE, work * SCALE)).collect(),
+        start: world.start * SCALE,
+        end: world.end * SCALE,
+        reschedule: world.reschedule.map(|seconds| seconds.max(1) * SCALE),
+        ..world.clone()
+    };
+    let scenario = format!(
+        "{}policies = ['ep-nnge']\n[prediction]\npredictors = ['none', 'jaccard']\nhistory = '2d'\n[selector]\ncases = 6\n",
+        slow.write(lab)
+    );
+    let with_schedule = |run: Row| {
+        let schedule = lab.schedule(&run);
+        (run, schedule)
+    };
+    let runs: Vec<_> = lab.run(&scenario).into_iter().map(with_schedule).collect();
+    for (run, schedule) in &runs {
+        check(&slow, run, schedule, Allowed::default()).unwrap();
+    }
+    runs
+}
+
+/// Who started what where up to `time`, and how the attempts that were over by then ended.
+fn past(schedule: &[Row], time: i64) -> Vec<String> {
+    let begun = attempts(schedule).into_iter().filter(|attempt| attempt.start <= time * SECOND);
+    begun
+        .map(|a| {
+            format!(
+                "{} {} {} {:?}",
+                a.task,
+                a.machine,
+                a.start,
+                (a.end <= time * SECOND).then_some((a.end, a.outcome))
+            )
+        })
+        .collect()
+}
+
+#[test]
+fn an_independent_checker_accepts_every_schedule() {
+    for seed in 0..60 {
+        let (lab, world) = (Lab::new(), World::random(seed));
+        for run in lab.run(&scenario(&world, &lab, PREDICTORS)) {
+            check(&world, &run, &lab.schedule(&run), Allowed::default())
+                .unwrap_or_else(|fault| panic!("seed {seed}, {}: {fault}", run["run"]));
+        }
+    }
+}
+
+#[test]
+fn the_checker_rejects_tampered_schedules() {
+    let (lab, world) = (Lab::new(), World { at_end: "wrap", ..World::random(3) });
+    let run = lab.run(&world.write(&lab)).remove(0);
+    let schedule = lab.schedule(&run);
+    assert_eq!(check(&world, &run, &schedule, Allowed::default()), Ok(()));
+    assert!(check(&world, &run, &schedule[1..], Allowed::default()).is_err());
+    for (column, value) in [("end_s", "999"), ("start_s", "-1"), ("outcome", "cancelled")] {
+        let mut tampered = schedule.clone();
+        tampered[0].insert(column.to_owned(), value.to_owned());
+        assert!(check(&world, &run, &tampered, Allowed::default()).is_err(), "{column}");
+    }
+}
+
+#[test]
+fn changing_the_future_changes_no_earlier_decision() {
+    let mut futures_differ = 0;
+    for seed in 100..160 {
+        let (world, time) = (World::random(seed), stream(seed).random_range(0..50));
+        let labs = [world.clone(), world.diverging_after(time, seed)].map(|world| {
+            let lab = Lab::new();
+            lab.run(&scenario(&world, &lab, PREDICTORS));
+            lab
+        });
+        for run in labs[0].rows("out/runs.csv") {
+            let [a, b] = labs.each_ref().map(|lab| lab.schedule(&run));
+            assert_eq!(past(&a, time), past(&b, time), "seed {seed}, {}", run["run"]);
+            futures_differ += usize::from(a != b);
+        }
+    }
+    assert!(futures_differ > 500);
+}
+
+#[test]
+fn the_selector_keeps_the_rules_and_learns_nothing_from_the_future() {
+    for seed in 200..212 {
+        let (world, time) = (World::random(seed), stream(seed).random_range(0..50));
+        let (labs, worlds) =
+            ([Lab::new(), Lab::new()], [world.clone(), world.diverging_after(time, seed)]);
+        for (a, b) in
+            selector_runs(&worlds[0], &labs[0]).iter().zip(selector_runs(&worlds[1], &labs[1]))
+        {
+            assert_eq!(past(&a.1, time * SCALE), past(&b.1, time * SCALE), "seed {seed}");
+        }
+    }
+}
+
+const DRAWN: &str = "
+experiment.replications = 3
+trace = { model = 'microsoft', machines = 40, sample = 12, start_spread = '1w' }
+machines.heterogeneity = 4
+workload = { tasks = 30, work = { lognormal = { median = '9h', sigma = 1 } }, arrivals = { poisson = '10m' }, estimate_error = 0.4 }
+selector.cases = 8
+";
+
+#[test]
+fn one_thread_and_two_give_the_same_bytes() {
+    let lab = Lab::new();
+    lab.write(
+        "s.toml",
+        format!("{DRAWN}scheduler.policies = {POLICIES}\nprediction.predictors = {PREDICTORS}"),
+    );
+    lab.call("run s.toml --out one --jobs 1 --schedules").ok();
+    lab.call("run s.toml --out two --jobs 2 --schedules").ok();
+    for file in [
+        "runs.csv",
+        "summary.csv",
+        "choices.csv",
+        "schedules/ep-nnge_jaccard_2.csv",
+        "figures/makespan.svg",
+    ] {
+        assert_eq!(lab.read(&format!("one/{file}")), lab.read(&format!("two/{file}")), "{file}");
+    }
+}
+
+#[test]
+fn every_policy_meets_the_same_world() {
+    let alone = Lab::new().run(&format!(
+        "{DRAWN}scheduler.policies = ['dmect']\nprediction.predictors = ['jaccard']"
+    ));
+    let among = Lab::new().run(&format!("{DRAWN}scheduler.policies = ['minql', 'dmect']\nprediction.predictors = ['none', 'jaccard']"));
+    assert_eq!(alone, among[9..]);
+    assert_eq!(
+        pick(&among[0], "lower_bound_s trace_start_s"),
+        pick(&among[9], "lower_bound_s trace_start_s")
+    );
+    assert_ne!(among[0]["trace_start_s"], among[1]["trace_start_s"]);
+}

@@ -1,0 +1,145 @@
+//! A scratch folder in which to run the command, and readers of what it writes.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub(crate) type Row = BTreeMap<String, String>;
+
+pub(crate) struct Lab(tempfile::TempDir);
+
+pub(crate) struct Reply {
+    pub(crate) status: Option<i32>,
+    pub(crate) out: String,
+    pub(crate) err: String,
+}
+
+impl Reply {
+    pub(crate) fn of(command: &mut Command) -> Self {
+        let output =
+            command.output().unwrap_or_else(|cause| panic!("cannot start {command:?}: {cause}"));
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self { status: output.status.code(), out: text(&output.stdout), err: text(&output.stderr) }
+    }
+
+    #[track_caller]
+    pub(crate) fn ok(self) -> Self {
+        assert_eq!(self.status, Some(0), "{}{}", self.out, self.err);
+        self
+    }
+
+    /// Asserts the exit status, and that standard error says all of `parts`.
+    #[track_caller]
+    pub(crate) fn fails(self, status: i32, parts: &[&str]) {
+        assert_eq!(self.status, Some(status), "{}{}", self.out, self.err);
+        for part in parts {
+            assert!(self.err.contains(part), "{part:?} is not in:\n{}", self.err);
+        }
+    }
+}
+
+impl Lab {
+    pub(crate) fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+        self
+    }
+
+    #[track_caller]
+    pub(crate) fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_else(|cause| panic!("{name}: {cause}"))
+    }
+
+    pub(crate) fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_idlegrid"));
+        command.args(arguments).current_dir(self.0.path());
+        command
+    }
+
+    /// Runs idlegrid with arguments that are separated by spaces.
+    pub(crate) fn call(&self, arguments: &str) -> Reply {
+        Reply::of(&mut self.command(&arguments.split(' ').collect::<Vec<_>>()))
+    }
+
+    pub(crate) fn try_run(&self, scenario: &str) -> Reply {
+        self.write("s.toml", scenario).call("run s.toml --out out --schedules --no-figures")
+    }
+
+    /// Runs a scenario into `out`, and returns the rows of `runs.csv`.
+    #[track_caller]
+    pub(crate) fn run(&self, scenario: &str) -> Vec<Row> {
+        self.try_run(scenario).ok();
+        self.rows("out/runs.csv")
+    }
+
+    pub(crate) fn rows(&self, name: &str) -> Vec<Row> {
+        rows(&self.path(name))
+    }
+
+    pub(crate) fn schedule(&self, run: &Row) -> Vec<Row> {
+        self.rows(&format!("out/schedules/{}.csv", run["run"]))
+    }
+
+    /// A schedule's rows as `task machine start-end outcome`.
+    pub(crate) fn attempts(&self, run: &Row) -> Vec<String> {
+        self.schedule(run)
+            .iter()
+            .map(|row| {
+                format!(
+                    "{} {} {}-{} {}",
+                    row["task"], row["machine"], row["start_s"], row["end_s"], row["outcome"]
+                )
+            })
+            .collect()
+    }
+}
+
+#[track_caller]
+pub(crate) fn rows(path: &Path) -> Vec<Row> {
+    csv::Reader::from_path(path)
+        .unwrap_or_else(|cause| panic!("{}: {cause}", path.display()))
+        .deserialize()
+        .map(Result::unwrap)
+        .collect()
+}
+
+#[track_caller]
+pub(crate) fn number(row: &Row, column: &str) -> f64 {
+    row[column].parse().unwrap_or_else(|_| panic!("{column} is not a number in {row:?}"))
+}
+
+/// A column of seconds as whole microseconds.
+#[track_caller]
+pub(crate) fn micros(row: &Row, column: &str) -> i64 {
+    (number(row, column) * 1e6).round() as i64
+}
+
+/// Some columns of a row, joined by spaces.
+pub(crate) fn pick(row: &Row, columns: &str) -> String {
+    columns.split(' ').map(|column| row[column].as_str()).collect::<Vec<_>>().join(" ")
+}
+
+/// A file in the folder of real data.
+pub(crate) fn data(name: &str) -> PathBuf {
+    let folder =
+        std::env::var_os("IDLEGRID_DATA").expect("IDLEGRID_DATA names the folder of real data");
+    std::path::absolute(Path::new(&folder).join(name)).unwrap()
+}
+
+pub(crate) fn project(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
+/// Every policy that is built in, as TOML.
+pub(crate) const POLICIES: &str = r#"["work-queue", "min-min", "max-min", "sufferage", "minql", "minql-plain", "dmect", "dmect2", "ep-nnge"]"#;
+/// Every predictor that does not see the future, as TOML.
+pub(crate) const PREDICTORS: &str = r#"["none", "jaccard"]"#;

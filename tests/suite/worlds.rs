@@ -1,0 +1,135 @@
+//! Small random worlds in whole seconds, so that events often coincide.
+
+use std::fmt::Write;
+
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use crate::support::Lab;
+
+pub(crate) const SECOND: i64 = 1_000_000;
+
+#[derive(Clone, Debug)]
+pub(crate) struct World {
+    pub(crate) speeds: Vec<f64>,
+    /// For each machine, its up intervals in trace seconds.
+    pub(crate) up: Vec<Vec<(i64, i64)>>,
+    /// Arrival and work in seconds, in order of arrival.
+    pub(crate) tasks: Vec<(i64, i64)>,
+    pub(crate) start: i64,
+    pub(crate) end: i64,
+    pub(crate) at_end: &'static str,
+    /// Seconds between passes: 0 for always, none for never.
+    pub(crate) reschedule: Option<i64>,
+    pub(crate) estimate_error: f64,
+}
+
+pub(crate) fn stream(seed: u64) -> Pcg64Mcg {
+    Pcg64Mcg::seed_from_u64(seed)
+}
+
+pub(crate) fn one_of<T: Copy>(rng: &mut Pcg64Mcg, choices: &[T]) -> T {
+    choices[rng.random_range(0..choices.len())]
+}
+
+/// Intervals from `from` on, not touching it unless it is 0.
+fn intervals(rng: &mut Pcg64Mcg, from: i64, end: i64) -> Vec<(i64, i64)> {
+    let longest = one_of(rng, &[15, 60, 200]);
+    let mut time =
+        if from == 0 && rng.random_bool(0.7) { 0 } else { from + rng.random_range(1..30) };
+    let mut all = Vec::new();
+    while time < end {
+        let stop = (time + rng.random_range(1..longest)).min(end);
+        all.push((time, stop));
+        time = stop + rng.random_range(1..25);
+    }
+    all
+}
+
+impl World {
+    pub(crate) fn random(seed: u64) -> Self {
+        let rng = &mut stream(seed);
+        let (machines, start) = (rng.random_range(1..14), one_of(rng, &[0, 7, 150]));
+        let (end, spread) = (start + one_of(rng, &[60, 400]), one_of(rng, &[1, 20, 120]));
+        let mut tasks: Vec<(i64, i64)> = (0..rng.random_range(1..40))
+            .map(|_| (rng.random_range(0..spread), rng.random_range(0..30)))
+            .collect();
+        tasks.sort_by_key(|task| task.0);
+        let mut up: Vec<_> = (0..machines).map(|_| intervals(rng, 0, end)).collect();
+        // One machine is up at the very end, which fixes the trace's length.
+        up[0].retain(|interval| interval.1 < end - 1);
+        up[0].push((end - 1, end));
+        Self {
+            speeds: (0..machines).map(|_| one_of(rng, &[0.5, 1.0, 1.0, 2.0, 3.0])).collect(),
+            up,
+            tasks,
+            start,
+            end,
+            at_end: one_of(rng, &["stop", "hold", "wrap"]),
+            reschedule: one_of(rng, &[Some(0), Some(5), Some(20), None]),
+            estimate_error: one_of(rng, &[0.0, 0.0, 0.5]),
+        }
+    }
+
+    /// The same world up to workload time `time`, and another one after it.
+    pub(crate) fn diverging_after(&self, time: i64, seed: u64) -> Self {
+        let (rng, cut) = (&mut stream(seed), self.start + time);
+        let mut other = self.clone();
+        for (machine, up) in other.up.iter_mut().enumerate() {
+            up.retain(|interval| interval.0 <= cut);
+            if let Some(last) = up.last_mut().filter(|last| last.1 > cut) {
+                last.1 = (cut + rng.random_range(1..40)).min(self.end - 2);
+            }
+            up.extend(intervals(
+                rng,
+                up.last().map_or(cut, |last| last.1.max(cut)).max(1),
+                self.end - 2,
+            ));
+            up.extend((machine == 0).then_some((self.end - 1, self.end)));
+        }
+        other.tasks.retain(|task| task.0 <= time);
+        other.tasks.extend(
+            (1..rng.random_range(2..12)).map(|later| (time + later, rng.random_range(0..30))),
+        );
+        other
+    }
+
+    /// Writes the input files, and returns a scenario that ends in its `[scheduler]` table.
+    pub(crate) fn write(&self, lab: &Lab) -> String {
+        let (mut machines, mut trace, mut tasks) = (
+            "machine,speed\n".to_owned(),
+            "machine,start,end\n".to_owned(),
+            "task,arrival,work\n".to_owned(),
+        );
+        for (machine, (speed, up)) in self.speeds.iter().zip(&self.up).enumerate() {
+            writeln!(machines, "{machine},{speed}").unwrap();
+            up.iter().for_each(|(start, end)| writeln!(trace, "{machine},{start},{end}").unwrap());
+        }
+        self.tasks.iter().enumerate().for_each(|(task, (arrival, work))| {
+            writeln!(tasks, "{task},{arrival},{work}").unwrap()
+        });
+        lab.write("machines.csv", machines).write("trace.csv", trace).write("tasks.csv", tasks);
+        let reschedule = match self.reschedule {
+            Some(0) => "'always'".to_owned(),
+            Some(seconds) => seconds.to_string(),
+            None => "'never'".to_owned(),
+        };
+        format!(
+            "trace = {{ file = 'trace.csv', start = {}, at_end = '{}' }}\nmachines.file = 'machines.csv'\nworkload = {{ file = 'tasks.csv', estimate_error = {} }}\n[scheduler]\nreschedule = {reschedule}\n",
+            self.start, self.at_end, self.estimate_error
+        )
+    }
+
+    /// In microseconds.
+    pub(crate) fn run_time(&self, task: usize, machine: usize) -> i64 {
+        ((self.tasks[task].1 * SECOND) as f64 / self.speeds[machine]).round() as i64
+    }
+
+    /// Whether the machine is up at a workload time in microseconds.
+    pub(crate) fn is_up(&self, machine: usize, time: i64) -> bool {
+        let second = self.start + time.div_euclid(SECOND);
+        let second =
+            if self.at_end == "wrap" { second % self.end } else { second.min(self.end - 1) };
+        self.up[machine].iter().any(|&(start, end)| (start..end).contains(&second))
+    }
+}
