@@ -30,3 +30,18 @@ checked!(NonNegative(f64), |x| x.is_finite() && x >= 0.0, "a finite number, 0 or
 checked!(Share(f64), |x| (0.0..=1.0).contains(&x), "between 0 and 1");
 checked!(Count(usize), |x| (1..=1_000_000_000).contains(&x), "a whole number from 1 to a billion");
 checked!(Period(Time), |x| x > Time::ZERO, "longer than 0");
+checked!(
+    Window(usize),
+    |x| (1..=crate::predict::LONGEST_WINDOW).contains(&x),
+    "a whole number from 1 to 64"
+);
+checked!(
+    Lookahead(usize),
+    |x| (1..=crate::predict::LONGEST_LOOKAHEAD).contains(&x),
+    "a whole number from 1 to 24"
+);
+checked!(Bits(usize), |x| (1..=16).contains(&x), "a whole number from 1 to 16");
+checked!(Small(usize), |x| (1..=10_000).contains(&x), "a whole number from 1 to 10,000");
+checked!(Folds(usize), |x| x >= 2, "a whole number, 2 or more");
+checked!(AtLeastOne(f64), |x| (1.0..=1e9).contains(&x), "from 1 to a billion");
+checked!(Variation(f64), |x| (0.0..=10.0).contains(&x), "a coefficient of variation from 0 to 10");

@@ -22,6 +22,7 @@ mod scenario;
 mod select;
 mod state;
 mod stats;
+mod study;
 mod trace;
 mod units;
 mod versioned;

@@ -11,3 +11,5 @@ pub(crate) const HISTORY_SAMPLES: usize = 100_000;
 pub(crate) const LINE_BYTES: usize = 16 << 20;
 pub(crate) const UNPACKED_BYTES: u64 = 16 << 30;
 pub(crate) const SCENARIO_BYTES: usize = 4 << 20;
+/// Samples of all machines that `predict` scores.
+pub(crate) const SAMPLES: usize = 20_000_000_000;

@@ -24,6 +24,10 @@ impl Seed {
         Self(mix(self.0.rotate_left(23) ^ mix(entity as u64)))
     }
 
+    pub(crate) fn replication(self, number: usize) -> Self {
+        self.of("replication").at(number)
+    }
+
     pub(crate) fn stream(self) -> Stream {
         Stream::new(u128::from(self.0) << 64 | u128::from(mix(self.0)))
     }

@@ -93,7 +93,7 @@ impl Time {
     pub(crate) fn suitable_unit(self) -> (Self, &'static str) {
         [
             (Self::DAY.times(5), Self::DAY, "d"),
-            (Self::HOUR.times(2), Self::HOUR, "h"),
+            (Self::HOUR, Self::HOUR, "h"),
             (Self::MINUTE.times(2), Self::MINUTE, "min"),
         ]
         .into_iter()

@@ -1,15 +1,22 @@
 //! Arguments and printing.
 
+mod common;
+mod generate;
+mod predict;
 mod progress;
 mod run;
+mod select;
 
 use std::fmt::Display;
 use std::io::Write;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use serde_json::Value;
 
-use crate::error::{Result, printable};
+use crate::error::{Error, Result, printable};
 use crate::scenario::Catalog;
 
 /// Compares scheduling policies on machines that come and go.
@@ -18,17 +25,33 @@ use crate::scenario::Catalog;
 struct Arguments {
     #[command(subcommand)]
     command: Command,
+    /// Threads to use [default: SLURM_CPUS_PER_TASK, else all]
+    #[arg(long, short, global = true, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Run a scenario, print a table and draw figures
     Run(run::Run),
+    /// Score availability predictors on a scenario's trace
+    Predict(common::Common),
+    /// Compare classifiers as policy selectors, and train one
+    Select(common::Common),
+    /// Print a trained selector as if-then rules
+    Rules {
+        /// A selector.json
+        model: PathBuf,
+    },
+    /// Cross-validate a classifier on a data set
+    Classify(select::Classify),
+    /// Write a synthetic trace to a file
+    Generate(generate::Generate),
 }
 
 /// Runs the command line, and returns its exit status.
 pub fn main() -> ExitCode {
-    match dispatch(Arguments::parse().command, &Catalog::default()) {
+    match dispatch(Arguments::parse(), &Catalog::default()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             tell(format_args!("error: {error}"));
@@ -37,15 +60,55 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn dispatch(command: Command, catalog: &Catalog) -> Result<()> {
-    match command {
-        Command::Run(run) => run.run(catalog),
+fn dispatch(arguments: Arguments, catalog: &Catalog) -> Result<()> {
+    let jobs = arguments.jobs.or_else(|| std::env::var("SLURM_CPUS_PER_TASK").ok()?.parse().ok());
+    let threads = rayon::ThreadPoolBuilder::new()
+        .num_threads(jobs.map_or(0, |jobs| jobs.get().min(1024)))
+        .build();
+    threads.map_err(|cause| Error::Failed(format!("cannot start threads: {cause}")))?.install(
+        || match arguments.command {
+            Command::Run(run) => run.run(catalog),
+            Command::Predict(common) => predict::predict(&common, catalog),
+            Command::Select(common) => select::select(&common, catalog),
+            Command::Rules { model } => select::rules(&model),
+            Command::Classify(classify) => classify.run(catalog),
+            Command::Generate(generate) => generate.run(),
+        },
+    )
+}
+
+fn say_where(folder: &Path, aside: Option<PathBuf>) {
+    if let Some(aside) = aside {
+        tell(format_args!("The earlier results differ, and were moved to {}", aside.display()));
     }
+    show(format_args!("Results are in {}", folder.display()));
 }
 
 /// Prints to standard output. A reader that has left, such as `head`, must not cost any results.
 fn show(text: impl Display) {
     let _ = writeln!(std::io::stdout(), "{text}");
+}
+
+/// Prints an object as JSON, or else as indented lines.
+fn show_facts(facts: &Value, as_json: bool) {
+    fn lines(facts: &Value, indent: usize) {
+        for (name, value) in
+            facts.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null())
+        {
+            let text = match value {
+                Value::Object(_) => String::new(),
+                Value::String(text) => text.clone(),
+                Value::Number(number) => number.as_f64().filter(|_| number.is_f64()).map_or_else(
+                    || number.to_string(),
+                    |number| ((number * 1e6).round() / 1e6).to_string(),
+                ),
+                other => other.to_string(),
+            };
+            show(printable(format!("{:indent$}{name}: {text}", "").trim_end()));
+            lines(value, indent + 2);
+        }
+    }
+    if as_json { show(format_args!("{facts:#}")) } else { lines(facts, 0) }
 }
 
 /// Prints to standard error.

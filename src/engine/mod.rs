@@ -21,7 +21,7 @@ pub(crate) use self::ending::Ending;
 use self::ending::Watch;
 use self::passes::Passes;
 use crate::policy::Policy;
-use crate::predict::{Forecasts, Predictor};
+use crate::predict::Predictor;
 use crate::state::{Every, Plan, Requests, View};
 use crate::trace::Timeline;
 use crate::units::{MachineId, TaskId, Time};
@@ -44,7 +44,7 @@ pub(crate) fn simulate(
     world: &World,
     rules: &Rules,
     policy: &mut dyn Policy,
-    predictor: Option<Box<dyn Predictor>>,
+    predictor: Option<&Predictor>,
 ) -> Outcome {
     let mut engine = Engine::new(world, rules, predictor);
     engine.replay_history();
@@ -59,16 +59,15 @@ pub(crate) fn simulate(
 }
 
 impl<'a> Engine<'a> {
-    fn new(world: &'a World, rules: &'a Rules, predictor: Option<Box<dyn Predictor>>) -> Self {
+    fn new(world: &'a World, rules: &'a Rules, predictor: Option<&Predictor>) -> Self {
         let checkpoints = rules.recovery.checkpoint;
         let learns = predictor.is_some()
             || checkpoints.is_some_and(|checkpoints| checkpoints.every == Every::Daly);
         let from =
             if learns { rules.sampling.first_sample(world.availability.start) } else { Time::ZERO };
         let next_sample = if predictor.is_some() { from } else { Time::NEVER };
-        let forecasts = predictor.map(|predictor| {
-            Forecasts::new(predictor, rules.sampling, world.availability.machines())
-        });
+        let forecasts =
+            predictor.map(|predictor| predictor.forecasts(&world.availability, rules.sampling));
         Self {
             world,
             rules,

@@ -99,8 +99,7 @@ impl Job<'_> {
             let bound = lower_bound(&world, &rules.recovery);
             runs.par_iter().with_max_len(1).try_for_each(|&run| {
                 let began = Instant::now();
-                let predictor =
-                    setup.predictors[setup.cell(run.cell).1].item.as_ref().map(|make| make());
+                let predictor = setup.predictors[setup.cell(run.cell).1].item.as_ref();
                 let outcome =
                     simulate(&world, &rules, &mut *makers[&(run.point, run.cell)](), predictor);
                 let record = Record::new(&world, &outcome, bound, began.elapsed().as_secs_f64());

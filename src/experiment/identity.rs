@@ -8,7 +8,7 @@ use super::manifest::{Cell, FORMAT, Manifest, Point, Program, ScenarioSource};
 use crate::digest;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::scenario::{Fault, InputFile, PolicyKind, Scenario, Setup, at_most};
+use crate::scenario::{Fault, PolicyKind, Scenario, Setup, TrainOn, at_most};
 
 impl Program {
     pub(crate) fn current() -> Result<Self> {
@@ -41,26 +41,27 @@ impl Manifest {
             .map(|setup| point(setup, &program))
             .collect::<Result<_, _>>()
             .map_err(|fault| scenario.error(&fault))?;
-        let mut inputs: Vec<InputFile> = Vec::new();
-        for input in scenario.setups.iter().flat_map(|setup| &setup.inputs) {
-            if !inputs.contains(input) {
-                inputs.push(input.clone());
-            }
-        }
         Ok(Self {
             format: FORMAT,
             name: scenario.name.clone(),
             program,
-            scenario: ScenarioSource {
-                path: relative(&scenario.document.path, folder),
-                text: scenario.document.text.clone(),
-            },
-            inputs,
+            scenario: ScenarioSource::of(scenario, folder),
+            inputs: scenario.inputs(),
             warnings: scenario.warnings.clone(),
             swept_keys: scenario.swept_keys.clone(),
             points,
             files: Vec::new(),
         })
+    }
+}
+
+impl ScenarioSource {
+    pub(super) fn of(scenario: &Scenario, folder: &Path) -> Self {
+        Self {
+            path: relative(&scenario.document.path, folder),
+            text: scenario.document.text.clone(),
+            overrides: scenario.overrides.clone(),
+        }
     }
 }
 
@@ -83,6 +84,14 @@ fn point(setup: &Setup, program: &Program) -> Result<Point, Fault> {
         part(setup, &settings, &["trace", "machines", "workload"]),
         rules(&settings)
     ]);
+    if setup.settings.selector.train_on == TrainOn::Workload
+        && setup.policies.iter().any(|policy| matches!(policy.item, PolicyKind::Learning(_)))
+    {
+        return Err(Fault::at(
+            "selector.train_on",
+            "a run never trains on the workload that it judges; train with `idlegrid select`, and name the result as selector.model",
+        ));
+    }
     let mut cells = Vec::new();
     for policy in &setup.policies {
         let selector = (!matches!(policy.item, PolicyKind::Plain(_)))

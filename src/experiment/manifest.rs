@@ -39,6 +39,8 @@ pub(crate) struct ScenarioSource {
     /// Relative to the result folder; none for the embedded scenario.
     pub(crate) path: Option<String>,
     pub(crate) text: String,
+    /// The `--set` arguments.
+    pub(crate) overrides: Vec<String>,
 }
 
 /// One combination of swept values.
@@ -129,11 +131,6 @@ impl Manifest {
 
     /// The swept values of a point, as `key = value, ...`.
     pub(crate) fn point_name(&self, point: usize) -> String {
-        self.swept_keys
-            .iter()
-            .zip(&self.points[point].swept)
-            .map(|(key, value)| format!("{key} = {value}"))
-            .collect::<Vec<_>>()
-            .join(", ")
+        crate::scenario::point_name(&self.swept_keys, &self.points[point].swept)
     }
 }

@@ -7,6 +7,7 @@ mod policies;
 mod publish;
 mod record;
 mod results;
+mod staging;
 mod store;
 
 pub(crate) use execute::{Job, Progress};
@@ -14,4 +15,5 @@ pub(crate) use manifest::Manifest;
 pub(crate) use publish::Publication;
 pub(crate) use record::Status;
 pub(crate) use results::{Measure, Results, Series};
+pub(crate) use staging::StudyFolder;
 pub(crate) use store::Store;

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{Progress, identity};
-use crate::learn::{Dataset, Nnge};
+use crate::learn::Dataset;
 use crate::policy::PolicyMaker;
 use crate::scenario::{PolicyKind, Setup};
-use crate::select::{Selector, Training};
+use crate::select::{self, Mix};
 
 /// Shares training between the sweep points that agree on all that it depends on.
 #[derive(Default)]
@@ -25,9 +25,14 @@ impl Policies {
     ) -> PolicyMaker {
         let (policy, predictor) = setup.cell(cell);
         let built = &setup.policies[policy];
-        let pruning = match &built.item {
+        let candidates = setup.selector.candidates.clone();
+        let classifier = match &built.item {
             PolicyKind::Plain(make) => return make.clone(),
-            PolicyKind::Learned(pruning) => *pruning,
+            PolicyKind::BestSelection => {
+                return select::by_rehearsal(candidates, setup.rules.reschedule);
+            }
+            PolicyKind::Trained(model) => return select::by_model(candidates, model.clone()),
+            PolicyKind::Learning(classifier) => *classifier,
         };
         let identity = identity::of_training(setup, predictor);
         let trained =
@@ -36,23 +41,12 @@ impl Policies {
                     "training {} for {}",
                     built.label, setup.predictors[predictor].label
                 ));
-                let seed = setup.seed().of("training");
-                let data = self.datasets.entry(identity).or_insert_with(|| {
-                    let training = Training {
-                        candidates: setup.candidates.clone(),
-                        rules: setup.rules.clone(),
-                        predictor: setup.predictors[predictor].item.clone(),
-                        churn: setup.grid.churn(),
-                        cases: setup.settings.selector.cases.0,
-                        seed,
-                    };
-                    training.dataset(&training.events())
-                });
-                let (candidates, model) = (
-                    setup.candidates.clone(),
-                    Arc::new(pruning.prune(Nnge::fit(data), data, false, seed.of("pruning"))),
-                );
-                Arc::new(move || Box::new(Selector::learned(candidates.clone(), model.clone())))
+                let training = setup.training(predictor);
+                let data = self
+                    .datasets
+                    .entry(identity)
+                    .or_insert_with(|| training.dataset(&training.events(Mix::Varied)));
+                select::by_model(candidates, Arc::new(training.fit(classifier, data)))
             });
         trained.clone()
     }

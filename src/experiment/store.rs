@@ -106,21 +106,6 @@ impl Store {
         fs::create_dir_all(self.path())?;
         Ok(output::new_file(&self.path(), &format!("{:020}-", clock()), ".journal")?.keep()?.0)
     }
-
-    /// Waits until no other process is writing the folder's tables and figures.
-    pub(crate) fn lock(&self) -> Result<File> {
-        let path = self.folder.join("store").join("lock");
-        let file = fs::create_dir_all(self.folder.join("store"))
-            .and_then(|()| File::create(&path))
-            .map_err(Error::writing(&path))?;
-        match file.lock() {
-            // Some cluster file systems have no locks. Each file is still replaced whole.
-            Err(cause) if cause.kind() != io::ErrorKind::Unsupported => {
-                Err(Error::writing(&path)(cause))
-            }
-            _ => Ok(file),
-        }
-    }
 }
 
 /// Microseconds since 1970.

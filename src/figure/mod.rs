@@ -1,6 +1,12 @@
 //! Pictures, made from stored results alone.
 
+mod prediction;
+mod selection;
+
 use std::path::Path;
+
+pub(crate) use prediction::of_prediction;
+pub(crate) use selection::of_selection;
 
 use rayon::prelude::*;
 
@@ -11,12 +17,19 @@ use crate::output;
 use crate::report::Scale;
 
 pub(crate) struct Figure {
-    name: String,
+    pub(crate) name: String,
     picture: Picture,
+    /// The plotted numbers, under a header.
+    data: Vec<Vec<String>>,
 }
 
 pub(crate) fn write_all(figures: &[Figure], folder: &Path) -> Result<()> {
     figures.par_iter().try_for_each(|figure| {
+        output::write_csv(
+            &folder.join("figures").join(format!("{}.csv", figure.name)),
+            &figure.data[0],
+            &figure.data[1..],
+        )?;
         Format::ALL.into_iter().try_for_each(|format| {
             let path =
                 folder.join("figures").join(format!("{}.{}", figure.name, format.extension()));
@@ -31,6 +44,7 @@ pub(crate) fn of_results(results: &Results) -> Vec<Figure> {
         .map(|(name, measure)| Figure {
             name: name.to_owned(),
             picture: bars(results, first, measure),
+            data: vec![vec!["a".into()]],
         })
         .into()
 }
@@ -72,4 +86,34 @@ fn bars(results: &Results, series: &[Series], measure: Measure) -> Picture {
         rows: policies.iter().enumerate().map(row).collect(),
     }
     .draw(&page)
+}
+
+/// A dot for each label, with a dashed line at `reference`.
+fn dots(
+    name: &str,
+    page: &Page,
+    axis: AxisSpec,
+    values: Vec<(String, Option<crate::stats::Estimate>)>,
+    reference: Option<f64>,
+) -> Figure {
+    let mut data = vec![["name", &axis.title, "low", "high"].map(str::to_owned).to_vec()];
+    data.extend(values.iter().map(|(label, value)| {
+        [label.clone()].into_iter().chain(crate::report::estimate_fields(*value)).collect()
+    }));
+    let row = |(slot, (label, value)): (usize, (String, Option<_>))| Row {
+        label,
+        items: vec![RowItem {
+            look: Look::nth(slot),
+            mark: value.map_or(Mark::None, Mark::Dot),
+            remark: String::new(),
+        }],
+    };
+    let picture = Rows {
+        axis,
+        title: String::new(),
+        reference,
+        rows: values.into_iter().enumerate().map(row).collect(),
+    }
+    .draw(page);
+    Figure { name: name.to_owned(), picture, data }
 }

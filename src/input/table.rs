@@ -88,6 +88,33 @@ impl Table {
                 _ => {}
             }
         }
+        Self::after_header(lines, line, delimiter, header, positions)
+    }
+
+    /// A table of whatever columns the header names. An unnamed one, such as pandas' index, is left out.
+    pub(crate) fn open_whole(mut lines: Lines) -> Result<Self> {
+        let Some((line, delimiter, header)) = widest_header(lines.head()?) else {
+            return Err(Error::in_file(
+                lines.path(),
+                "expected a header and rows of at least two columns",
+            ));
+        };
+        let positions = (0..header.len())
+            .filter(|&position| {
+                !header[position].is_empty() && !header[position].starts_with("Unnamed: ")
+            })
+            .map(Some)
+            .collect();
+        Self::after_header(lines, line, delimiter, header, positions)
+    }
+
+    fn after_header(
+        mut lines: Lines,
+        line: usize,
+        delimiter: u8,
+        header: Vec<String>,
+        positions: Vec<Option<usize>>,
+    ) -> Result<Self> {
         for _ in 0..=line {
             lines.advance()?;
         }
@@ -103,6 +130,11 @@ impl Table {
             record: Record::default(),
             mark: Cell::new(mark),
         })
+    }
+
+    /// The headers of the columns that rows give.
+    pub(crate) fn columns(&self) -> Vec<String> {
+        self.positions.iter().flatten().map(|&position| self.header[position].clone()).collect()
     }
 
     pub(crate) fn has(&self, column: usize) -> bool {
@@ -182,6 +214,48 @@ fn likeliest_header<'a>(
         }
     }
     best.map(|(_, header)| header)
+}
+
+/// The first line with as many filled fields as the rows, under the delimiter that splits them most evenly.
+fn widest_header<'a>(
+    head: impl Iterator<Item = &'a str> + Clone,
+) -> Option<(usize, u8, Vec<String>)> {
+    let candidate = |delimiter: u8| {
+        let records: Vec<(usize, Record)> = head
+            .clone()
+            .map(|line| Record::of(line, delimiter))
+            .enumerate()
+            .filter(|(_, record)| record.iter().any(|field| !field.is_empty()))
+            .collect();
+        let alike = |width: usize| {
+            records.iter().filter(|(_, record)| record.fields.len() == width).count()
+        };
+        let width = records
+            .iter()
+            .map(|(_, record)| record.fields.len())
+            .max_by_key(|&width| (alike(width), width))
+            .filter(|&width| width > 1)?;
+        let filled = |record: &Record| {
+            record
+                .iter()
+                .filter(|field| !field.is_empty() && !field.starts_with("Unnamed: "))
+                .count()
+        };
+        let usual = records.iter().map(|(_, record)| filled(record)).max()?.min(width);
+        let (line, header) = records.iter().find(|(_, record)| {
+            record.fields.len() == width && filled(record) > (usual / 2).max(1)
+        })?;
+        // Decimal commas split rows evenly too, but not their header.
+        Some((
+            (delimiter != b' ', alike(width), delimiter != b','),
+            (*line, delimiter, header.iter().map(str::to_owned).collect()),
+        ))
+    };
+    DELIMITERS
+        .into_iter()
+        .filter_map(candidate)
+        .max_by_key(|candidate| candidate.0)
+        .map(|candidate| candidate.1)
 }
 
 fn missing_column(column: &Column, wanted: &[Column], header: &[String]) -> String {

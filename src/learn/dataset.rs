@@ -36,3 +36,25 @@ pub(crate) struct Dataset {
     pub(crate) classes: Vec<String>,
     pub(crate) rows: Vec<Row>,
 }
+
+impl Dataset {
+    /// The same attributes and classes, with some of the rows.
+    pub(crate) fn subset(&self, rows: impl IntoIterator<Item = usize>) -> Self {
+        Self {
+            attributes: self.attributes.clone(),
+            classes: self.classes.clone(),
+            rows: rows.into_iter().map(|row| self.rows[row].clone()).collect(),
+        }
+    }
+
+    pub(crate) fn class_counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.classes.len()];
+        self.rows.iter().for_each(|row| counts[row.class] += 1);
+        counts
+    }
+
+    /// The commonest class; of equally common ones, the first.
+    pub(crate) fn majority(&self) -> usize {
+        super::greatest(self.class_counts().into_iter().map(|count| count as f64))
+    }
+}

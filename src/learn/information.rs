@@ -76,3 +76,13 @@ impl Information {
         bits
     }
 }
+
+/// Each attribute's mutual information with the class, in bits.
+pub(crate) fn weights(data: &Dataset) -> Vec<f64> {
+    let weight = |attribute| {
+        let mut information = Information::new(data, attribute);
+        (1..=data.rows.len()).for_each(|count| information.update(&data.rows[..count]));
+        information.weight()
+    };
+    (0..data.attributes.len()).map(weight).collect()
+}

@@ -1,12 +1,47 @@
 //! Classifiers. They know nothing of scheduling.
 
+mod arff;
+mod classifier;
 mod dataset;
+mod encode;
 mod exemplar;
+mod forest;
+mod fuzzy;
 mod information;
+mod mlp;
 mod nnge;
 mod prune;
+mod rbf;
+mod read;
 mod search;
+mod validate;
 
+pub(crate) use classifier::{Classifier, Model};
 pub(crate) use dataset::{Attribute, Dataset, Row};
+pub(crate) use exemplar::{Exemplar, Side};
+pub(crate) use information::weights;
+pub(crate) use mlp::MlpSettings;
 pub(crate) use nnge::Nnge;
 pub(crate) use prune::Pruning;
+pub(crate) use read::Roles;
+
+pub(crate) use validate::{Validation, cross_validate};
+
+/// The position of the greatest score; of equal ones, the first.
+fn greatest(scores: impl IntoIterator<Item = f64>) -> usize {
+    scores
+        .into_iter()
+        .enumerate()
+        .min_by(|a, b| b.1.total_cmp(&a.1))
+        .map_or(0, |(position, _)| position)
+}
+
+fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
+}
+
+/// A unit's input from its weights, of which the last is its bias.
+fn weighted_sum(weights: &[f64], inputs: &[f64]) -> f64 {
+    weights.iter().zip(inputs).map(|(weight, input)| weight * input).sum::<f64>()
+        + weights[inputs.len()]
+}

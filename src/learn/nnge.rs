@@ -49,6 +49,10 @@ impl Nnge {
         self.nearest(values).map_or(0, |nearest| self.exemplars[nearest].class)
     }
 
+    pub(crate) fn attributes_used(&self) -> usize {
+        self.weights.iter().filter(|&&weight| weight != 0.0).count()
+    }
+
     /// One attribute's part of the squared distance.
     pub(super) fn term(&self, exemplar: &Exemplar, values: &[f64], attribute: usize) -> f64 {
         let weighted = self.weights[attribute]

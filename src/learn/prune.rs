@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::dataset::Dataset;
 use super::nnge::Nnge;
 use super::search::Search;
-use crate::checked::{Count, Share};
+use crate::checked::{Count, Share, Small};
 use crate::rng::Seed;
 
 /// The nearest boxes remembered for each row. Only if all are pruned are the rest searched.
@@ -19,7 +19,7 @@ const REMEMBERED_SETS: usize = 128;
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Pruning {
-    pub(crate) population: Count,
+    pub(crate) population: Small,
     pub(crate) generations: Count,
     /// Generations without progress that end the search.
     pub(crate) patience: Count,
@@ -43,7 +43,7 @@ pub(crate) enum Fitness {
 impl Default for Pruning {
     fn default() -> Self {
         Self {
-            population: Count(50),
+            population: Small(50),
             generations: Count(100),
             patience: Count(50),
             lambda: Share(0.995),

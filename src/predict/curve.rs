@@ -58,6 +58,16 @@ struct Knot {
 
 pub(crate) struct Curve {
     origin: Time,
+    form: Form,
+}
+
+enum Form {
+    Likely(Steps),
+    /// The machine goes down at just this time.
+    Certain(Time),
+}
+
+struct Steps {
     step: f64,
     by_step: Rc<[u8]>,
     /// The last starts the tail, where its slope is the rate of an exponential fall.
@@ -97,7 +107,18 @@ impl Curve {
             survival = after;
         }
         knots.push(Knot { from: bins.reach() as f64, survival, slope: libm::log(keeps), area });
-        Self { origin, step: step.as_f64(), by_step: bins.by_step.clone(), knots: knots.into() }
+        Self {
+            origin,
+            form: Form::Likely(Steps {
+                step: step.as_f64(),
+                by_step: bins.by_step.clone(),
+                knots: knots.into(),
+            }),
+        }
+    }
+
+    pub(super) fn certain(origin: Time, outage: Time) -> Self {
+        Self { origin, form: Form::Certain(outage) }
     }
 
     pub(crate) fn origin(&self) -> Time {
@@ -105,9 +126,21 @@ impl Curve {
     }
 
     pub(crate) fn outlook(&self, start: Time, length: Time) -> Outlook {
+        match &self.form {
+            Form::Likely(steps) => steps.outlook(start - self.origin, length),
+            &Form::Certain(outage) => Outlook {
+                survival: f64::from(u8::from(start + length <= outage && start < outage)),
+                mean_time: (outage - start).clamp(Time::ZERO, length).as_f64(),
+            },
+        }
+    }
+}
+
+impl Steps {
+    fn outlook(&self, start: Time, length: Time) -> Outlook {
         let tail = self.knots[self.knots.len() - 1];
         // The tail has no memory, so a later start is as good as one at its beginning.
-        let from = ((start - self.origin).as_f64() / self.step).min(tail.from);
+        let from = (start.as_f64() / self.step).min(tail.from);
         let (before, after) = (self.at(from), self.at(from + length.as_f64() / self.step));
         let survival = (after.0 / before.0).min(1.0);
         let mean_time = ((after.1 - before.1) / before.0 * self.step)

@@ -1,5 +1,8 @@
 //! The latest samples of every machine, a bit each.
 
+/// A window fits in one word.
+pub(crate) const LONGEST_WINDOW: usize = 64;
+
 /// What one sample says of one machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Sample {
@@ -31,6 +34,11 @@ impl Bits<'_> {
         let at = |index: usize| u128::from(self.0.get(index).copied().unwrap_or(0));
         ((at(ago / 64 + 1) << 64 | at(ago / 64)) >> (ago % 64)) as u64
     }
+
+    /// For each sample in word `word`, the sample `ahead` after it; `ahead` is below 64.
+    pub(super) fn later(self, word: usize, ahead: usize) -> u64 {
+        if word == 0 { self.0[0] << ahead } else { self.word(64 * word - ahead) }
+    }
 }
 
 /// The lowest `count` bits, for a count from 1 to 64.
@@ -56,6 +64,15 @@ impl History {
 
     pub(super) fn up(&self, machine: usize) -> Bits<'_> {
         Bits(&self.up[machine * self.words..][..self.words])
+    }
+
+    /// Whether all of the machine's samples are the same.
+    pub(super) fn is_constant(&self, machine: usize) -> bool {
+        let up = self.up(machine);
+        let state = (up.0[0] & 1).wrapping_neg();
+        up.0.iter()
+            .enumerate()
+            .all(|(word, &bits)| bits == state & super::matches::span(word, 0, self.len - 1))
     }
 
     pub(super) fn held(&self, machine: usize) -> Bits<'_> {

@@ -1,44 +1,111 @@
 //! Availability prediction. A predictor is fed samples and never holds a trace.
 
+mod best_effort;
+mod calibrated;
 mod curve;
 mod forecasts;
 mod history;
+mod hybrid;
 mod jaccard;
+mod learners;
+mod logistic;
+mod matches;
+mod oracle;
+mod past;
+mod simple;
+mod spells;
 mod uptime;
 
 use std::sync::Arc;
 
+pub(crate) use best_effort::BestEffort;
 pub(crate) use curve::{Curve, Outlook};
-pub(crate) use forecasts::{Forecasts, Sampling};
-pub(crate) use jaccard::Jaccard;
+pub(crate) use forecasts::Forecasts;
+pub(crate) use history::LONGEST_WINDOW;
+pub(crate) use hybrid::Hybrid;
+pub(crate) use jaccard::{Jaccard, JaccardSurvival, Ties, Voting};
+pub(crate) use learners::{NaiveBayes, NearestNeighbours};
+pub(crate) use past::{Past, Sampling};
+pub(crate) use simple::Simple;
 
-use self::curve::Bins;
-use self::history::History;
-use self::uptime::UptimeHazards;
-use crate::units::Time;
+use self::calibrated::Calibrated;
+use self::oracle::Oracle;
+use self::past::Subject;
+use self::uptime::ByUptime;
+use crate::trace::Availability;
 
-/// All that a predictor may know.
-pub(crate) struct Past {
-    history: History,
-    uptimes: UptimeHazards,
-    bins: Bins,
-    step: Time,
+/// Predicts whether a machine will be up at the coming samples.
+pub(crate) trait States {
+    /// Called after each sample.
+    fn observe(&mut self, _past: &Past) {}
+
+    /// Bit `i` is the state `i + 1` samples ahead, for `steps` samples, at most [`LONGEST_LOOKAHEAD`].
+    fn states(&self, past: &Past, machine: usize, steps: usize) -> u64;
 }
 
-/// A machine that is up, and whose survival is wanted.
-#[derive(Clone, Copy)]
-pub(crate) struct Subject {
-    machine: usize,
-    /// Whether it came up after the latest sample.
-    fresh: bool,
-    /// The latest sample's time, or for a fresh machine the time it came up.
-    origin: Time,
+pub(crate) const LONGEST_LOOKAHEAD: usize = 24;
+
+/// Predicts how long a machine will stay up.
+pub(crate) trait Survival {
+    /// Called after each sample.
+    fn observe(&mut self, _past: &Past) {}
+
+    fn curve(&self, past: &Past, subject: Subject) -> Curve;
 }
 
-pub(crate) trait Predictor {
-    /// The chance that a machine stays up, against time.
-    fn survival(&self, past: &Past, subject: Subject) -> Curve;
+type Maker<T> = Arc<dyn Fn(&Availability) -> Box<T> + Send + Sync>;
+
+/// Makes both sides of a predictor, anew for each run. Only the oracle is handed the availability.
+#[derive(Clone)]
+pub(crate) struct Predictor {
+    states: Maker<dyn States>,
+    survival: Maker<dyn Survival>,
 }
 
-/// Makes a predictor for each run.
-pub(crate) type PredictorMaker = Arc<dyn Fn() -> Box<dyn Predictor> + Send + Sync>;
+impl Predictor {
+    pub(crate) fn new<A: States + 'static, B: Survival + 'static>(
+        states: impl Fn() -> A + Send + Sync + 'static,
+        survival: impl Fn() -> B + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            states: Arc::new(move |_| Box::new(states())),
+            survival: Arc::new(move |_| Box::new(survival())),
+        }
+    }
+
+    /// For one that only says up or down: its survival comes from how often it has been right.
+    pub(crate) fn of_states<A: States + 'static>(
+        states: impl Fn() -> A + Clone + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(states.clone(), move || Calibrated::new(states()))
+    }
+
+    pub(crate) fn uptime() -> Self {
+        Self::new(|| ByUptime, || ByUptime)
+    }
+
+    pub(crate) fn oracle() -> Self {
+        Self {
+            states: Arc::new(|future| Box::new(Oracle(future.clone()))),
+            survival: Arc::new(|future| Box::new(Oracle(future.clone()))),
+        }
+    }
+
+    pub(crate) fn states(&self, availability: &Availability) -> Box<dyn States> {
+        (self.states)(availability)
+    }
+
+    pub(crate) fn forecasts(&self, availability: &Availability, sampling: Sampling) -> Forecasts {
+        Forecasts::new((self.survival)(availability), Past::new(availability.machines(), sampling))
+    }
+}
+
+/// Packs the state at each lookahead from 1 to `steps`.
+fn packed(steps: usize, mut is_up: impl FnMut(usize) -> bool) -> u64 {
+    (1..=steps).fold(0, |states, ahead| states | u64::from(is_up(ahead)) << (ahead - 1))
+}
+
+/// The likelier state; an even split gives `otherwise`.
+fn majority<T: PartialOrd>(up: T, down: T, otherwise: bool) -> bool {
+    if up == down { otherwise } else { up > down }
+}

@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::Subject;
 use super::curve::Bins;
 use super::history::Sample;
+use super::{Curve, Past, States, Subject, Survival, packed};
 
 /// Each bin of uptime starts from the hazard of the bin before, with the weight of this many outages.
 const NEIGHBOUR_OUTAGES: f64 = 2.0;
@@ -109,5 +109,28 @@ impl UptimeHazards {
             }));
         }
         summed
+    }
+}
+
+/// The predictor that knows nothing of a machine but its uptime.
+pub(super) struct ByUptime;
+
+impl Survival for ByUptime {
+    fn curve(&self, past: &Past, subject: Subject) -> Curve {
+        past.curve(subject, |bin| {
+            past.uptimes.hazard(past.uptimes.uptime(subject), past.bins.steps(bin))
+        })
+    }
+}
+
+/// Up for as long as survival is likelier than not. A machine that is down stays down.
+impl States for ByUptime {
+    fn states(&self, past: &Past, machine: usize, steps: usize) -> u64 {
+        let Some(uptime) = past.uptimes.uptimes[machine] else { return 0 };
+        let mut survival = 1.0;
+        packed(steps, |ahead| {
+            survival *= 1.0 - past.uptimes.hazard(uptime, ahead - 1..ahead);
+            survival >= 0.5
+        })
     }
 }

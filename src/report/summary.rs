@@ -91,7 +91,7 @@ pub(crate) fn overview(results: &Results, series: &[Series]) -> Table {
             .map(str::to_owned)
             .collect(),
         names: 2,
-        rows: series.iter().map(row).collect(),
+        rows: series.iter().map(row).map(|row| row.into_iter().map(Into::into).collect()).collect(),
         notes: vec![
             if plan.replications > 1 {
                 "Means over the complete runs, with 95% intervals."

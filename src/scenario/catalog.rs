@@ -6,52 +6,45 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::document::Fault;
-use super::registry::Standing::{self, Checked, OurReading, Usual};
-use super::registry::{About, Shelf};
-use crate::checked::{Count, NonNegative, Positive};
-use crate::learn::Pruning;
+use super::registry::Standing::{Checked, OurReading, Usual};
+use super::registry::{NoParameters, Shelf, about, parameters};
+use crate::checked::NonNegative;
+use crate::learn::{Classifier, Model};
 use crate::policy::{Dmect, MaxMin, MinMin, MinQl, Policy, PolicyMaker, Sufferage, WorkQueue};
-use crate::predict::{Jaccard, PredictorMaker};
+use crate::predict::Predictor;
 
 #[derive(Clone)]
 pub(crate) enum PolicyKind {
     Plain(PolicyMaker),
     /// A selector that has yet to be trained.
-    Learned(Pruning),
+    Learning(Classifier),
+    Trained(Arc<Model>),
+    BestSelection,
 }
 
 #[derive(Clone)]
 pub(crate) struct Catalog {
     pub(crate) policies: Shelf<PolicyKind>,
-    pub(crate) predictors: Shelf<Option<PredictorMaker>>,
+    pub(crate) predictors: Shelf<Option<Predictor>>,
+    pub(crate) classifiers: Shelf<Classifier>,
 }
 
 impl Default for Catalog {
     fn default() -> Self {
-        Self { policies: policies(), predictors: predictors() }
+        let (mut policies, classifiers) = (policies(), super::classifiers::shelf());
+        policies.kinds.extend(classifiers.kinds.iter().map(|kind| {
+            kind.map(|classifier| {
+                PolicyKind::Learning(super::classifiers::for_selection(classifier))
+            })
+        }));
+        Self { policies, predictors: super::predictors::shelf(), classifiers }
     }
 }
 
-#[derive(Deserialize, Serialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct NoParameters {}
-
-#[derive(Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-struct DmectParameters {
+parameters!(DmectParameters {
     /// A task's patience, as a multiple of its least estimate.
-    alpha: NonNegative,
-}
-
-impl Default for DmectParameters {
-    fn default() -> Self {
-        Self { alpha: NonNegative(1.0) }
-    }
-}
-
-fn about(name: &str, standing: Standing, source: &'static str, summary: &'static str) -> About {
-    About { name: name.to_owned(), standing, source, summary }
-}
+    alpha: NonNegative = NonNegative(1.0),
+});
 
 fn plain<P: Policy + 'static>(
     make: impl Fn() -> P + Send + Sync + 'static,
@@ -116,52 +109,12 @@ fn policies() -> Shelf<PolicyKind> {
     );
     shelf.add(
         about(
-            "ep-nnge",
-            Checked,
+            "best-selection",
+            OurReading,
             "Zamfirache and Frîncu 2011",
-            "A pruned NNGE classifier picks a policy",
+            "Rehearses every candidate, and runs the best",
         ),
-        |pruning| Ok(PolicyKind::Learned(pruning)),
-    );
-    shelf
-}
-
-#[derive(Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-struct JaccardParameters {
-    survival_window: Count,
-    sharpness: NonNegative,
-    prior_weight: Positive,
-}
-
-impl Default for JaccardParameters {
-    fn default() -> Self {
-        Self {
-            survival_window: Count(12),
-            sharpness: NonNegative(10.0),
-            prior_weight: Positive(5.0),
-        }
-    }
-}
-
-fn predictors() -> Shelf<Option<PredictorMaker>> {
-    let mut shelf: Shelf<Option<PredictorMaker>> = Shelf::new("predictor");
-    shelf.add(about("none", Usual, "", "No forecast"), |NoParameters {}| Ok(None));
-    shelf.add(
-        about(
-            "jaccard",
-            Checked,
-            "Rahman et al. 2010",
-            "What followed the most similar past windows",
-        ),
-        |p: JaccardParameters| {
-            if p.survival_window.0 > 64 {
-                return Err(Fault::at("survival_window", "a window holds at most 64 samples"));
-            }
-            Ok(Some(Arc::new(move || {
-                Box::new(Jaccard::new(p.survival_window.0, p.sharpness.0, p.prior_weight.0))
-            })))
-        },
+        |NoParameters {}| Ok(PolicyKind::BestSelection),
     );
     shelf
 }

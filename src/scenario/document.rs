@@ -15,14 +15,15 @@ use crate::input::Lines;
 use crate::limits;
 
 /// The keys whose text values are names, and so may be written in any case.
-const NAMING_KEYS: [&str; 5] = ["model", "at_end", "arrivals", "on_failure", "fitness"];
+const NAMING_KEYS: &[&str] =
+    &["consistency", "train_on", "ties", "model", "at_end", "arrivals", "on_failure", "fitness"];
 
 /// What is wrong with a setting.
 #[derive(Debug)]
 pub(crate) struct Fault {
     /// Keys and list positions, from the top of the scenario.
     pub(super) path: Vec<String>,
-    pub(super) cause: String,
+    pub(crate) cause: String,
     /// Whether the key is at fault rather than its value.
     pub(super) blames_key: bool,
 }
@@ -119,8 +120,11 @@ impl Document {
         })
     }
 
-    pub(crate) fn embedded(name: &str, text: &str) -> Self {
-        Self { path: name.into(), text: text.to_owned() }
+    pub(crate) fn embedded() -> Self {
+        Self {
+            path: "(embedded scenario)".into(),
+            text: include_str!("../../scenarios/microsoft.toml").to_owned(),
+        }
     }
 
     /// The settings, with keys and names in their plain form.

@@ -10,13 +10,13 @@ use super::settings::{MachineSettings, Settings, TraceSettings};
 use super::{at_most, at_most_one};
 use crate::checked::Positive;
 use crate::distribution::Distribution;
-use crate::error::quoted;
+use crate::error::{Error, quoted};
 use crate::input::NameIndex;
 use crate::limits;
 use crate::platform::{Platform, Speeds};
 use crate::rng::{self, Seed};
 use crate::select::Churn;
-use crate::trace::{Availability, MODEL_LIMIT, Model, Source, Trace};
+use crate::trace::{AtEnd, Availability, Cut, MODEL_LIMIT, Model, Source, Trace};
 use crate::units::Time;
 
 const DEFAULT_COUNT: usize = 16;
@@ -83,7 +83,14 @@ impl Grid {
         let population = population(&origin, &trace, machines, platform.as_deref(), width)?;
         let grid = Self { origin, trace, platform, rows, population, speeds };
         grid.check_counts(machines)?;
-        grid.check_start()?;
+        if settings.workload.is_some() {
+            grid.check_start()?;
+        }
+        if let (Origin::Model(model), Some(length)) = (&grid.origin, grid.trace.length) {
+            model
+                .check_size(grid.count(), length.0)
+                .map_err(|cause| Fault::at("trace.length", cause))?;
+        }
         Ok(grid)
     }
 
@@ -108,7 +115,7 @@ impl Grid {
 
     fn check_start(&self) -> Result<(), Fault> {
         let Some(end) = self.end() else { return Ok(()) };
-        let repeats = self.trace.at_end == crate::trace::AtEnd::Wrap
+        let repeats = self.trace.at_end == AtEnd::Wrap
             && (self.trace.file.is_some() || self.trace.length.is_some());
         let (start, spread) = (self.trace.start(), self.trace.start_spread);
         match (start >= end, start + spread > end) {
@@ -188,6 +195,22 @@ impl Grid {
         })
     }
 
+    /// The trace from its time 0, and its length. A model is five weeks long unless told otherwise.
+    pub(crate) fn whole_trace(&self, seed: Seed) -> Result<(Availability, Time), Fault> {
+        let mut availability = Availability { start: Time::ZERO, ..self.draw(seed)?.availability };
+        let end = match &mut availability.source {
+            Source::AlwaysUp => {
+                return Err(Fault::at("trace", "there is nothing to predict without a [trace]"));
+            }
+            Source::Endless(..) => Time::WEEK.times(5),
+            Source::Recorded(trace, at_end) => {
+                *at_end = AtEnd::Stop;
+                trace.end
+            }
+        };
+        Ok((availability, end))
+    }
+
     /// A machine's name in the input files, by its number among all the machines.
     pub(crate) fn name(&self, number: u32) -> String {
         match (&self.platform, &self.origin) {
@@ -207,14 +230,22 @@ impl Grid {
     }
 
     pub(crate) fn is_synthetic(&self) -> bool {
-        matches!(self.origin, Origin::Model(_))
+        match &self.origin {
+            Origin::AlwaysUp => false,
+            Origin::File(trace) => trace.is_synthetic(),
+            Origin::Model(_) => true,
+        }
     }
 
     /// Where availability comes from, in words.
     pub(crate) fn trace_name(&self) -> String {
         match (&self.origin, self.trace.file.as_ref().and_then(|file| file.file_name())) {
             (Origin::Model(model), _) => format!("synthetic {} trace", model.name()),
-            (_, Some(file)) => format!("trace {}", file.display()),
+            (_, Some(file)) => format!(
+                "{}trace {}",
+                if self.is_synthetic() { "synthetic " } else { "" },
+                file.display()
+            ),
             _ => "always up".to_owned(),
         }
     }
@@ -227,11 +258,21 @@ fn origin(trace: &TraceSettings, files: &mut Files) -> Result<Origin, Fault> {
             "trace.machines",
             "this is for a model; to use fewer of a file's machines, set trace.sample",
         )),
-        (Some(_), _) if trace.length.is_some() => {
-            Err(Fault::at("trace.length", "this is for a model"))
-        }
+        (None, Some(_)) if trace.from.is_some() || trace.only_seen => Err(Fault::at(
+            if trace.only_seen { "trace.only_seen" } else { "trace.from" },
+            "this is for a file",
+        )),
         (Some(file), _) => {
-            let read = files.load("trace.file", file, (), Trace::read)?;
+            let read = {
+                let cut = Cut {
+                    from: trace.from.unwrap_or_default(),
+                    length: trace.length.map(|length| length.0),
+                    only_seen: trace.only_seen,
+                };
+                files.load("trace.file", file, cut, |path| {
+                    Trace::read(path)?.cut(cut).map_err(|cause| Error::in_file(path, cause))
+                })?
+            };
             files.report(&read.repairs);
             Ok(Origin::File(read))
         }

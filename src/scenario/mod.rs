@@ -1,11 +1,14 @@
 //! Scenarios: TOML, its validation, and names to constructors.
 
 mod catalog;
+mod classifiers;
 mod document;
 mod entry;
 mod files;
 mod grid;
+mod predictors;
 mod registry;
+mod selector;
 mod settings;
 mod setup;
 mod sweep;
@@ -13,7 +16,10 @@ mod tasks;
 
 pub(crate) use catalog::{Catalog, PolicyKind};
 pub(crate) use document::{Document, Fault};
+pub(crate) use entry::Entry;
 pub(crate) use files::InputFile;
+pub(crate) use registry::Built;
+pub(crate) use settings::TrainOn;
 pub(crate) use setup::Setup;
 
 use self::files::Files;
@@ -24,6 +30,8 @@ use crate::error::{Error, Result};
 pub(crate) struct Scenario {
     pub(crate) name: String,
     pub(crate) document: Document,
+    /// The `--set` arguments.
+    pub(crate) overrides: Vec<String>,
     pub(crate) swept_keys: Vec<String>,
     /// One for each combination of swept values.
     pub(crate) setups: Vec<Setup>,
@@ -31,7 +39,11 @@ pub(crate) struct Scenario {
 }
 
 impl Scenario {
-    pub(crate) fn load(document: Document, catalog: &Catalog) -> Result<Self> {
+    pub(crate) fn load(
+        document: Document,
+        overrides: &[String],
+        catalog: &Catalog,
+    ) -> Result<Self> {
         let mut base = document.table()?;
         let axes = match base.remove("sweep") {
             Some(toml::Value::Table(sweep)) => sweep::axes(&sweep),
@@ -40,7 +52,15 @@ impl Scenario {
             }
             None => Ok(Vec::new()),
         };
-        let axes = axes.map_err(|fault| document.error(&fault))?;
+        let mut axes = axes.map_err(|fault| document.error(&fault))?;
+        let refused = |text: &str, cause: &str| {
+            Error::Input(format!("--set {}: {cause}", crate::error::printable(text)))
+        };
+        for text in overrides {
+            sweep::apply_override(text, &mut base, &mut axes)
+                .map_err(|cause| refused(text, &cause))?;
+        }
+        sweep::check_size(&axes).map_err(|fault| document.error(&fault))?;
         let mut files = Files::beside(&document.path);
         let mut setups = Vec::new();
         for point in sweep::points(&axes) {
@@ -48,12 +68,21 @@ impl Scenario {
             point.apply(&mut table).map_err(|fault| document.error(&fault))?;
             let setup = document::typed::<Settings>(table.clone())
                 .and_then(|settings| Setup::new(settings, point.texts(), catalog, &mut files));
-            setups.push(setup.map_err(|fault| document.error(&point.blame(&table, fault)))?);
+            setups.push(setup.map_err(|fault| {
+                match overrides
+                    .iter()
+                    .rfind(|text| sweep::came_from(&table, &fault, sweep::overridden_key(text)))
+                {
+                    Some(text) => refused(text, &fault.cause),
+                    None => document.error(&point.blame(&table, fault)),
+                }
+            })?);
         }
         let stem = document.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let name = setups[0].settings.experiment.name.clone().unwrap_or(stem);
         Ok(Self {
             name,
+            overrides: overrides.to_vec(),
             swept_keys: axes.into_iter().map(|axis| axis.key).collect(),
             setups,
             warnings: files.warnings,
@@ -61,9 +90,46 @@ impl Scenario {
         })
     }
 
+    /// The files that any point reads.
+    pub(crate) fn inputs(&self) -> Vec<InputFile> {
+        let mut inputs: Vec<InputFile> = Vec::new();
+        for input in self.setups.iter().flat_map(|setup| &setup.inputs) {
+            if !inputs.contains(input) {
+                inputs.push(input.clone());
+            }
+        }
+        inputs
+    }
+
+    /// The swept values of a point in brackets, or nothing without a sweep.
+    pub(crate) fn point_suffix(&self, point: usize) -> String {
+        if self.swept_keys.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", point_name(&self.swept_keys, &self.setups[point].swept))
+        }
+    }
+
+    /// An empty page for a figure of one point.
+    pub(crate) fn page(&self, point: usize) -> crate::chart::Page {
+        crate::chart::Page {
+            title: Some(point_name(&self.swept_keys, &self.setups[point].swept)),
+            ..Default::default()
+        }
+    }
+
     pub(crate) fn error(&self, fault: &Fault) -> Error {
         self.document.error(fault)
     }
+}
+
+/// Swept values as `key = value, ...`.
+pub(crate) fn point_name(keys: &[String], values: &[String]) -> String {
+    keys.iter()
+        .zip(values)
+        .map(|(key, value)| format!("{key} = {value}"))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// Refuses a second of some keys of `table` that exclude each other.

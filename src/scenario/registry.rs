@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use schemars::JsonSchema;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use toml::Table;
 
 use super::document::{Fault, typed};
@@ -20,6 +20,8 @@ pub(crate) enum Standing {
     Usual,
     /// The publication could not be had, or leaves the point open.
     OurReading,
+    /// Not from a publication.
+    OurOwn,
 }
 
 #[derive(Clone)]
@@ -30,6 +32,37 @@ pub(crate) struct About {
     pub(crate) summary: &'static str,
 }
 
+pub(super) fn about(
+    name: &str,
+    standing: Standing,
+    source: &'static str,
+    summary: &'static str,
+) -> About {
+    About { name: name.to_owned(), standing, source, summary }
+}
+
+/// Declares the parameters of one kind, each with its default.
+macro_rules! parameters {
+    ($name:ident { $($(#[$doc:meta])* $field:ident: $type:ty = $default:expr),* $(,)? }) => {
+        #[derive(Deserialize, Serialize, JsonSchema)]
+        #[serde(default, deny_unknown_fields)]
+        struct $name {
+            $($(#[$doc])* $field: $type,)*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: $default,)* }
+            }
+        }
+    };
+}
+pub(super) use parameters;
+
+#[derive(Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct NoParameters {}
+
 /// Checks parameters, and returns what they build with their defaults filled in.
 type Builder<T> = Arc<dyn Fn(Table) -> Result<(T, Table), Fault> + Send + Sync>;
 
@@ -37,6 +70,18 @@ type Builder<T> = Arc<dyn Fn(Table) -> Result<(T, Table), Fault> + Send + Sync>;
 pub(crate) struct Kind<T> {
     pub(crate) about: About,
     build: Builder<T>,
+}
+
+impl<T: 'static> Kind<T> {
+    pub(super) fn map<U>(&self, convert: impl Fn(T) -> U + Send + Sync + 'static) -> Kind<U> {
+        let build = self.build.clone();
+        Kind {
+            about: self.about.clone(),
+            build: Arc::new(move |table| {
+                build(table).map(|(item, resolved)| (convert(item), resolved))
+            }),
+        }
+    }
 }
 
 /// An entry that has been checked and built.

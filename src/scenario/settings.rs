@@ -6,12 +6,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
-use crate::checked::{Count, NonNegative, Period, Positive};
+use crate::checked::{Count, Folds, Lookahead, NonNegative, Period, Positive, Small, Window};
 use crate::distribution::Distribution;
 use crate::engine::{Recovery, Reschedule};
 use crate::trace::{AtEnd, Model};
 use crate::units::Time;
-use crate::workload::Arrivals;
+use crate::workload::{Arrivals, EtcModel};
 
 /// An idlegrid scenario. Paths are relative to its file.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
@@ -56,8 +56,12 @@ pub(crate) struct TraceSettings {
     pub(crate) model: Option<Model>,
     /// The model's number of machines. By default, that of the real trace.
     pub(crate) machines: Option<Count>,
-    /// The model's length. By default, as long as the run needs, up to 10 years.
+    /// The length of the model, or of the part of the file to use. By default, a model is as long as the run needs, up to 10 years.
     pub(crate) length: Option<Period>,
+    /// The time in the file that becomes trace time 0.
+    pub(crate) from: Option<Time>,
+    /// Leaves out the file's machines that are never up in the part that is used.
+    pub(crate) only_seen: bool,
     /// Each replication draws this many of the machines.
     pub(crate) sample: Option<Count>,
     /// The trace time at which the workload begins. By default 0 for a file, and two weeks for a model.
@@ -93,8 +97,8 @@ pub(crate) struct WorkloadSettings {
     pub(crate) tasks: Option<Count>,
     /// A job log, or a CSV file of task,arrival,work.
     pub(crate) file: Option<PathBuf>,
-    /// A matrix with each task's run time on each machine.
-    pub(crate) etc: Option<PathBuf>,
+    /// A matrix with each task's run time on each machine: a file, or a method of generating one.
+    pub(crate) etc: Option<EtcSource>,
     /// The run time at speed 1: a duration or a distribution.
     pub(crate) work: Option<Distribution<Time>>,
     /// Bytes: a number or a distribution. Policies see it, but it takes no time.
@@ -132,6 +136,12 @@ pub(crate) struct PredictionSettings {
     pub(crate) step: Period,
     /// How far back predictors look.
     pub(crate) history: Period,
+    /// For `predict`: the window sizes of its table.
+    pub(crate) windows: Vec<Window>,
+    /// For `predict`: how many samples ahead states are scored.
+    pub(crate) lookahead: Lookahead,
+    /// For `predict`: the times over which survival is scored.
+    pub(crate) horizons: Vec<Period>,
 }
 
 impl Default for PredictionSettings {
@@ -140,6 +150,9 @@ impl Default for PredictionSettings {
             predictors: vec![Entry::named("none")],
             step: Period(Time::HOUR),
             history: Period(Time::WEEK.times(2)),
+            windows: (3..=9).map(Window).collect(),
+            lookahead: Lookahead(24),
+            horizons: [1, 6, 24].map(|hours| Period(Time::HOUR.times(hours))).into(),
         }
     }
 }
@@ -147,18 +160,61 @@ impl Default for PredictionSettings {
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct SelectorSettings {
-    /// The policies to choose among. A tie goes to the first.
-    pub(crate) candidates: Vec<Entry>,
+    /// A selector.json from `idlegrid select`. Without it, selectors train on the spot.
+    pub(crate) model: Option<PathBuf>,
+    /// The policies to choose among; a tie goes to the first. By default the model's, else the paper's seven.
+    pub(crate) candidates: Option<Vec<Entry>>,
     /// The number of generated cases to train on.
-    pub(crate) cases: Count,
+    pub(crate) cases: Small,
+    /// What generated cases draw their tasks from, in place of the built-in variety.
+    pub(crate) train_on: TrainOn,
+    /// For `select`: the classifiers to compare. By default all.
+    pub(crate) classifiers: Option<Vec<Entry>>,
+    /// For `select`: the labels of those to store. By default ep-nnge, else the first.
+    pub(crate) keep: Vec<String>,
+    /// For `select`: the folds of cross-validation.
+    pub(crate) folds: Folds,
 }
 
 impl Default for SelectorSettings {
     fn default() -> Self {
-        let candidates =
-            ["max-min", "min-min", "sufferage", "minql", "minql-plain", "dmect", "dmect2"]
-                .map(Entry::named)
-                .into();
-        Self { candidates, cases: Count(300) }
+        Self {
+            model: None,
+            candidates: None,
+            cases: Small(300),
+            train_on: TrainOn::Variety,
+            classifiers: None,
+            keep: Vec::new(),
+            folds: Folds(10),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum TrainOn {
+    Variety,
+    /// For `select`: the scenario's own workload and machines.
+    Workload,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub(crate) enum EtcSource {
+    File(PathBuf),
+    Generated(EtcModel),
+}
+
+impl<'de> Deserialize<'de> for EtcSource {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match toml::Value::deserialize(deserializer)? {
+            toml::Value::String(file) => Ok(Self::File(file.into())),
+            toml::Value::Table(table) if table.len() == 1 => super::document::typed(table)
+                .map(Self::Generated)
+                .map_err(|fault| serde::de::Error::custom(fault.cause)),
+            _ => Err(serde::de::Error::custom(
+                "expected a file's name, or a table with one key: `range` or `cvb`",
+            )),
+        }
     }
 }

@@ -1,20 +1,19 @@
 //! One point of a sweep, checked and with its files read.
 
-use std::sync::Arc;
-
 use super::at_most;
 use super::catalog::{Catalog, PolicyKind};
 use super::document::Fault;
 use super::files::{Files, InputFile};
 use super::grid::Grid;
 use super::registry::Built;
-use super::settings::Settings;
+use super::selector::SelectorSetup;
+use super::settings::{Settings, TrainOn};
 use super::tasks::Tasks;
 use crate::engine::{OnFailure, Rules, World};
 use crate::limits;
-use crate::predict::{PredictorMaker, Sampling};
+use crate::predict::{Predictor, Sampling};
 use crate::rng::Seed;
-use crate::select::Candidate;
+use crate::select::Training;
 use crate::state::{Every, RunTimes};
 use crate::units::Time;
 
@@ -27,8 +26,8 @@ pub(crate) struct Setup {
     tasks: Option<Tasks>,
     pub(crate) rules: Rules,
     pub(crate) policies: Vec<Built<PolicyKind>>,
-    pub(crate) predictors: Vec<Built<Option<PredictorMaker>>>,
-    pub(crate) candidates: Arc<[Candidate]>,
+    pub(crate) predictors: Vec<Built<Option<Predictor>>>,
+    pub(crate) selector: SelectorSetup,
 }
 
 impl Setup {
@@ -38,12 +37,13 @@ impl Setup {
         catalog: &Catalog,
         files: &mut Files,
     ) -> Result<Self, Fault> {
-        let policies =
+        let mut policies =
             catalog.policies.build_all("scheduler.policies", &settings.scheduler.policies)?;
         let predictors = catalog
             .predictors
             .build_all("prediction.predictors", &settings.prediction.predictors)?;
-        let candidates = candidates(&settings, catalog)?;
+        let selector = SelectorSetup::new(&settings.selector, catalog, files)?;
+        load_models(&mut policies, &settings, &selector, &predictors, files)?;
         let rules = rules(&settings)?;
         let tasks = settings
             .workload
@@ -61,6 +61,21 @@ impl Setup {
                 ),
             ));
         }
+        tasks.iter().try_for_each(|tasks| tasks.check_size(grid.count()))?;
+        if tasks.is_none() && settings.selector.train_on == TrainOn::Workload {
+            return Err(Fault::at(
+                "selector.train_on",
+                "the scenario has no [workload] to train on",
+            ));
+        }
+        let history = settings.prediction.history.0;
+        if let Some(trace) = &settings.trace
+            && tasks.is_some()
+            && trace.start() < history
+            && predictors.iter().any(|predictor| predictor.item.is_some())
+        {
+            files.warn(format!("predictors begin with {} of history rather than {}; set trace.start later to give them all of it", trace.start().readable(), history.readable()));
+        }
         settings.scheduler.policies = policies.iter().map(Built::spelt_out).collect();
         settings.prediction.predictors = predictors.iter().map(Built::spelt_out).collect();
         Ok(Self {
@@ -72,7 +87,7 @@ impl Setup {
             rules,
             policies,
             predictors,
-            candidates,
+            selector,
         })
     }
 
@@ -98,11 +113,32 @@ impl Setup {
         Seed::new(self.settings.experiment.seed)
     }
 
+    pub(crate) fn replication_seed(&self, replication: usize) -> Seed {
+        self.seed().replication(replication)
+    }
+
     /// A replication's world, with its machines' numbers among all the machines.
     pub(crate) fn world(&self, replication: usize) -> Result<(World, Vec<u32>), Fault> {
-        let seed = self.seed().of("replication").at(replication);
+        self.draw(self.replication_seed(replication))
+    }
+
+    /// How selectors are trained for one of the predictors.
+    pub(crate) fn training(&self, predictor: usize) -> Training<'_> {
+        let own = |seed| self.draw(seed).ok().map(|(world, _)| world);
+        Training {
+            candidates: self.selector.candidates.clone(),
+            rules: self.rules.clone(),
+            predictor: self.predictors[predictor].item.clone(),
+            churn: self.grid.churn(),
+            own: (self.settings.selector.train_on == TrainOn::Workload).then(|| Box::new(own) as _),
+            cases: self.settings.selector.cases.0,
+            seed: self.seed().of("training"),
+        }
+    }
+
+    fn draw(&self, seed: Seed) -> Result<(World, Vec<u32>), Fault> {
         let machines = self.grid.draw(seed)?;
-        let (workload, matrix) = self.tasks()?.draw(seed)?;
+        let (workload, matrix) = self.tasks()?.draw(machines.numbers.len(), seed)?;
         let speeds = matrix.as_ref().map_or(machines.speeds, |matrix| matrix.apparent_speeds());
         let estimate_error = self
             .settings
@@ -124,21 +160,31 @@ impl Setup {
     }
 }
 
-fn candidates(settings: &Settings, catalog: &Catalog) -> Result<Arc<[Candidate]>, Fault> {
-    let candidate = |(index, built): (usize, Built<PolicyKind>)| match built.item {
-        PolicyKind::Plain(make) => Ok(Candidate { label: built.label.into(), make }),
-        _ => Err(Fault::at(
-            &format!("selector.candidates.{index}"),
-            "a selector cannot be a candidate",
-        )),
-    };
-    catalog
-        .policies
-        .build_all("selector.candidates", &settings.selector.candidates)?
-        .into_iter()
-        .enumerate()
-        .map(candidate)
-        .collect()
+/// Gives each learning selector its stored model, if the scenario names one.
+fn load_models(
+    policies: &mut [Built<PolicyKind>],
+    settings: &Settings,
+    selector: &SelectorSetup,
+    predictors: &[Built<Option<Predictor>>],
+    files: &mut Files,
+) -> Result<(), Fault> {
+    for (index, (policy, entry)) in
+        policies.iter_mut().zip(&settings.scheduler.policies).enumerate()
+    {
+        if matches!(policy.item, PolicyKind::Learning(_))
+            && let Some(model) = selector
+                .stored_model(policy, entry)
+                .map_err(|cause| Fault::at(&format!("scheduler.policies.{index}"), cause))?
+        {
+            policy.item = PolicyKind::Trained(model);
+            if let Some(trained_with) = selector.trained_with().filter(|named| {
+                predictors.iter().any(|predictor| predictor.named().settings != named.settings)
+            }) {
+                files.warn(format!("selector.model was trained with the predictor {}, and is used with others here", trained_with.label));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn rules(settings: &Settings) -> Result<Rules, Fault> {

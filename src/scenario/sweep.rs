@@ -22,6 +22,10 @@ pub(super) struct Axis {
 pub(super) fn axes(sweep: &Table) -> Result<Vec<Axis>, Fault> {
     let mut axes = Vec::new();
     collect_axes(sweep, &["sweep".to_owned()], &mut axes)?;
+    Ok(axes)
+}
+
+pub(super) fn check_size(axes: &[Axis]) -> Result<(), Fault> {
     let points = axes.iter().try_fold(1usize, |points, axis| points.checked_mul(axis.values.len()));
     if points.is_none_or(|points| points > limits::SWEEP_POINTS) {
         return Err(Fault::at(
@@ -29,7 +33,39 @@ pub(super) fn axes(sweep: &Table) -> Result<Vec<Axis>, Fault> {
             format!("the sweep is over the limit of {} combinations", limits::SWEEP_POINTS),
         ));
     }
-    Ok(axes)
+    Ok(())
+}
+
+/// The scenario key that a `--set` argument concerns.
+pub(super) fn overridden_key(text: &str) -> &str {
+    let key = text.split('=').next().unwrap_or_default().trim();
+    key.strip_prefix("sweep.").unwrap_or(key).trim_matches(['"', '\''])
+}
+
+/// Applies `key=value`, or `sweep.key=[values]`. Either replaces a sweep over that key.
+pub(super) fn apply_override(
+    text: &str,
+    table: &mut Table,
+    axes: &mut Vec<Axis>,
+) -> Result<(), String> {
+    let (key, value) =
+        (overridden_key(text), text.split_once('=').ok_or("expected KEY=VALUE")?.1.trim());
+    let value = match value.parse::<Value>() {
+        Ok(parsed) => parsed,
+        Err(cause) if value.starts_with(['[', '{', '"', '\'']) => {
+            return Err(format!("the value is not TOML: {}", cause.message()));
+        }
+        Err(_) => value.into(),
+    };
+    axes.retain(|axis| !overlap(&axis.key, key));
+    if text.trim_start().starts_with("sweep.") {
+        collect_axes(&Table::from_iter([(key.to_owned(), value)]), &["sweep".to_owned()], axes)
+            .map_err(|fault| fault.cause)
+    } else if key == "sweep" {
+        Err("sweep one key at a time, as in sweep.workload.tasks=[10,20]".to_owned())
+    } else {
+        set(table, key, value)
+    }
 }
 
 fn collect_axes(table: &Table, outer: &[String], axes: &mut Vec<Axis>) -> Result<(), Fault> {

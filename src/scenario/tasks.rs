@@ -4,19 +4,20 @@ use std::sync::Arc;
 
 use super::document::Fault;
 use super::files::Files;
-use super::settings::{Settings, WorkloadSettings};
+use super::settings::{EtcSource, Settings, WorkloadSettings};
 use super::{at_most, at_most_one};
 use crate::distribution::Distribution;
 use crate::limits;
 use crate::rng::Seed;
 use crate::units::Time;
-use crate::workload::{Etc, Generator, Workload};
+use crate::workload::{Etc, EtcModel, Generator, Workload};
 
 pub(crate) enum Tasks {
     Read(Arc<Workload>),
     Generated(Generator),
     /// The generator gives the arrivals and sizes.
     Matrix(Arc<Etc>, Generator),
+    DrawnMatrix(EtcModel, Generator),
 }
 
 impl Tasks {
@@ -33,9 +34,14 @@ impl Tasks {
         };
         let (has_file, has_work) =
             (("file", workload.file.is_some()), ("work", workload.work.is_some()));
+        at_most_one("workload", &[has_file, ("etc", workload.etc.is_some())])?;
         at_most_one(
             "workload",
-            &[has_file, ("etc", workload.etc.is_some()), ("tasks", workload.tasks.is_some())],
+            &[
+                has_file,
+                ("etc", matches!(workload.etc, Some(EtcSource::File(_)))),
+                ("tasks", workload.tasks.is_some()),
+            ],
         )?;
         if let Some(file) = &workload.file {
             at_most_one(
@@ -51,7 +57,7 @@ impl Tasks {
             files.report(&read.repairs);
             return Ok(Self::Read(read));
         }
-        if let Some(file) = &workload.etc {
+        if let Some(source) = &workload.etc {
             at_most_one("workload", &[("etc", true), has_work])?;
             let machines = &settings.machines;
             if let Some((key, _)) = [
@@ -67,6 +73,21 @@ impl Tasks {
                     "an ETC matrix gives every run time, so machines have no speeds",
                 ));
             }
+            let file = match (source, workload.tasks) {
+                (EtcSource::File(file), _) => file,
+                (EtcSource::Generated(model), Some(tasks)) => {
+                    return Ok(Self::DrawnMatrix(
+                        *model,
+                        generator(tasks.0, Distribution::Fixed(Time::ZERO)),
+                    ));
+                }
+                (EtcSource::Generated(_), None) => {
+                    return Err(Fault::at(
+                        "workload.etc",
+                        "a generated matrix needs the number of `tasks`",
+                    ));
+                }
+            };
             let width = machines.count.map(|count| count.0);
             let matrix = files.load("workload.etc", file, width, |path| Etc::read(path, width))?;
             let tasks = matrix.tasks();
@@ -89,19 +110,40 @@ impl Tasks {
     pub(crate) fn count(&self) -> usize {
         match self {
             Self::Read(workload) => workload.tasks.len(),
-            Self::Generated(generator) | Self::Matrix(_, generator) => generator.tasks,
+            Self::Generated(generator)
+            | Self::Matrix(_, generator)
+            | Self::DrawnMatrix(_, generator) => generator.tasks,
         }
+    }
+
+    pub(super) fn check_size(&self, machines: usize) -> Result<(), Fault> {
+        let Self::DrawnMatrix(_, generator) = self else { return Ok(()) };
+        at_most("workload.tasks", generator.tasks, limits::TASKS, "tasks")?;
+        at_most(
+            "workload.etc",
+            generator.tasks.saturating_mul(machines),
+            limits::ETC_ENTRIES,
+            "run times",
+        )
     }
 
     pub(super) fn width(&self) -> Option<usize> {
         if let Self::Matrix(matrix, _) = self { Some(matrix.machines()) } else { None }
     }
 
-    pub(super) fn draw(&self, seed: Seed) -> Result<(Arc<Workload>, Option<Arc<Etc>>), Fault> {
+    pub(super) fn draw(
+        &self,
+        machines: usize,
+        seed: Seed,
+    ) -> Result<(Arc<Workload>, Option<Arc<Etc>>), Fault> {
         let (workload, matrix) = match self {
             Self::Read(workload) => return Ok((workload.clone(), None)),
             Self::Generated(generator) => (generator.generate(seed), None),
             Self::Matrix(matrix, generator) => (generator.generate(seed), Some(matrix.clone())),
+            Self::DrawnMatrix(model, generator) => (
+                generator.generate(seed),
+                Some(Arc::new(model.generate(generator.tasks, machines, seed))),
+            ),
         };
         match workload.tasks.iter().find(|task| task.work.max(task.arrival) > Time::LIMIT) {
             Some(task) => Err(Fault::at(

@@ -23,3 +23,7 @@ pub(super) fn makespans(
 pub(super) fn winner(makespans: &[Time]) -> usize {
     (0..makespans.len()).min_by_key(|&candidate| makespans[candidate]).unwrap_or(0)
 }
+
+pub(super) fn choose(view: &View, candidates: &[Candidate], reschedule: Reschedule) -> usize {
+    winner(&makespans(view, candidates, reschedule))
+}

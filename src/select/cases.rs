@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rand::RngExt;
 
-use crate::checked::{Count, NonNegative, Period, Positive, Share};
+use crate::checked::{Count, NonNegative, Period, Positive, Share, Variation};
 use crate::distribution::{Distribution, Shape};
 use crate::engine::World;
 use crate::platform::Speeds;
@@ -12,11 +12,13 @@ use crate::rng::{self, Seed, Stream};
 use crate::state::RunTimes;
 use crate::trace::{AtEnd, Availability, Model, Source, Trace};
 use crate::units::Time;
-use crate::workload::{Arrivals, Generator};
+use crate::workload::{Arrivals, Consistency, EtcModel, Generator, Task, Workload};
 
 /// A trace with less history than this is not trained on.
 const LEAST_HISTORY: Time = Time::DAY.times(2);
 const MOST_TASKS: f64 = 400.0;
+/// Best selection is too slow to label a whole job log many times over.
+const MOST_OWN_TASKS: usize = 2000;
 
 /// Where the training cases get their outages.
 #[derive(Clone)]
@@ -30,17 +32,12 @@ pub(crate) enum Churn {
 impl Churn {
     /// What may be learnt from a trace whose workload begins at `start`.
     pub(crate) fn before(trace: &Trace, start: Time) -> Self {
-        let end = start.min(trace.end);
-        let seen: Vec<usize> = (0..trace.machines())
-            .filter(|&machine| trace.intervals(machine).first().is_some_and(|up| up.start < end))
-            .collect();
-        if end < LEAST_HISTORY || seen.is_empty() {
-            return Self::Generated(Model::Microsoft);
+        let history = trace.part(Time::ZERO, start.min(trace.end), true);
+        if history.end < LEAST_HISTORY || history.machines() == 0 {
+            Self::Generated(Model::Microsoft)
+        } else {
+            Self::History(Arc::new(history))
         }
-        let names = seen.iter().map(|&machine| trace.names.get(machine)).collect();
-        Self::History(Arc::new(Trace::gather(names, end, |machine| {
-            trace.intervals(seen[machine]).iter().copied()
-        })))
     }
 
     /// About `machines` machines that are up at a time.
@@ -79,14 +76,81 @@ fn log_uniform(low: f64, high: f64, stream: &mut Stream) -> f64 {
     low * libm::pow(high / low, stream.random())
 }
 
-/// One case, with the given heterogeneity or else a drawn one.
-pub(super) fn draw(churn: &Churn, heterogeneity: Option<f64>, seed: Seed) -> World {
+/// What the machines of a set of cases are like.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Mix {
+    Heterogeneity(f64),
+    /// Any heterogeneity, and now and then an ETC matrix.
+    Varied,
+}
+
+fn speeds(heterogeneity: f64, availability: &Availability, seed: Seed) -> RunTimes {
+    RunTimes {
+        speeds: Speeds::Heterogeneity(heterogeneity)
+            .of(seed, &(0..availability.machines() as u32).collect::<Vec<_>>())
+            .into(),
+        matrix: None,
+    }
+}
+
+/// A plain log-normal bag on machines that are always up.
+pub(super) fn bag(tasks: usize, machines: usize, seed: Seed) -> World {
+    let work = Distribution::Drawn(Shape::Lognormal {
+        median: Time::HOUR.times(6),
+        sigma: NonNegative(0.6),
+    });
+    let availability = Churn::None.availability(machines, seed);
+    let workload =
+        Arc::new(Generator { tasks, work, size: None, arrivals: Arrivals::AtOnce }.generate(seed));
+    World {
+        run_times: speeds(3.0, &availability, seed),
+        availability,
+        workload,
+        estimate_error: 0.0,
+        seed,
+    }
+}
+
+/// A case from the user's own world: a stretch of its tasks on some of its machines, with training outages.
+pub(super) fn from_own(own: World, churn: &Churn, mix: Mix, seed: Seed) -> World {
+    let stream = &mut seed.of("case").stream();
+    let all = &own.workload.tasks;
+    let count = all.len().min(MOST_OWN_TASKS);
+    let first = if own.run_times.matrix.is_some() {
+        0
+    } else {
+        stream.random_range(0..=(all.len() - count) as u64) as usize
+    };
+    let tasks = all[first..][..count]
+        .iter()
+        .map(|task| Task { arrival: task.arrival - all[first].arrival, ..*task })
+        .collect();
+    let workload = Arc::new(Workload {
+        tasks,
+        bytes: own.workload.bytes.iter().skip(first).take(count).copied().collect(),
+        ..Workload::default()
+    });
+    let machines = own.availability.machines();
+    let mut availability = churn.availability(machines, seed);
+    let rows = rng::shuffled(availability.machines(), stream).into_iter().cycle().take(machines);
+    availability.rows = rows.map(|row| availability.rows[row]).collect();
+    let run_times = match mix {
+        Mix::Heterogeneity(factor) if own.run_times.matrix.is_none() => {
+            speeds(factor, &availability, seed)
+        }
+        _ => own.run_times,
+    };
+    World { availability, run_times, workload, ..own }
+}
+
+pub(super) fn draw(churn: &Churn, mix: Mix, seed: Seed) -> World {
     let stream = &mut seed.of("case").stream();
     let machines = log_uniform(8.0, 128.0, stream);
     let tasks = (machines * log_uniform(0.5, 12.0, stream)).min(MOST_TASKS) as usize;
     let drawn_heterogeneity =
         if stream.random_bool(0.2) { 0.0 } else { log_uniform(0.5, 50.0, stream) };
-    let heterogeneity = heterogeneity.unwrap_or(drawn_heterogeneity);
+    let heterogeneity =
+        if let Mix::Heterogeneity(factor) = mix { factor } else { drawn_heterogeneity };
     let mean_speed = 1.0 + heterogeneity / 2.0;
     let median_run = Time::MINUTE.scaled(log_uniform(5.0, 480.0, stream));
     let work = work(median_run.scaled(mean_speed), stream);
@@ -105,13 +169,25 @@ pub(super) fn draw(churn: &Churn, heterogeneity: Option<f64>, seed: Seed) -> Wor
     let size = stream.random_bool(0.5).then_some(Distribution::Drawn(size));
     let availability = if stream.random_bool(0.75) { churn } else { &Churn::None }
         .availability(machines as usize, seed);
-    let speeds = Speeds::Heterogeneity(heterogeneity)
-        .of(seed, &(0..availability.machines() as u32).collect::<Vec<_>>());
-    let workload = Generator { tasks, work, size, arrivals }.generate(seed);
+    let mut run_times = speeds(heterogeneity, &availability, seed);
+    if mix == Mix::Varied && stream.random_bool(0.3) {
+        let consistency =
+            [Consistency::Consistent, Consistency::SemiConsistent, Consistency::Inconsistent]
+                [stream.random_range(0..3u32) as usize];
+        let model = EtcModel::Cvb {
+            mean: Period(median_run),
+            task: Variation(stream.random_range(0.1..1.0)),
+            machine: Variation(stream.random_range(0.1..1.0)),
+            consistency,
+        };
+        let matrix = model.generate(tasks, availability.machines(), seed);
+        run_times =
+            RunTimes { speeds: matrix.apparent_speeds().into(), matrix: Some(Arc::new(matrix)) };
+    }
     World {
         availability,
-        run_times: RunTimes { speeds: speeds.into(), matrix: None },
-        workload: Arc::new(workload),
+        run_times,
+        workload: Arc::new(Generator { tasks, work, size, arrivals }.generate(seed)),
         estimate_error,
         seed,
     }

@@ -5,7 +5,7 @@ use crate::state::View;
 use crate::units::{TaskId, Time};
 
 /// Amounts that span orders of magnitude are given as `log10(1 + x)`, and named so.
-const NAMES: [&str; 17] = [
+const NAMES: [&str; 18] = [
     "log_eet_mean_s",
     "log_eet_deviation_s",
     "log_ect_mean_s",
@@ -23,6 +23,7 @@ const NAMES: [&str; 17] = [
     "pending_share",
     "running_share",
     "longest_share",
+    "affinity",
 ];
 
 pub(super) fn attributes() -> Vec<Attribute> {
@@ -79,6 +80,7 @@ pub(super) fn describe(view: &View) -> Vec<f64> {
         view.pending_count() as f64 / tasks,
         share(rest.max, spread.max(longest)),
         share(longest, spread),
+        affinity(view, &waiting),
     ];
     values
         .iter()
@@ -89,6 +91,42 @@ pub(super) fn describe(view: &View) -> Vec<f64> {
             },
         )
         .collect()
+}
+
+/// The share of its run time that a task saves on its own best machine over the fastest one: 0
+/// unless an ETC matrix is inconsistent. A few tasks tell.
+fn affinity(view: &View, waiting: &[TaskId]) -> f64 {
+    const SAMPLED: usize = 32;
+    let Some(fastest) = view
+        .up_machines()
+        .max_by(|&a, &b| view.speed(a).total_cmp(&view.speed(b)))
+        .filter(|_| !view.runs_by_speed())
+    else {
+        return 0.0;
+    };
+    let saving = |&task: &TaskId| {
+        let [least, usual] = [
+            view.up_machines()
+                .map(|machine| view.estimate(task, machine))
+                .min()
+                .unwrap_or_default(),
+            view.estimate(task, fastest),
+        ]
+        .map(|time| time.max(Time::TICK).as_f64());
+        1.0 - least / usual
+    };
+    Moments::of(waiting.iter().step_by(waiting.len().div_ceil(SAMPLED)).map(saving)).mean
+}
+
+/// An interval of a feature in words, in its natural unit.
+pub(super) fn condition(name: &str, low: f64, high: f64) -> String {
+    let plain = name.strip_prefix("log_");
+    let [low, high] = [low, high].map(|value| {
+        let value = if plain.is_some() { libm::pow(10.0, value) - 1.0 } else { value };
+        format!("{value:.3e}").parse().unwrap_or(value)
+    });
+    let name = plain.unwrap_or(name);
+    if low == high { format!("{name} = {low}") } else { format!("{low} <= {name} <= {high}") }
 }
 
 struct Moments {

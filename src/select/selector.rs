@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Candidate, features};
-use crate::learn::Nnge;
+use super::Candidate;
+
 use crate::policy::Policy;
 use crate::state::{Plan, View};
 
@@ -19,12 +19,6 @@ pub(crate) struct Selector<C> {
 impl<C: FnMut(&View) -> usize> Selector<C> {
     pub(crate) fn new(candidates: Arc<[Candidate]>, choose: C) -> Self {
         Self { candidates, choose, chosen: None, is_due: true }
-    }
-}
-
-impl Selector<()> {
-    pub(crate) fn learned(candidates: Arc<[Candidate]>, model: Arc<Nnge>) -> impl Policy {
-        Selector::new(candidates, move |view: &View| model.classify(&features::describe(view)))
     }
 }
 

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Candidate, Churn, Selector, best, cases, features};
-use crate::engine::{Rules, simulate};
-use crate::learn::{Dataset, Row};
-use crate::predict::PredictorMaker;
+use super::{Candidate, Churn, Mix, Selector, best, cases, features};
+use crate::engine::{Rules, World, simulate};
+use crate::learn::{Classifier, Dataset, Model, Row};
+use crate::predict::Predictor;
 use crate::rng::Seed;
 use crate::state::View;
 use crate::units::Time;
@@ -16,11 +16,15 @@ use crate::units::Time;
 /// events are nearly alike, so more cases teach more than more events.
 const EVENTS_PER_CASE: usize = 5;
 
-pub(crate) struct Training {
+pub(crate) type OwnWorlds<'a> = Box<dyn Fn(Seed) -> Option<World> + Sync + 'a>;
+
+pub(crate) struct Training<'a> {
     pub(crate) candidates: Arc<[Candidate]>,
     pub(crate) rules: Rules,
-    pub(crate) predictor: Option<PredictorMaker>,
+    pub(crate) predictor: Option<Predictor>,
     pub(crate) churn: Churn,
+    /// Draws the user's own worlds, to take the cases' tasks and machines from.
+    pub(crate) own: Option<OwnWorlds<'a>>,
     pub(crate) cases: usize,
     pub(crate) seed: Seed,
 }
@@ -34,14 +38,19 @@ pub(crate) struct Event {
     pub(crate) makespans: Vec<Time>,
 }
 
-impl Training {
+impl Training<'_> {
     /// Events on which all candidates tie teach nothing, and are left out.
-    pub(crate) fn events(&self) -> Vec<Event> {
-        (0..self.cases).into_par_iter().flat_map_iter(|case| self.events_of(case)).collect()
+    pub(crate) fn events(&self, mix: Mix) -> Vec<Event> {
+        (0..self.cases).into_par_iter().flat_map_iter(|case| self.events_of(mix, case)).collect()
     }
 
-    fn events_of(&self, case: usize) -> Vec<Event> {
-        let world = cases::draw(&self.churn, None, self.seed.at(case));
+    fn events_of(&self, mix: Mix, case: usize) -> Vec<Event> {
+        let seed = self.seed.of(&format!("{mix:?}")).at(case);
+        let own = self.own.as_ref().and_then(|draw| draw(seed));
+        let world = own.map_or_else(
+            || cases::draw(&self.churn, mix, seed),
+            |own| cases::from_own(own, &self.churn, mix, seed),
+        );
         let stride = world.workload.tasks.len().div_ceil(EVENTS_PER_CASE);
         let (mut events, mut due, mut choice) = (Vec::new(), 0, 0);
         let mut labeller = Selector::new(self.candidates.clone(), |view: &View| {
@@ -61,13 +70,17 @@ impl Training {
             &world,
             &Rules { keeps_schedule: false, ..self.rules },
             &mut labeller,
-            self.predictor.as_ref().map(|make| make()),
+            self.predictor.as_ref(),
         );
         drop(labeller);
         events
     }
 
-    pub(crate) fn dataset(&self, events: &[Event]) -> Dataset {
+    pub(crate) fn fit(&self, classifier: Classifier, data: &Dataset) -> Model {
+        classifier.fit(data, self.seed.of("fit"))
+    }
+
+    pub(crate) fn dataset<'a>(&self, events: impl IntoIterator<Item = &'a Event>) -> Dataset {
         let row = |event: &Event| {
             let class = best::winner(&event.makespans);
             let least = event.makespans[class].max(Time::TICK).as_f64();
@@ -81,7 +94,7 @@ impl Training {
         Dataset {
             attributes: features::attributes(),
             classes: self.candidates.iter().map(|candidate| candidate.label.to_string()).collect(),
-            rows: events.iter().map(row).collect(),
+            rows: events.into_iter().map(row).collect(),
         }
     }
 }

@@ -46,3 +46,18 @@ pub(super) fn read(mut lines: Lines) -> Result<Trace> {
     }
     Ok(trace.finish(names.into_names()))
 }
+
+impl Trace {
+    pub(crate) fn write_avt(&self, path: &std::path::Path, comment: &str) -> Result<()> {
+        crate::output::write_with(path, |file| {
+            writeln!(file, "# {comment}")?;
+            self.names.iter().enumerate().try_for_each(|(machine, name)| {
+                write!(file, "{name} {}", self.intervals(machine).len())?;
+                self.intervals(machine)
+                    .iter()
+                    .try_for_each(|up| write!(file, " {} {}", up.start, up.end))?;
+                writeln!(file)
+            })
+        })
+    }
+}

@@ -21,3 +21,16 @@ pub(super) fn read(lines: Lines) -> Result<Trace> {
     }
     Ok(trace.finish(names.into_names()))
 }
+
+impl Trace {
+    /// A machine that is never up gets an empty interval, so that it keeps its number.
+    pub(crate) fn write_csv(&self, path: &std::path::Path) -> Result<()> {
+        let rows = self.names.iter().enumerate().flat_map(|(machine, name)| {
+            let intervals = self.intervals(machine).iter().map(|up| [up.start, up.end]);
+            intervals
+                .chain(self.intervals(machine).is_empty().then(Default::default))
+                .map(move |[start, end]| [name.to_owned(), start.to_string(), end.to_string()])
+        });
+        crate::output::write_csv(path, ["machine", "start", "end"], rows)
+    }
+}

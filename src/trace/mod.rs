@@ -17,6 +17,19 @@ use crate::input::{Line, Lines, Names, Repairs};
 use crate::limits;
 use crate::units::Time;
 
+const ARCHIVE: &str = "https://pbg.cs.illinois.edu/availability/availability-0.3.tar.bz2";
+/// Generated machines carry this in their names, so that a trace stays labelled in any file.
+const SYNTHETIC: &str = "synthetic-";
+
+/// The part of a trace to use.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Cut {
+    pub(crate) from: Time,
+    pub(crate) length: Option<Time>,
+    /// Whether machines that are never up in it are left out.
+    pub(crate) only_seen: bool,
+}
+
 /// A half-open stretch of time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Interval {
@@ -55,6 +68,18 @@ pub(crate) struct Trace {
 
 impl Trace {
     pub(crate) fn read(path: &Path) -> Result<Self> {
+        if let Some(name) = path
+            .file_name()
+            .filter(|&name| !path.exists() && (name == "microsoft.avt" || name == "pl-app.avt"))
+        {
+            return Err(Error::in_file(
+                path,
+                format!(
+                    "no such file. It is availability-0.3/traces/{} in Brighten Godfrey's archive, {ARCHIVE}",
+                    name.display()
+                ),
+            ));
+        }
         let mut lines = Lines::open(path)?;
         let trace = if avt::is_avt(&mut lines)? { avt::read(lines)? } else { csv::read(lines)? };
         if trace.end == Time::ZERO {
@@ -78,6 +103,49 @@ impl Trace {
             first.push(intervals.len());
         }
         Self { names, end, repairs: Repairs::default(), intervals, first }
+    }
+
+    pub(crate) fn cut(self, cut: Cut) -> Result<Self, String> {
+        if cut == Cut::default() {
+            return Ok(self);
+        }
+        let end = cut.length.map_or(self.end, |length| cut.from + length);
+        if cut.from >= self.end || end > self.end {
+            return Err(format!(
+                "trace.from and trace.length reach past the end of the trace, at {} s ({})",
+                self.end,
+                self.end.readable()
+            ));
+        }
+        let part = self.part(cut.from, end, cut.only_seen);
+        if part.intervals.is_empty() {
+            Err("no machine is up in the part that trace.from and trace.length give".to_owned())
+        } else {
+            Ok(Self { repairs: self.repairs, ..part })
+        }
+    }
+
+    /// The stretch from `from` to `end`, with its times counted from `from`.
+    pub(crate) fn part(&self, from: Time, end: Time, only_seen: bool) -> Self {
+        let is_seen = |machine: usize| {
+            self.intervals(machine).iter().any(|up| up.start < end && up.end > from)
+        };
+        let kept: Vec<usize> =
+            (0..self.machines()).filter(|&machine| !only_seen || is_seen(machine)).collect();
+        let shifted = |machine: usize| {
+            self.intervals(kept[machine])
+                .iter()
+                .map(|up| Interval { start: up.start - from, end: up.end - from })
+        };
+        Self::gather(
+            kept.iter().map(|&machine| self.names.get(machine)).collect(),
+            end - from,
+            shifted,
+        )
+    }
+
+    pub(crate) fn is_synthetic(&self) -> bool {
+        self.names.iter().all(|name| name.starts_with(SYNTHETIC))
     }
 
     pub(crate) fn machines(&self) -> usize {

@@ -2,12 +2,14 @@
 
 mod csv;
 mod etc;
+mod etc_model;
 mod generate;
 mod swf;
 
 use std::path::Path;
 
 pub(crate) use etc::Etc;
+pub(crate) use etc_model::{Consistency, EtcModel};
 pub(crate) use generate::{Arrivals, Generator};
 
 use crate::error::Result;

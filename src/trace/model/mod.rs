@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use self::habit::{Habit, Spell};
 use super::{Interval, Trace, joined};
+use crate::limits;
 use crate::rng::Seed;
 use crate::units::Time;
 
@@ -47,12 +48,12 @@ const MICROSOFT: Recipe = Recipe {
     machines: 51_662,
     probe: Time::HOUR,
     classes: &[
-        (0.57, alternating((0.7, 330.0), (0.6, 3.5))), // always on
+        (0.59, alternating((0.7, 170.0), (0.6, 3.0))), // always on
         (0.12, Habit::Office { nights_off: 0.92, weekends_off: 0.97 }),
         (0.07, Habit::Office { nights_off: 0.04, weekends_off: 0.85 }),
-        (0.15, alternating((0.6, 130.0), (0.6, 32.0))), // long stretches
-        (0.05, alternating((0.7, 11.0), (0.7, 5.0))),   // unstable
-        (0.04, alternating((0.7, 9.0), (0.7, 150.0))),  // nearly always off
+        (0.14, alternating((0.6, 100.0), (0.6, 20.0))), // long stretches
+        (0.05, alternating((0.7, 8.0), (0.7, 3.5))),    // unstable
+        (0.03, alternating((0.7, 9.0), (0.7, 150.0))),  // nearly always off
     ],
     sites: 40,
     site: alternating((1.0, 1200.0), (1.0, 2.0)),
@@ -69,7 +70,7 @@ const PLANETLAB: Recipe = Recipe {
         (0.125, alternating((0.5, 20.0), (0.5, 800.0))), // nearly always off
     ],
     sites: 130,
-    site: alternating((1.0, 1800.0), (0.6, 4.0)),
+    site: alternating((1.0, 150.0), (0.5, 0.25)),
 };
 
 impl Model {
@@ -92,11 +93,29 @@ impl Model {
         self.recipe().machines
     }
 
+    /// Refuses to generate more than fits in memory.
+    pub(crate) fn check_size(self, machines: usize, length: Time) -> Result<(), String> {
+        // Neither model has as many as one interval a machine in three days.
+        let intervals = machines.saturating_mul(1 + length.steps(Time::DAY.times(3)) as usize);
+        if intervals <= limits::INTERVALS {
+            Ok(())
+        } else {
+            Err(format!(
+                "{machines} {} machines over {} would be over the limit of {} intervals",
+                self.name(),
+                length.readable(),
+                limits::INTERVALS
+            ))
+        }
+    }
+
     /// The first `length` of some of the model's machines.
     pub(crate) fn generate(self, seed: Seed, rows: &[u32], length: Time) -> Trace {
-        Trace::gather(rows.iter().map(u32::to_string).collect(), length, |machine| {
-            self.intervals(seed, rows[machine] as usize)
-        })
+        Trace::gather(
+            rows.iter().map(|row| format!("{}{row}", super::SYNTHETIC)).collect(),
+            length,
+            |machine| self.intervals(seed, rows[machine] as usize),
+        )
     }
 
     /// One machine's up intervals, which depend on no other machine nor on how many are read.

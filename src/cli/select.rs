@@ -1,0 +1,111 @@
+//! `idlegrid select`, `classify` and `rules`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::common::Common;
+use super::progress::Bar;
+use super::{show, warn};
+use crate::error::{Error, Result, printable};
+use crate::experiment::StudyFolder;
+use crate::learn::{self, Dataset, Roles, cross_validate};
+use crate::rng::Seed;
+use crate::scenario::{Catalog, Entry, Fault};
+use crate::select::StoredSelector;
+use crate::study::SelectionStudy;
+use crate::{figure, report, stats};
+
+pub(super) fn select(arguments: &Common, catalog: &Catalog) -> Result<()> {
+    let scenario = arguments.load(catalog)?;
+    let folder = arguments.folder(&scenario);
+    let [setup] = scenario.setups.as_slice() else {
+        return Err(scenario.error(&Fault::at(
+            "sweep",
+            "select trains one selector, so it takes no sweep; use --set and --out for each value",
+        )));
+    };
+    if setup.predictors.len() > 1 {
+        warn(&[format!(
+            "select trains with the first predictor only, {}",
+            setup.predictors[0].label
+        )]);
+    }
+    let study = SelectionStudy::run(setup, &Bar::new()).map_err(|fault| scenario.error(&fault))?;
+    let results = StudyFolder::begin(&folder, "select", &scenario)?;
+    report::write_selection(&study, results.staging())?;
+    for (name, table) in report::selection_tables(&study) {
+        report::write_table(&table, name, results.staging())?;
+        show(table);
+    }
+    if !arguments.no_figures {
+        figure::write_all(&figure::of_selection(&study, &scenario.page(0)), results.staging())?;
+    }
+    super::say_where(&folder, results.commit("selector.json")?);
+    Ok(())
+}
+
+pub(super) fn rules(model: &Path) -> Result<()> {
+    StoredSelector::read(model)?.rules().lines().for_each(|line| show(printable(line)));
+    Ok(())
+}
+
+#[derive(clap::Args)]
+pub(super) struct Classify {
+    /// A data set in ARFF or CSV
+    file: PathBuf,
+    /// A classifier's name, or a table such as '{ name = "mlp", epochs = 100 }'
+    #[arg(long, value_name = "NAME")]
+    with: String,
+    #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u32).range(2..))]
+    folds: u32,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    roles: Roles,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Classify {
+    pub(super) fn run(self, catalog: &Catalog) -> Result<()> {
+        let refused = |cause: &str| Error::Input(format!("--with: {cause}"));
+        let entry = match self.with.trim() {
+            table if table.starts_with('{') => table
+                .parse::<toml::Value>()
+                .and_then(toml::Value::try_into)
+                .map_err(|cause| refused(cause.message()))?,
+            name => Entry::named(name),
+        };
+        let classifier =
+            catalog.classifiers.build(&entry).map_err(|fault| refused(&fault.cause))?;
+        let (data, notes) = Dataset::read(&self.file, &self.roles)?;
+        warn(&notes);
+        let seed = Seed::new(self.seed);
+        let validation = cross_validate(classifier.item, &data, self.folds as usize, seed)
+            .ok_or_else(|| {
+                Error::in_file(
+                    &self.file,
+                    "cross-validation needs at least two rows, in different groups",
+                )
+            })?;
+        let whole = validation.exemplars.map(|_| classifier.item.fit(&data, seed));
+        let boxes = whole.as_ref().and_then(learn::Model::boxes);
+        let facts = json!({
+            "classifier": classifier.label,
+            "rows": data.rows.len(),
+            "folds": validation.fold_accuracies.len(),
+            "accuracy": validation.accuracy(&data),
+            "deviation": stats::deviation(&validation.fold_accuracies),
+            "majority": 100.0 * data.class_counts()[data.majority()] as f64 / data.rows.len() as f64,
+            "exemplars": boxes.map(|boxes| boxes.exemplars.len()),
+            "attributes": data.attributes.len(),
+            "attributes_kept": boxes.map(learn::Nnge::attributes_used),
+            "weights": data.attributes.iter().map(|attribute| attribute.name.clone()).zip(learn::weights(&data)).collect::<serde_json::Value>(),
+            "confusion": data.classes.iter().cloned().zip(validation.confusion(&data)).collect::<serde_json::Value>(),
+        });
+        super::show_facts(&facts, self.json);
+        Ok(())
+    }
+}

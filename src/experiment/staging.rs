@@ -1,0 +1,169 @@
+//! Replaces the files of a result folder together, without destroying earlier results.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::manifest::{FORMAT, Program, ScenarioSource};
+use crate::error::{Error, Result};
+use crate::scenario::{InputFile, Scenario};
+use crate::{output, versioned};
+
+/// New files in the making. While it lives, no other process writes the folder's tables and figures.
+pub(super) struct Staging {
+    folder: PathBuf,
+    pub(super) path: PathBuf,
+    _lock: File,
+}
+
+/// The part of a folder's index that lists its files.
+#[derive(Deserialize)]
+struct Listing {
+    files: Vec<String>,
+}
+
+impl Staging {
+    pub(super) fn begin(folder: &Path) -> Result<Self> {
+        let (path, lock_path) =
+            (folder.join("store").join("staging"), folder.join("store").join("lock"));
+        let lock = fs::create_dir_all(folder.join("store"))
+            .and_then(|()| File::create(&lock_path))
+            .map_err(Error::writing(&lock_path))?;
+        // Some cluster file systems have no locks. Each file is still replaced whole.
+        if let Some(cause) =
+            lock.lock().err().filter(|cause| cause.kind() != io::ErrorKind::Unsupported)
+        {
+            return Err(Error::writing(&lock_path)(cause));
+        }
+        if path.exists() {
+            fs::remove_dir_all(&path).map_err(Error::writing(&path))?;
+        }
+        Ok(Self { folder: folder.to_owned(), path, _lock: lock })
+    }
+
+    /// Puts the new files in place, with the `index` that is made from their list. If the new
+    /// `table` lacks any row of the old one, the old files are moved aside, and their folder is returned.
+    pub(super) fn commit<T: Serialize>(
+        self,
+        table: &str,
+        index: &str,
+        indexed: impl FnOnce(Vec<String>) -> T,
+    ) -> Result<Option<PathBuf>> {
+        let new_files = files_under(&self.path).map_err(Error::writing(&self.path))?;
+        let old_files = versioned::read(&self.folder.join(index), FORMAT)
+            .map_or_else(|_| new_files.clone(), |old: Listing| old.files);
+        let [old_table, new_table] = [&self.folder, &self.path]
+            .map(|folder| fs::read(folder.join(table)).unwrap_or_default());
+        let new_rows: HashSet<&[u8]> = new_table.split(|&byte| byte == b'\n').collect();
+        let is_superseded =
+            old_table.split(|&byte| byte == b'\n').any(|row| !new_rows.contains(row));
+        let aside = (1..)
+            .map(|number| self.folder.join("previous").join(number.to_string()))
+            .find(|path| !path.exists())
+            .filter(|_| is_superseded);
+        let replaced: HashSet<&str> = new_files.iter().map(String::as_str).chain([index]).collect();
+        let old_files = old_files
+            .iter()
+            .map(String::as_str)
+            .chain([index])
+            .filter(|file| is_inside(file) && self.folder.join(file).is_file());
+        let (kept, outdated): (Vec<&str>, Vec<&str>) =
+            old_files.partition(|file| old_table == new_table && !replaced.contains(file));
+        let mut listed: Vec<String> =
+            new_files.iter().cloned().chain(kept.into_iter().map(str::to_owned)).collect();
+        listed.sort();
+        // Nothing is touched until the last write that needs disk space has succeeded.
+        output::write_json(&self.path.join(index), &indexed(listed))?;
+        for file in outdated {
+            match &aside {
+                Some(aside) => move_file(&self.folder.join(file), &aside.join(file))?,
+                None if replaced.contains(file) => {}
+                // A figure of fewer runs must not pass for one of all.
+                None => fs::remove_file(self.folder.join(file))
+                    .map_err(Error::writing(&self.folder.join(file)))?,
+            }
+        }
+        new_files
+            .iter()
+            .map(String::as_str)
+            .chain([index])
+            .try_for_each(|file| move_file(&self.path.join(file), &self.folder.join(file)))?;
+        Ok(aside)
+    }
+}
+
+impl Drop for Staging {
+    fn drop(&mut self) {
+        // Whatever is left is cleared when the next one begins.
+        let _ = fs::remove_dir_all(&self.path);
+    }
+}
+
+/// The results of `predict` or `select` in the making. Their index is named after the command.
+pub(crate) struct StudyFolder {
+    staging: Staging,
+    index_name: String,
+    index: StudyIndex,
+}
+
+#[derive(Serialize)]
+struct StudyIndex {
+    format: u32,
+    program: Program,
+    scenario: ScenarioSource,
+    inputs: Vec<InputFile>,
+    files: Vec<String>,
+}
+
+impl StudyFolder {
+    pub(crate) fn begin(folder: &Path, command: &str, scenario: &Scenario) -> Result<Self> {
+        let index = StudyIndex {
+            format: FORMAT,
+            program: Program::current()?,
+            scenario: ScenarioSource::of(scenario, folder),
+            inputs: scenario.inputs(),
+            files: Vec::new(),
+        };
+        Ok(Self { staging: Staging::begin(folder)?, index_name: format!("{command}.json"), index })
+    }
+
+    pub(crate) fn staging(&self) -> &Path {
+        &self.staging.path
+    }
+
+    /// Returns where earlier results were moved, if `table` shows them to differ.
+    pub(crate) fn commit(self, table: &str) -> Result<Option<PathBuf>> {
+        self.staging.commit(table, &self.index_name, |files| StudyIndex { files, ..self.index })
+    }
+}
+
+/// An index may come from anyone, so its list must not reach outside its folder.
+fn is_inside(file: &str) -> bool {
+    Path::new(file).components().all(|part| matches!(part, Component::Normal(_)))
+}
+
+fn move_file(from: &Path, to: &Path) -> Result<()> {
+    to.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| fs::rename(from, to))
+        .map_err(Error::writing(to))
+}
+
+/// Paths relative to `folder`, with forward slashes.
+fn files_under(folder: &Path) -> io::Result<Vec<String>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        match entry.file_type()?.is_dir() {
+            true => files.extend(
+                files_under(&entry.path())?.into_iter().map(|file| format!("{name}/{file}")),
+            ),
+            false => files.push(name),
+        }
+    }
+    Ok(files)
+}

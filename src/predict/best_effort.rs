@@ -1,0 +1,75 @@
+//! Our own best forecaster: learned hazards of going down and of coming up, rolled forward step by step.
+
+use super::spells::Spells;
+use super::{Curve, Past, States, Subject, Survival, packed};
+
+/// Bins of at most this many steps are forecast step by step; wider ones ignore the hour.
+const RESOLVED_WIDTH: usize = 4;
+
+#[derive(Default)]
+pub(crate) struct BestEffort {
+    up: Option<Spells>,
+    /// Only states need these.
+    down: Option<Spells>,
+}
+
+impl Survival for BestEffort {
+    fn observe(&mut self, past: &Past) {
+        self.up.get_or_insert_with(|| Spells::new(true, past)).observe(past);
+    }
+
+    fn curve(&self, past: &Past, subject: Subject) -> Curve {
+        let spells = self.up.as_ref().expect("a sample precedes every forecast");
+        let age = spells.age(subject.machine).filter(|_| !subject.fresh).unwrap_or(0);
+        let at = |ahead: usize, time| spells.hazard(subject.machine, age + ahead, ahead, time);
+        past.curve(subject, |bin| match past.bins.steps(bin) {
+            steps if steps.len() > RESOLVED_WIDTH => at(steps.start + steps.len() / 2, None),
+            steps => {
+                steps
+                    .clone()
+                    .map(|ahead| {
+                        at(ahead, Some(subject.origin + past.sampling.step.times(ahead as i64 + 1)))
+                    })
+                    .sum::<f64>()
+                    / steps.len() as f64
+            }
+        })
+    }
+}
+
+impl States for BestEffort {
+    fn observe(&mut self, past: &Past) {
+        Survival::observe(self, past);
+        self.down.get_or_insert_with(|| Spells::new(false, past)).observe(past);
+    }
+
+    /// Follows the chances of three things: the present spell, a spell in the other state, and a
+    /// later one in this state. The last two are taken to be half as old as the lookahead.
+    fn states(&self, past: &Past, machine: usize, steps: usize) -> u64 {
+        let is_up = past.latest[machine].up;
+        let (Some(this), Some(other)) =
+            (if is_up { (&self.up, &self.down) } else { (&self.down, &self.up) })
+        else {
+            return 0;
+        };
+        let age = this.age(machine).unwrap_or(0);
+        let (mut stayed, mut away, mut back) = (1.0, 0.0, 0.0);
+        packed(steps, |ahead| {
+            let time = Some(past.time + past.sampling.step.times(ahead as i64));
+            let flow = |chance: f64, spells: &Spells, age: usize| {
+                if chance > 0.0 { chance * spells.hazard(machine, age, 0, time) } else { 0.0 }
+            };
+            let (leaving, returning, leaving_again) = (
+                flow(stayed, this, age + ahead - 1),
+                flow(away, other, (ahead - 1) / 2),
+                flow(back, this, (ahead - 1) / 2),
+            );
+            (stayed, away, back) = (
+                stayed - leaving,
+                away + leaving + leaving_again - returning,
+                back + returning - leaving_again,
+            );
+            is_up == (away <= 0.5)
+        })
+    }
+}

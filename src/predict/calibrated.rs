@@ -1,0 +1,60 @@
+//! Survival from a predictor that only says up or down.
+
+use super::{Curve, LONGEST_LOOKAHEAD, Past, States, Subject, Survival};
+
+/// Counts, over all machines, how often one that was up went down in the next step, both when that
+/// was predicted and when it was not. Each step ahead then gets the hazard of its predicted state.
+pub(super) struct Calibrated<P> {
+    predictor: P,
+    /// For each machine that was up at the latest sample, whether it is predicted to stay so.
+    promises: Vec<Option<bool>>,
+    /// Steps and outages after a prediction of down, and of up. They fade over the history.
+    tallies: [(f64, f64); 2],
+}
+
+impl<P> Calibrated<P> {
+    pub(super) fn new(predictor: P) -> Self {
+        Self { predictor, promises: Vec::new(), tallies: [(0.0, 0.0); 2] }
+    }
+}
+
+impl<P: States> Survival for Calibrated<P> {
+    fn observe(&mut self, past: &Past) {
+        let kept = 1.0 - 1.0 / past.sampling.samples as f64;
+        self.tallies = self.tallies.map(|(steps, outages)| (steps * kept, outages * kept));
+        for (promise, sample) in self.promises.iter().zip(&past.latest) {
+            if let Some(up) = *promise {
+                let tally = &mut self.tallies[usize::from(up)];
+                *tally = (tally.0 + 1.0, tally.1 + f64::from(u8::from(!sample.held)));
+            }
+        }
+        self.predictor.observe(past);
+        self.promises = (0..past.machines())
+            .map(|machine| {
+                past.latest[machine].up.then(|| self.predictor.states(past, machine, 1) == 1)
+            })
+            .collect();
+    }
+
+    fn curve(&self, past: &Past, subject: Subject) -> Curve {
+        let [down, up] = self.tallies;
+        let (when_down, when_up) = ((down.1 + 1.0) / (down.0 + 2.0), (up.1 + 1.0) / (up.0 + 100.0));
+        let overall = (down.1 + up.1 + 1.0) / (down.0 + up.0 + 100.0);
+        // The predictor last saw a fresh machine before it came up, and so has nothing to say of it.
+        let states = (!subject.fresh)
+            .then(|| self.predictor.states(past, subject.machine, LONGEST_LOOKAHEAD));
+        // Once a predicted outage has failed to come, the predictions after it are void.
+        let known =
+            states.map_or(0, |states| (states.trailing_ones() as usize + 1).min(LONGEST_LOOKAHEAD));
+        past.curve(subject, |bin| match (past.bins.steps(bin).start, states) {
+            (ahead, Some(states)) if ahead < known => {
+                if states >> ahead & 1 == 1 {
+                    when_up
+                } else {
+                    when_down
+                }
+            }
+            _ => overall,
+        })
+    }
+}

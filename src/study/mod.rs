@@ -1,0 +1,9 @@
+//! The two studies that repeat the papers' experiments.
+
+mod prediction;
+mod scores;
+mod selection;
+
+pub(crate) use prediction::{PredictionStudy, Scored};
+pub(crate) use scores::{Accuracy, CALIBRATION_BINS, StateScore, SurvivalScore};
+pub(crate) use selection::{SelectionStudy, Trial};
