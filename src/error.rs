@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 
 /// Why a command could not finish.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
+pub(crate) enum Error {
     /// A scenario, a file or an argument is wrong. The text names the file, the line and the cause.
     #[error("{0}")]
     Input(String),
@@ -28,7 +27,7 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     /// 2 for bad input, 1 for anything else.
-    pub fn exit_status(&self) -> u8 {
+    pub(crate) fn exit_status(&self) -> u8 {
         match self {
             Self::Input(_) => 2,
             Self::Write { .. } | Self::Failed(_) => 1,
@@ -91,4 +90,12 @@ pub(crate) fn unknown_name(kind: &str, name: &str, known: &[&str]) -> String {
         None => format!("expected one of {}", known.join(", ")),
     };
     format!("unknown {kind} {}; {help}", quoted(name))
+}
+
+/// The position of `name` among the `known`: as it is spelt, or else in any case.
+pub(crate) fn find_name(kind: &str, name: &str, known: &[&str]) -> Result<usize, String> {
+    let exact = known.iter().position(|&other| other == name);
+    exact
+        .or_else(|| known.iter().position(|other| folded(other) == folded(name)))
+        .ok_or_else(|| unknown_name(kind, name, known))
 }

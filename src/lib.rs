@@ -12,6 +12,7 @@ mod figure;
 mod input;
 mod learn;
 mod limits;
+mod measure;
 mod output;
 mod platform;
 mod policy;
@@ -28,8 +29,7 @@ mod units;
 mod versioned;
 mod workload;
 
-pub use cli::main;
-pub use error::Error;
+pub use cli::Program;
 pub use policy::Policy;
 pub use state::{Offer, Plan, Running, View};
 pub use units::{MachineId, TaskId, Time};

@@ -1,5 +1,5 @@
 //! The `idlegrid` command.
 
 fn main() -> std::process::ExitCode {
-    idlegrid::main()
+    idlegrid::Program::new().main()
 }

@@ -76,6 +76,13 @@ fn inert(field: &str) -> Cow<'_, str> {
     if is_formula { format!("'{field}").into() } else { field.into() }
 }
 
+/// Undoes `inert` on text that is read back.
+pub(crate) fn revive(field: &mut String) {
+    if field.strip_prefix('\'').is_some_and(|text| inert(text) == *field) {
+        field.remove(0);
+    }
+}
+
 /// A number for a result file: empty if there is none, else as short as reads back exactly.
 pub(crate) fn number(value: impl Into<Option<f64>>) -> String {
     match value.into().filter(|value| value.is_finite()) {

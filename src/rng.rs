@@ -28,6 +28,11 @@ impl Seed {
         self.of("replication").at(number)
     }
 
+    /// In 53 bits, which every language's JSON keeps exactly.
+    pub(crate) fn as_number(self) -> u64 {
+        self.0 >> 11
+    }
+
     pub(crate) fn stream(self) -> Stream {
         Stream::new(u128::from(self.0) << 64 | u128::from(mix(self.0)))
     }

@@ -10,7 +10,7 @@ pub(crate) struct AxisSpec {
     pub(crate) includes: Vec<f64>,
     /// Whether it ends at the data rather than at a round value.
     pub(crate) tight: bool,
-    /// Positions and labels, in place of round numbers.
+    /// Positions and labels, in place of round numbers if they fit.
     pub(crate) ticks: Vec<(f64, String)>,
 }
 
@@ -94,10 +94,9 @@ impl Axis {
             }
         };
         let candidate = |coarseness: usize| match () {
-            () if !spec.ticks.is_empty() => (
-                spec.ticks.iter().step_by(coarseness + 1).cloned().collect(),
-                padded(low, high, spec.log),
-            ),
+            () if coarseness == 0 && !spec.ticks.is_empty() => {
+                (spec.ticks.clone(), padded(low, high, spec.log))
+            }
             () if spec.log && high / low > 4.0 => log_ticks(low, high, coarseness),
             () => round_ticks(low, high, coarseness, spec.log),
         };

@@ -47,6 +47,12 @@ impl Picture {
         }
     }
 
+    /// A letter in the picture that the embedded font cannot show.
+    pub(crate) fn missing_glyph(&self) -> Option<char> {
+        let font = ttf_parser::Face::parse(dejavu::sans::regular(), 0).ok()?;
+        self.svg.chars().find(|&letter| !letter.is_ascii() && font.glyph_index(letter).is_none())
+    }
+
     fn tree(&self) -> Result<usvg::Tree, String> {
         static FONTS: LazyLock<Arc<usvg::fontdb::Database>> = LazyLock::new(|| {
             let mut fonts = usvg::fontdb::Database::new();

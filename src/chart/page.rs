@@ -45,7 +45,6 @@ pub(crate) struct Key {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Swatch {
     Fill,
-    Line,
     Marker,
     MarkedLine,
 }
@@ -160,7 +159,7 @@ impl<'a> Sheet<'a> {
                 Area::between((x + 2.0, y - 3.2), (x + SWATCH_WIDTH, y + 3.2)),
             );
         }
-        if matches!(key.swatch, Swatch::Line | Swatch::MarkedLine) {
+        if key.swatch == Swatch::MarkedLine {
             key.look.line(&mut self.canvas, &[(x, y), (x + SWATCH_WIDTH, y)]);
         }
         if matches!(key.swatch, Swatch::Marker | Swatch::MarkedLine) {

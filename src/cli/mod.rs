@@ -1,23 +1,29 @@
 //! Arguments and printing.
 
+mod classify;
+mod cluster;
 mod common;
 mod generate;
-mod predict;
+mod init;
+mod list;
+mod present;
+mod program;
 mod progress;
 mod run;
-mod select;
+mod stored;
+mod study;
 
 use std::fmt::Display;
 use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use serde_json::Value;
 
+pub use self::program::Program;
 use crate::error::{Error, Result, printable};
-use crate::scenario::Catalog;
+use crate::scenario::{Catalog, json_schema};
 
 /// Compares scheduling policies on machines that come and go.
 #[derive(Parser)]
@@ -34,6 +40,18 @@ struct Arguments {
 enum Command {
     /// Run a scenario, print a table and draw figures
     Run(run::Run),
+    /// Validate a scenario and its files, and count its runs
+    Check(common::Source),
+    /// Draw the figures of stored results again
+    Plot(stored::Plot),
+    /// Do stored runs again, and compare
+    Verify(stored::Verify),
+    /// Do one stored run again, and write its schedule
+    Replay(stored::Replay),
+    /// Send a scenario to Slurm, as a job array and a merge job
+    Submit(cluster::Submit),
+    /// Join the shards in a result folder
+    Merge(cluster::Merge),
     /// Score availability predictors on a scenario's trace
     Predict(common::Common),
     /// Compare classifiers as policy selectors, and train one
@@ -44,20 +62,21 @@ enum Command {
         model: PathBuf,
     },
     /// Cross-validate a classifier on a data set
-    Classify(select::Classify),
+    Classify(classify::Classify),
     /// Write a synthetic trace to a file
     Generate(generate::Generate),
-}
-
-/// Runs the command line, and returns its exit status.
-pub fn main() -> ExitCode {
-    match dispatch(Arguments::parse(), &Catalog::default()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            tell(format_args!("error: {error}"));
-            ExitCode::from(error.exit_status())
-        }
-    }
+    /// Write a commented scenario to start from
+    Init(init::Init),
+    /// Show the policies, predictors and classifiers, with their parameters
+    List {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print the JSON Schema of scenarios, for editors
+    Schema,
+    /// Print a script of completions for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 fn dispatch(arguments: Arguments, catalog: &Catalog) -> Result<()> {
@@ -68,11 +87,32 @@ fn dispatch(arguments: Arguments, catalog: &Catalog) -> Result<()> {
     threads.map_err(|cause| Error::Failed(format!("cannot start threads: {cause}")))?.install(
         || match arguments.command {
             Command::Run(run) => run.run(catalog),
-            Command::Predict(common) => predict::predict(&common, catalog),
-            Command::Select(common) => select::select(&common, catalog),
-            Command::Rules { model } => select::rules(&model),
+            Command::Check(source) => run::check(&source, catalog),
+            Command::Plot(plot) => plot.run(),
+            Command::Verify(verify) => verify.run(catalog),
+            Command::Replay(replay) => replay.run(catalog),
+            Command::Submit(submit) => submit.run(catalog),
+            Command::Merge(merge) => merge.run(),
+            Command::Schema => {
+                show(format_args!("{:#}", json_schema(catalog)));
+                Ok(())
+            }
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Arguments::command(), "idlegrid", &mut script);
+                show(String::from_utf8_lossy(&script));
+                Ok(())
+            }
+            Command::Predict(common) => study::predict(&common, catalog),
+            Command::Select(common) => study::select(&common, catalog),
+            Command::Rules { model } => classify::rules(&model),
             Command::Classify(classify) => classify.run(catalog),
             Command::Generate(generate) => generate.run(),
+            Command::Init(init) => init.run(catalog),
+            Command::List { json } => {
+                list::list(catalog, json);
+                Ok(())
+            }
         },
     )
 }
@@ -82,6 +122,11 @@ fn say_where(folder: &Path, aside: Option<PathBuf>) {
         tell(format_args!("The earlier results differ, and were moved to {}", aside.display()));
     }
     show(format_args!("Results are in {}", folder.display()));
+}
+
+/// Words as a POSIX shell reads them back.
+fn shell_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    shlex::Quoter::new().allow_nul(true).join(words).expect("only a NUL is ever refused")
 }
 
 /// Prints to standard output. A reader that has left, such as `head`, must not cost any results.

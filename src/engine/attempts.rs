@@ -13,6 +13,7 @@ use crate::units::{MachineId, TaskId, Time};
 #[derive(Clone, Copy)]
 struct Attempt {
     task: TaskId,
+    is_copy: bool,
     /// The checkpoint that it started from.
     base: Checkpoint,
     compute: Time,
@@ -43,6 +44,19 @@ struct Legacy {
 impl Attempt {
     fn is_suspended(&self) -> bool {
         self.end == Time::NEVER
+    }
+
+    fn stint(&self, machine: MachineId, end: Time, fate: Fate) -> Stint {
+        Stint {
+            task: self.task,
+            machine,
+            start: self.since,
+            end,
+            fate,
+            is_copy: self.is_copy,
+            pauses: self.pauses,
+            earlier: self.earlier,
+        }
     }
 
     fn elapsed(&self, now: Time) -> Time {
@@ -125,6 +139,7 @@ impl<'a> Attempts<'a> {
             machine,
             Attempt {
                 task,
+                is_copy: view.running_on(task).next() != Some(machine),
                 base,
                 compute,
                 pauses: view.pauses_of(task),
@@ -192,13 +207,7 @@ impl<'a> Attempts<'a> {
         self.ledger.outcome.failures += 1;
         view.count_failure(task);
         if self.rules.recovery.on_failure == OnFailure::Suspend {
-            self.ledger.record_stint(Stint {
-                task,
-                machine,
-                start: attempt.since,
-                end: now,
-                fate: Fate::Suspended,
-            });
+            self.ledger.record_stint(attempt.stint(machine, now, Fate::Suspended));
             self.on_machine[machine.index()] = Some(Attempt {
                 since: now,
                 earlier: attempt.elapsed(now),
@@ -254,13 +263,7 @@ impl<'a> Attempts<'a> {
         let attempt = self.on_machine[machine.index()].take().expect("the machine has an attempt");
         self.active -= 1;
         if !attempt.is_suspended() {
-            self.ledger.record_stint(Stint {
-                task: attempt.task,
-                machine,
-                start: attempt.since,
-                end: now,
-                fate,
-            });
+            self.ledger.record_stint(attempt.stint(machine, now, fate));
         }
         let computed = attempt.pauses.progress(attempt.compute, attempt.elapsed(now)).computed;
         self.ledger.outcome.times.overhead += attempt.elapsed(now) - computed;

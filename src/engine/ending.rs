@@ -9,6 +9,9 @@ const PATIENT_LAPS: i64 = 100;
 /// Decisions in a row with idle machines and waiting tasks, and nothing running, that make a fault.
 const PATIENT_DECISIONS: u64 = 1_000_000;
 
+/// Far fewer make one once this much time has passed as well.
+const PATIENT_TIME: (u64, Time) = (1000, Time::DAY.times(60));
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Ending {
     /// Every task was completed or abandoned.
@@ -23,6 +26,7 @@ pub(crate) enum Ending {
 #[derive(Default)]
 pub(super) struct Watch {
     idle_decisions: u64,
+    idle_since: Time,
     /// The lack of progress is not examined again before this time.
     next_look: Time,
 }
@@ -71,11 +75,17 @@ impl Engine<'_> {
     /// Ends a run that goes round without getting anywhere. It judges from the past alone.
     pub(super) fn hopeless(&mut self) -> Option<Ending> {
         if self.is_shirking() {
+            if self.watch.idle_decisions == 0 {
+                self.watch.idle_since = self.view.now();
+            }
             self.watch.idle_decisions += 1;
         } else if self.attempts.active() > 0 {
             self.watch.idle_decisions = 0;
         }
-        if self.watch.idle_decisions > PATIENT_DECISIONS {
+        let Watch { idle_decisions, idle_since, .. } = self.watch;
+        if idle_decisions > PATIENT_DECISIONS
+            || (idle_decisions > PATIENT_TIME.0 && self.view.now() - idle_since > PATIENT_TIME.1)
+        {
             return Some(Ending::Fault(NEVER_ASSIGNS.to_owned()));
         }
         let (now, lap) = (self.view.now(), self.world.availability.lap()?);

@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 use std::sync::Arc;
 
 use super::{Ending, World};
-use crate::state::View;
+use crate::state::{Pauses, View};
 use crate::units::{MachineId, TaskId, Time};
 
 /// Run times below this count as this in a slowdown, so that tiny tasks do not swamp the mean.
@@ -55,14 +55,39 @@ impl Fate {
 }
 
 /// An unbroken stretch of one attempt on its machine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Stint {
     pub(crate) task: TaskId,
     pub(crate) machine: MachineId,
     pub(crate) start: Time,
     pub(crate) end: Time,
     pub(crate) fate: Fate,
+    /// Whether the task was running elsewhere when the attempt began.
+    pub(crate) is_copy: bool,
+    pub(crate) pauses: Pauses,
+    /// The attempt's time on the machine before this stretch.
+    pub(crate) earlier: Time,
 }
+
+impl Stint {
+    /// When it paused to restore or to write a checkpoint.
+    pub(crate) fn checkpoints(&self) -> impl Iterator<Item = (Time, Time)> {
+        let Pauses { every, cost, restore } = self.pauses;
+        let origin = self.start - self.earlier;
+        let writes = (1..)
+            .map(move |count| origin + restore + (every + cost).times(count) - cost)
+            .map(move |start| (start, start + cost));
+        let all =
+            (restore > Time::ZERO).then_some((origin, origin + restore)).into_iter().chain(writes);
+        all.take_while(|pause| pause.0 < self.end)
+            .filter(|pause| pause.1 > self.start)
+            .map(|pause| (pause.0.max(self.start), pause.1.min(self.end)))
+    }
+}
+
+/// The percentiles of flow time that are kept of each run.
+pub(crate) const PERCENTILES: [u8; 23] =
+    [0, 1, 5, 10, 15, 20, 25, 30, 35, 40, 45, 50, 55, 60, 65, 70, 75, 80, 85, 90, 95, 99, 100];
 
 /// A selector's choice, made so many times in a row from `time` on.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,9 +101,15 @@ pub(crate) struct Choice {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Flow {
     pub(crate) mean: Time,
-    pub(crate) median: Time,
-    pub(crate) p95: Time,
+    pub(crate) percentiles: [Time; PERCENTILES.len()],
     pub(crate) slowdown: f64,
+}
+
+impl Flow {
+    /// One of `PERCENTILES`.
+    pub(crate) fn percentile(&self, percent: u8) -> Time {
+        self.percentiles[PERCENTILES.partition_point(|&other| other < percent)]
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -180,15 +211,15 @@ impl Ledger {
         let total: i128 = self.flows.iter().map(|flow| i128::from(flow.as_micros())).sum();
         let last = count.checked_sub(1)? as f64;
         // Interpolated between the two nearest ranks, as NumPy and R do by default.
-        let mut quantile = |share: f64| {
-            let rank = last * share;
-            let (_, &mut below, above) = self.flows.select_nth_unstable(rank as usize);
-            below + (above.iter().copied().min().unwrap_or(below) - below).scaled(rank.fract())
+        self.flows.sort_unstable();
+        let percentile = |percent: u8| {
+            let rank = last * (f64::from(percent) / 100.0);
+            let below = self.flows[rank as usize];
+            below + (self.flows[rank.ceil() as usize] - below).scaled(rank.fract())
         };
         Some(Flow {
             mean: Time::nearest(total as f64 / count as f64),
-            median: quantile(0.5),
-            p95: quantile(0.95),
+            percentiles: PERCENTILES.map(percentile),
             slowdown: self.slowdowns / count as f64,
         })
     }

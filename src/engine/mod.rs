@@ -6,21 +6,23 @@ mod ending;
 mod ledger;
 mod passes;
 mod rehearsal;
+mod watched;
 mod world;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub(crate) use bound::lower_bound;
-pub(crate) use ledger::{Outcome, Total};
+pub(crate) use ledger::{Outcome, PERCENTILES, Total};
 pub(crate) use passes::Reschedule;
 pub(crate) use rehearsal::rehearse;
+pub(crate) use watched::simulate_watched;
 pub(crate) use world::{OnFailure, Recovery, Rules, World};
 
 use self::attempts::Attempts;
 pub(crate) use self::ending::Ending;
 use self::ending::Watch;
 use self::passes::Passes;
-use crate::policy::Policy;
+use crate::policy::{Copier, Policy};
 use crate::predict::Predictor;
 use crate::state::{Every, Plan, Requests, View};
 use crate::trace::Timeline;
@@ -34,6 +36,7 @@ struct Engine<'a> {
     attempts: Attempts<'a>,
     passes: Passes,
     watch: Watch,
+    copier: Option<Copier>,
     next_sample: Time,
     requests: Requests,
     started: Vec<MachineId>,
@@ -71,11 +74,18 @@ impl<'a> Engine<'a> {
         Self {
             world,
             rules,
-            view: View::new(from, world.run_times.clone(), forecasts, checkpoints),
+            view: View::new(
+                from,
+                world.run_times.clone(),
+                forecasts,
+                checkpoints,
+                world.seed.of("policy").as_number(),
+            ),
             timeline: Timeline::new(&world.availability, from),
             attempts: Attempts::new(world, rules),
             passes: Passes::new(rules.reschedule),
             watch: Watch::default(),
+            copier: rules.recovery.copies.map(Copier::new),
             next_sample,
             requests: Requests::default(),
             started: Vec::new(),
@@ -175,7 +185,11 @@ impl<'a> Engine<'a> {
     fn decide(&mut self, policy: &mut dyn Policy) -> Option<Ending> {
         let is_pass = self.passes.begin_decision(&self.view);
         self.view.begin_decision(is_pass);
-        policy.decide(&mut Plan::new(&mut self.view, &mut self.requests));
+        let mut plan = Plan::new(&mut self.view, &mut self.requests);
+        policy.decide(&mut plan);
+        if let Some(copier) = &mut self.copier {
+            copier.decide(&mut plan);
+        }
         if let Some(fault) = self.requests.fault.take() {
             return Some(Ending::Fault(fault));
         }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Reschedule;
 use crate::checked::Count;
 use crate::distribution::lognormal_factor;
+use crate::policy::Copies;
 use crate::predict::Sampling;
 use crate::rng::Seed;
 use crate::state::{Checkpoints, RunTimes};
@@ -59,6 +60,8 @@ pub(crate) struct Recovery {
     /// A task is abandoned once this many of its attempts have failed.
     pub(crate) max_attempts: Option<Count>,
     pub(crate) checkpoint: Option<Checkpoints>,
+    /// Copies of running tasks on idle machines.
+    pub(crate) copies: Option<Copies>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use rayon::prelude::*;
@@ -9,11 +10,11 @@ use rayon::prelude::*;
 use super::manifest::{Manifest, RunIndex};
 use super::policies::Policies;
 use super::record::{Record, Status};
-use super::store::Store;
-use crate::engine::{Outcome, Rules, World, lower_bound, simulate};
+use super::store::{Extra, Store};
+use crate::engine::{Outcome, Rules, World, lower_bound, simulate, simulate_watched};
 use crate::error::Result;
 use crate::output;
-use crate::scenario::{Scenario, Setup};
+use crate::scenario::{PolicyKind, Scenario, Setup};
 
 pub(crate) trait Progress: Sync {
     /// Says how many runs there are to do, and how many were found stored.
@@ -26,6 +27,8 @@ pub(crate) struct Job<'a> {
     pub(crate) scenario: &'a Scenario,
     pub(crate) manifest: &'a Manifest,
     pub(crate) keeps_schedules: bool,
+    /// The runs that figures show in detail.
+    pub(crate) timelines: &'a [RunIndex],
     pub(crate) progress: &'a dyn Progress,
 }
 
@@ -34,15 +37,19 @@ pub(crate) struct Finished<'a> {
     pub(crate) run: RunIndex,
     pub(crate) record: Record,
     setup: &'a Setup,
-    world: &'a World,
+    pub(super) world: &'a World,
     machines: &'a [u32],
-    outcome: Outcome,
+    pub(super) outcome: Outcome,
 }
 
 impl Finished<'_> {
+    pub(super) fn machine_name(&self, machine: usize) -> String {
+        self.setup.grid.name(self.machines[machine])
+    }
+
     pub(crate) fn write_schedule(&self, path: &Path) -> Result<()> {
         let rows = self.outcome.schedule.iter().map(|stint| {
-            let machine = self.setup.grid.name(self.machines[stint.machine.index()]);
+            let machine = self.machine_name(stint.machine.index());
             [
                 self.world.workload.name(stint.task),
                 machine,
@@ -56,24 +63,38 @@ impl Finished<'_> {
 }
 
 impl Job<'_> {
-    /// Does those of `runs` that the store lacks, and stores each as it ends. Errors are tried again.
-    pub(crate) fn fill(&self, store: &Store, runs: Vec<RunIndex>) -> Result<()> {
+    /// Does those of `runs` that the store lacks, and stores each as it ends. Errors are tried
+    /// again. Returns the notes of the runs that end in one.
+    pub(crate) fn fill(&self, store: &Store, mut runs: Vec<RunIndex>) -> Result<Vec<String>> {
         let (stored, wanted) = (store.records(self.manifest)?, runs.len());
-        let is_stored = |key: String| {
-            stored.get(&key).is_some_and(|record| record.status != Status::Error)
-                && (!self.keeps_schedules || store.schedule(&key).exists())
-        };
-        let to_do: Vec<RunIndex> =
-            runs.into_iter().filter(|&run| !is_stored(self.manifest.key(run))).collect();
+        let [schedules, timelines] =
+            [Extra::Schedule, Extra::Timeline].map(|extra| store.extras(extra));
+        runs.retain(|&run| {
+            let key = self.manifest.key(run);
+            stored.get(&key).is_none_or(|record| record.status == Status::Error)
+                || (self.keeps_schedules && !schedules.contains(&key))
+                || (self.timelines.contains(&run) && !timelines.contains(&key))
+        });
         drop(stored);
-        self.progress.begin(to_do.len(), wanted - to_do.len());
-        self.execute(to_do, |finished| {
-            let key = self.manifest.key(finished.run);
+        self.progress.begin(runs.len(), wanted - runs.len());
+        let errors = Mutex::new(Vec::new());
+        self.execute(runs, |finished| {
+            let (key, run) = (self.manifest.key(finished.run), finished.run);
             if self.keeps_schedules {
-                finished.write_schedule(&store.schedule(&key))?;
+                finished.write_schedule(&store.extra(Extra::Schedule, &key))?;
+            }
+            if self.timelines.contains(&run) {
+                super::timeline::write(&finished, &store.extra(Extra::Timeline, &key))?;
+            }
+            if finished.record.status == Status::Error {
+                errors
+                    .lock()
+                    .expect("no holder panics")
+                    .push(finished.record.note_for(&self.manifest.cell(run).policy));
             }
             store.append(&key, &finished.record)
-        })
+        })?;
+        Ok(errors.into_inner().expect("no holder panics"))
     }
 
     pub(crate) fn execute(
@@ -95,13 +116,28 @@ impl Job<'_> {
             let setup = &self.scenario.setups[runs[0].point];
             let (world, machines) =
                 setup.world(runs[0].replication).map_err(|fault| self.scenario.error(&fault))?;
-            let rules = Rules { keeps_schedule: self.keeps_schedules, ..setup.rules };
-            let bound = lower_bound(&world, &rules.recovery);
+            let world = Arc::new(world);
+
+            let bound = lower_bound(&world, &setup.rules.recovery);
             runs.par_iter().with_max_len(1).try_for_each(|&run| {
+                let rules = Rules {
+                    keeps_schedule: self.keeps_schedules || self.timelines.contains(&run),
+                    ..setup.rules
+                };
                 let began = Instant::now();
-                let predictor = setup.predictors[setup.cell(run.cell).1].item.as_ref();
-                let outcome =
-                    simulate(&world, &rules, &mut *makers[&(run.point, run.cell)](), predictor);
+                let (make, (policy, predictor)) =
+                    (&makers[&(run.point, run.cell)], setup.cell(run.cell));
+                let predictor = setup.predictors[predictor].item.as_ref();
+                let outcome = match setup.policies[policy].item {
+                    PolicyKind::Registered(_) => simulate_watched(
+                        &world,
+                        &rules,
+                        make,
+                        predictor,
+                        setup.settings.scheduler.timeout.0,
+                    ),
+                    _ => simulate(&world, &rules, &mut *make(), predictor),
+                };
                 let record = Record::new(&world, &outcome, bound, began.elapsed().as_secs_f64());
                 take(Finished { run, record, setup, world: &world, machines: &machines, outcome })?;
                 self.progress.run_done();

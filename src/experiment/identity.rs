@@ -93,11 +93,18 @@ fn point(setup: &Setup, program: &Program) -> Result<Point, Fault> {
         ));
     }
     let mut cells = Vec::new();
-    for policy in &setup.policies {
-        let selector = (!matches!(policy.item, PolicyKind::Plain(_)))
-            .then(|| part(setup, &settings, &["selector"]));
+    for (index, policy) in setup.policies.iter().enumerate() {
+        let selector = policy.item.is_selector().then(|| part(setup, &settings, &["selector"]));
+        let key = format!("scheduler.policies.{index}");
+        let program_files: Vec<_> = setup
+            .inputs
+            .iter()
+            .filter(|input| input.key == key)
+            .map(|input| &input.sha256)
+            .collect();
         for predictor in &setup.predictors {
-            let identity = json!([world, policy.resolved, predictor.resolved, selector]);
+            let identity =
+                json!([world, policy.resolved, predictor.resolved, selector, program_files]);
             cells.push(Cell::new(
                 &policy.label,
                 &predictor.label,
@@ -113,8 +120,11 @@ fn point(setup: &Setup, program: &Program) -> Result<Point, Fault> {
         machines: setup.grid.count(),
         tasks: setup.tasks()?.count(),
         trace: setup.grid.trace_name(),
+        has_trace: setup.settings.trace.is_some(),
         synthetic_trace: setup.grid.is_synthetic(),
-        settings,
+        at_end: setup.settings.trace.as_ref().map_or_else(Default::default, |trace| trace.at_end),
+        baseline: setup.baseline,
+        settings: serde_json::value::to_raw_value(&settings).expect("a value is valid JSON"),
         cells,
     })
 }

@@ -1,19 +1,21 @@
 //! `manifest.json`: what an experiment consists of, and what it was made from.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use crate::error::{Error, Result};
 use crate::output::slug;
-use crate::scenario::InputFile;
+use crate::scenario::{Document, InputFile};
+use crate::trace::AtEnd;
 use crate::versioned;
 
 /// The version of the result folder's layout, files and columns.
 pub(crate) const FORMAT: u32 = 1;
 pub(super) const FILE: &str = "manifest.json";
 
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Manifest {
     pub(crate) format: u32,
     pub(crate) name: String,
@@ -44,7 +46,7 @@ pub(crate) struct ScenarioSource {
 }
 
 /// One combination of swept values.
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Point {
     pub(crate) swept: Vec<String>,
     pub(crate) seed: u64,
@@ -53,9 +55,13 @@ pub(crate) struct Point {
     pub(crate) tasks: usize,
     /// Where availability comes from, in words.
     pub(crate) trace: String,
+    pub(crate) has_trace: bool,
     pub(crate) synthetic_trace: bool,
     /// The scenario with every default filled in, and durations in seconds.
-    pub(crate) settings: serde_json::Value,
+    pub(crate) settings: Box<RawValue>,
+    pub(crate) at_end: AtEnd,
+    /// The position of the cell that the others are compared with.
+    pub(crate) baseline: usize,
     pub(crate) cells: Vec<Cell>,
 }
 
@@ -68,6 +74,28 @@ pub(crate) struct Cell {
     pub(crate) id: String,
     /// A digest of all that its runs depend on.
     pub(crate) digest: String,
+}
+
+impl ScenarioSource {
+    /// The scenario's file, as seen from where `folder` is named.
+    pub(crate) fn file(&self, folder: &Path) -> Option<PathBuf> {
+        let file = folder.join(self.path.as_ref()?);
+        let nearer = || {
+            pathdiff::diff_paths(
+                file.canonicalize().ok()?,
+                std::env::current_dir().ok()?.canonicalize().ok()?,
+            )
+        };
+        Some(nearer().unwrap_or(file))
+    }
+
+    /// The scenario as it was run.
+    pub(crate) fn document(&self, folder: &Path) -> Document {
+        Document {
+            path: self.file(folder).unwrap_or_else(|| Document::embedded().path),
+            text: self.text.clone(),
+        }
+    }
 }
 
 impl Cell {
@@ -97,6 +125,10 @@ pub(crate) struct RunIndex {
 }
 
 impl Manifest {
+    pub(crate) fn is_in(folder: &Path) -> bool {
+        folder.join(FILE).exists()
+    }
+
     pub(crate) fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(FILE);
         if !path.exists() {
@@ -105,7 +137,35 @@ impl Manifest {
                 format!("no finished results here: {FILE} is missing"),
             ));
         }
-        versioned::read(&path, FORMAT)
+        let manifest: Self = versioned::read(&path, FORMAT)?;
+        if manifest.is_sound() {
+            Ok(manifest)
+        } else {
+            Err(Error::in_file(&path, "the file is damaged: its runs do not make an experiment"))
+        }
+    }
+
+    /// A manifest may come from anyone, and its ids become file names.
+    pub(super) fn is_sound(&self) -> bool {
+        let is_plain = |name: &str| {
+            name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+        };
+        let is_sound = |point: &Point| {
+            point.baseline < point.cells.len()
+                && point.replications > 0
+                && point.swept.len() == self.swept_keys.len()
+                && point.cells.iter().all(|cell| is_plain(&cell.id) && is_plain(&cell.digest))
+        };
+        !self.points.is_empty()
+            && self.points.iter().all(is_sound)
+            && self.run_count() <= crate::limits::RUNS
+    }
+
+    pub(crate) fn run_count(&self) -> usize {
+        self.points
+            .iter()
+            .map(|point| point.replications.saturating_mul(point.cells.len()))
+            .fold(0, usize::saturating_add)
     }
 
     /// All runs, in the order of `runs.csv`.

@@ -1,5 +1,7 @@
 //! Experiments: which runs there are, doing them, and keeping their results.
 
+mod compare;
+mod details;
 mod execute;
 mod identity;
 mod manifest;
@@ -7,13 +9,22 @@ mod policies;
 mod publish;
 mod record;
 mod results;
+mod shard;
 mod staging;
 mod store;
+mod study_folder;
+mod timeline;
+mod verify;
+mod warnings;
 
+pub(crate) use compare::{ALPHA, Comparison, Verdict, least_of};
 pub(crate) use execute::{Job, Progress};
-pub(crate) use manifest::Manifest;
+pub(crate) use manifest::{Manifest, RunIndex, ScenarioSource};
 pub(crate) use publish::Publication;
 pub(crate) use record::Status;
-pub(crate) use results::{Measure, Results, Series};
-pub(crate) use staging::StudyFolder;
+pub(crate) use results::{Results, Series};
+pub(crate) use shard::{Shard, Survey};
 pub(crate) use store::Store;
+pub(crate) use study_folder::StudyFolder;
+pub(crate) use timeline::Span;
+pub(crate) use verify::Audit;

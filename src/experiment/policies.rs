@@ -27,7 +27,11 @@ impl Policies {
         let built = &setup.policies[policy];
         let candidates = setup.selector.candidates.clone();
         let classifier = match &built.item {
-            PolicyKind::Plain(make) => return make.clone(),
+            PolicyKind::Plain(make) | PolicyKind::Registered(make) => return make.clone(),
+            PolicyKind::External(external) => {
+                let (external, timeout) = (external.clone(), setup.settings.scheduler.timeout.0);
+                return Arc::new(move || external.policy(timeout));
+            }
             PolicyKind::BestSelection => {
                 return select::by_rehearsal(candidates, setup.rules.reschedule);
             }

@@ -3,14 +3,17 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::manifest::{FILE, Manifest, RunIndex};
-use super::record::column_names;
+use super::manifest::{FILE, Manifest};
+use super::record::header;
 use super::staging::Staging;
-use super::store::{Records, Store};
+use super::store::{Extra, Records, Store};
+use crate::engine::PERCENTILES;
 use crate::error::{Error, Result};
 use crate::output;
 
 pub(super) const RUNS: &str = "runs.csv";
+pub(super) const FLOWS: &str = "flows.csv";
+pub(super) const CHOICES: &str = "choices.csv";
 
 /// The files of a result folder in the making. They replace the old ones only on `commit`.
 pub(crate) struct Publication {
@@ -34,7 +37,8 @@ impl Publication {
             )));
         }
         publication.write_tables(&records)?;
-        publication.link_schedules(store)?;
+        publication.link(store, Extra::Schedule)?;
+        publication.link(store, Extra::Timeline)?;
         Ok(publication)
     }
 
@@ -46,34 +50,22 @@ impl Publication {
     fn write_tables(&self, records: &Records) -> Result<()> {
         let manifest = &self.manifest;
         let record = |run| &records[&manifest.key(run)];
-        let names = ["run", "policy", "predictor", "replication"]
-            .into_iter()
-            .chain(manifest.swept_keys.iter().map(String::as_str));
-        let row = |run: RunIndex| {
-            let (point, cell, record) =
-                (&manifest.points[run.point], manifest.cell(run), record(run));
-            let mut row = vec![
-                manifest.run_id(run),
-                cell.policy.clone(),
-                cell.predictor.clone(),
-                run.replication.to_string(),
-            ];
-            row.extend(point.swept.iter().cloned());
-            row.extend(
-                [record.status.name()]
-                    .into_iter()
-                    .chain(record.numbers.split(','))
-                    .map(str::to_owned),
-            );
-            row.extend([point.trace.clone(), record.note_for(&cell.policy)]);
-            row
-        };
-        let header: Vec<&str> = names
-            .chain(["status"])
-            .chain(column_names().map(|name| name as &str))
-            .chain(["trace", "note"])
-            .collect();
-        output::write_csv(&self.staging().join(RUNS), header, manifest.runs().map(row))?;
+        output::write_csv(
+            &self.staging().join(RUNS),
+            header(manifest),
+            manifest.runs().map(|run| record(run).row(manifest, run)),
+        )?;
+        let percentiles = PERCENTILES.map(|percent| format!("p{percent}_s"));
+        let flows = manifest.runs().filter(|&run| !record(run).flows.is_empty()).map(|run| {
+            [manifest.run_id(run)]
+                .into_iter()
+                .chain(record(run).flows.split(',').map(str::to_owned))
+        });
+        output::write_csv(
+            &self.staging().join(FLOWS),
+            ["run".to_owned()].iter().chain(&percentiles),
+            flows,
+        )?;
         let timings =
             manifest.runs().map(|run| [manifest.run_id(run), format!("{:.6}", record(run).wall_s)]);
         output::write_csv(&self.staging().join("timings.csv"), ["run", "wall_s"], timings)?;
@@ -85,7 +77,7 @@ impl Publication {
         let mut choices = manifest.runs().flat_map(choices_of).peekable();
         if choices.peek().is_some() {
             output::write_csv(
-                &self.staging().join("choices.csv"),
+                &self.staging().join(CHOICES),
                 ["run", "time_s", "chosen", "decisions"],
                 choices,
             )?;
@@ -93,23 +85,40 @@ impl Publication {
         Ok(())
     }
 
-    fn link_schedules(&self, store: &Store) -> Result<()> {
-        for run in self.manifest.runs() {
-            let stored = store.schedule(&self.manifest.key(run));
-            if stored.exists() {
-                let folder = self.staging().join("schedules");
-                let path = folder.join(format!("{}.csv", self.manifest.run_id(run)));
-                let link = || {
-                    fs::hard_link(&stored, &path).or_else(|_| fs::copy(&stored, &path).map(drop))
-                };
-                fs::create_dir_all(&folder).and_then(|()| link()).map_err(Error::writing(&path))?;
-            }
+    fn link(&self, store: &Store, extra: Extra) -> Result<()> {
+        let folder = self.staging().join(extra.folder());
+        let stored = store.extras(extra);
+        for run in self
+            .manifest
+            .runs()
+            .filter(|&run| !stored.is_empty() && stored.contains(&self.manifest.key(run)))
+        {
+            link(
+                &store.extra(extra, &self.manifest.key(run)),
+                &folder.join(format!("{}.csv", self.manifest.run_id(run))),
+            )?;
         }
         Ok(())
+    }
+
+    /// Begins anew from results that were published before, to replace what is made from them.
+    pub(crate) fn again(folder: &Path) -> Result<Self> {
+        Manifest::read(folder)?;
+        let staging = Staging::begin(folder)?;
+        link(&folder.join(RUNS), &staging.path.join(RUNS))
+            .map_err(|_| Error::in_file(folder, format!("{RUNS} is missing")))?;
+        // Read under the lock, since another process may just have published.
+        Ok(Self { staging, manifest: Manifest::read(folder)? })
     }
 
     /// Returns where earlier results were moved, if they differ.
     pub(crate) fn commit(self) -> Result<Option<PathBuf>> {
         self.staging.commit(RUNS, FILE, |files| Manifest { files, ..self.manifest })
     }
+}
+
+/// A second name for a file, or else a copy of it.
+pub(super) fn link(from: &Path, to: &Path) -> Result<()> {
+    let link = || fs::hard_link(from, to).or_else(|_| fs::copy(from, to).map(drop));
+    to.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| link()).map_err(Error::writing(to))
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::manifest::{Manifest, RunIndex};
 use crate::engine::{Ending, Outcome, Total, World};
 use crate::units::{Time, seconds_text};
 
@@ -59,8 +60,8 @@ const COLUMNS: [Column; 24] = [
     ("overhead_time_s", |run| seconds(run.outcome.times.overhead)),
     ("running_time_s", |run| seconds(run.outcome.times.running)),
     ("flow_mean_s", |run| or_empty(run.outcome.flow.map(|flow| flow.mean))),
-    ("flow_median_s", |run| or_empty(run.outcome.flow.map(|flow| flow.median))),
-    ("flow_p95_s", |run| or_empty(run.outcome.flow.map(|flow| flow.p95))),
+    ("flow_median_s", |run| or_empty(run.outcome.flow.map(|flow| flow.percentile(50)))),
+    ("flow_p95_s", |run| or_empty(run.outcome.flow.map(|flow| flow.percentile(95)))),
     ("slowdown", |run| or_empty(run.outcome.flow.map(|flow| format!("{:.6}", flow.slowdown)))),
     ("utilisation", |run| {
         let times = run.outcome.times;
@@ -77,6 +78,20 @@ const COLUMNS: [Column; 24] = [
     }),
 ];
 
+/// The header of `runs.csv`.
+pub(super) fn header(manifest: &Manifest) -> Vec<&str> {
+    let mut header = vec!["run", "policy", "predictor", "replication"];
+    header.extend(manifest.swept_keys.iter().map(String::as_str));
+    header.extend(
+        ["status"]
+            .into_iter()
+            .chain(column_names())
+            .chain(["trace", "note"])
+            .map(|name| name as &str),
+    );
+    header
+}
+
 pub(super) fn column_names() -> impl Iterator<Item = &'static str> {
     COLUMNS.iter().map(|column| column.0)
 }
@@ -90,6 +105,8 @@ pub(crate) struct Record {
     pub(super) note: String,
     /// A selector's choices: the time, the policy, and how many times in a row.
     pub(super) choices: Vec<(String, String, u64)>,
+    /// The percentiles of flow time, joined by commas; empty if no task completed.
+    pub(super) flows: String,
     pub(super) wall_s: f64,
 }
 
@@ -114,8 +131,28 @@ impl Record {
             numbers: COLUMNS.map(|column| column.1(&run)).join(","),
             note,
             choices,
+            flows: or_empty(
+                outcome.flow.map(|flow| flow.percentiles.map(|time| time.to_string()).join(",")),
+            ),
             wall_s,
         }
+    }
+
+    /// Its row of `runs.csv`.
+    pub(super) fn row(&self, manifest: &Manifest, run: RunIndex) -> Vec<String> {
+        let (point, cell) = (&manifest.points[run.point], manifest.cell(run));
+        let mut row = vec![
+            manifest.run_id(run),
+            cell.policy.clone(),
+            cell.predictor.clone(),
+            run.replication.to_string(),
+        ];
+        row.extend(point.swept.iter().cloned());
+        row.extend(
+            [self.status.name()].into_iter().chain(self.numbers.split(',')).map(str::to_owned),
+        );
+        row.extend([point.trace.clone(), self.note_for(&cell.policy)]);
+        row
     }
 
     /// The note, naming the policy if that is what failed.

@@ -1,74 +1,21 @@
 //! A result folder, read back. Tables and figures are made from this alone.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
+use super::compare::Comparison;
 use super::manifest::{Cell, Manifest};
 use super::publish::RUNS;
 use super::record::{Status, column_names};
 use crate::error::{Error, Result, quoted};
+use crate::measure::Measure;
 use crate::stats::Estimate;
-
-/// Something measured of each run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Measure {
-    Makespan,
-    Failures,
-    LostWork,
-    /// Machine time that was lost, cancelled or spent on checkpoints.
-    WastedTime,
-    /// Makespan over its lower bound.
-    BoundRatio,
-    FlowMean,
-    FlowMedian,
-    FlowP95,
-    Slowdown,
-    Utilisation,
-}
-
-impl Measure {
-    pub(crate) const ALL: [Self; 10] = [
-        Self::Makespan,
-        Self::Failures,
-        Self::LostWork,
-        Self::WastedTime,
-        Self::BoundRatio,
-        Self::FlowMean,
-        Self::FlowMedian,
-        Self::FlowP95,
-        Self::Slowdown,
-        Self::Utilisation,
-    ];
-
-    /// Its name in result files, and its title.
-    pub(crate) fn names(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Makespan => ("makespan_s", "Makespan"),
-            Self::Failures => ("failures", "Failures"),
-            Self::LostWork => ("lost_work_s", "Lost work"),
-            Self::WastedTime => ("wasted_time_s", "Wasted machine time"),
-            Self::BoundRatio => ("bound_ratio", "Makespan / lower bound"),
-            Self::FlowMean => ("flow_mean_s", "Mean flow time"),
-            Self::FlowMedian => ("flow_median_s", "Median flow time"),
-            Self::FlowP95 => ("flow_p95_s", "95th percentile of flow time"),
-            Self::Slowdown => ("slowdown", "Mean slowdown"),
-            Self::Utilisation => ("utilisation", "Utilisation"),
-        }
-    }
-
-    pub(crate) fn is_time(self) -> bool {
-        self.names().0.ends_with("_s")
-    }
-}
 
 pub(crate) struct RunRow {
     pub(crate) status: Status,
     pub(crate) note: String,
     /// NaN where empty.
-    numbers: Vec<f64>,
+    pub(super) numbers: Vec<f64>,
 }
 
 impl RunRow {
@@ -151,52 +98,22 @@ impl Results {
         Ok(Self { folder: folder.to_owned(), manifest, series })
     }
 
+    pub(crate) fn at(&self, point: usize) -> &[Series] {
+        &self.series[self.series.partition_point(|series| series.point < point)..]
+            [..self.manifest.points[point].cells.len()]
+    }
+
     /// The series of each sweep point.
     pub(crate) fn by_point(&self) -> impl Iterator<Item = &[Series]> {
         self.series.chunk_by(|a, b| a.point == b.point)
     }
 
-    pub(crate) fn count(&self, status: Status) -> usize {
-        self.series.iter().map(|series| series.count(status)).sum()
+    pub(crate) fn compare(&self, series: &[Series], measure: Measure) -> Comparison {
+        Comparison::of(series, self.manifest.points[series[0].point].baseline, measure)
     }
 
-    /// What a reader should know of the runs before trusting their means.
-    pub(crate) fn warnings(&self) -> Vec<String> {
-        const SHOWN: usize = 5;
-        let runs = || self.series.iter().flat_map(|series| &series.runs);
-        let total = runs().count();
-        let mut notes: BTreeMap<(bool, &str), usize> = BTreeMap::new();
-        runs().filter(|run| run.status != Status::Complete).for_each(|run| {
-            *notes.entry((run.status != Status::Error, &run.note)).or_default() += 1
-        });
-        let mut warnings: Vec<String> = notes
-            .iter()
-            .take(SHOWN)
-            .map(|((_, note), count)| format!("{count} of {total} runs did not complete: {note}"))
-            .collect();
-        if notes.len() > SHOWN {
-            warnings.push(format!(
-                "{} more runs did not complete; see the `note` column of {RUNS}",
-                notes.values().skip(SHOWN).sum::<usize>()
-            ));
-        }
-        for (at_end, what) in [
-            ("wrap", "crossed the seam where the trace wraps round"),
-            ("hold", "went past the end of the trace, where machines hold their last states"),
-        ] {
-            let concerned = self.series.iter().filter(|series| {
-                self.manifest.points[series.point].settings["trace"]["at_end"] == at_end
-            });
-            match concerned
-                .flat_map(|series| &series.runs)
-                .filter(|run| run.number("past_trace_end") == Some(1.0))
-                .count()
-            {
-                0 => {}
-                count => warnings.push(format!("{count} of {total} runs {what}")),
-            }
-        }
-        warnings
+    pub(crate) fn count(&self, status: Status) -> usize {
+        self.series.iter().map(|series| series.count(status)).sum()
     }
 }
 

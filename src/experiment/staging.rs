@@ -7,9 +7,9 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::manifest::{FORMAT, Program, ScenarioSource};
+use super::manifest::FORMAT;
 use crate::error::{Error, Result};
-use crate::scenario::{InputFile, Scenario};
+
 use crate::{output, versioned};
 
 /// New files in the making. While it lives, no other process writes the folder's tables and figures.
@@ -53,8 +53,16 @@ impl Staging {
         indexed: impl FnOnce(Vec<String>) -> T,
     ) -> Result<Option<PathBuf>> {
         let new_files = files_under(&self.path).map_err(Error::writing(&self.path))?;
-        let old_files = versioned::read(&self.folder.join(index), FORMAT)
+        let mut old_files = versioned::read(&self.folder.join(index), FORMAT)
             .map_or_else(|_| new_files.clone(), |old: Listing| old.files);
+        // `replay` adds schedules that the index does not list.
+        let schedules = files_under(&self.folder.join("schedules"))
+            .into_iter()
+            .flatten()
+            .filter(|_| index == super::manifest::FILE);
+        old_files.extend(schedules.map(|file| format!("schedules/{file}")));
+        old_files.sort();
+        old_files.dedup();
         let [old_table, new_table] = [&self.folder, &self.path]
             .map(|folder| fs::read(folder.join(table)).unwrap_or_default());
         let new_rows: HashSet<&[u8]> = new_table.split(|&byte| byte == b'\n').collect();
@@ -81,6 +89,7 @@ impl Staging {
             match &aside {
                 Some(aside) => move_file(&self.folder.join(file), &aside.join(file))?,
                 None if replaced.contains(file) => {}
+                None if file.starts_with("schedules/") => {}
                 // A figure of fewer runs must not pass for one of all.
                 None => fs::remove_file(self.folder.join(file))
                     .map_err(Error::writing(&self.folder.join(file)))?,
@@ -99,44 +108,6 @@ impl Drop for Staging {
     fn drop(&mut self) {
         // Whatever is left is cleared when the next one begins.
         let _ = fs::remove_dir_all(&self.path);
-    }
-}
-
-/// The results of `predict` or `select` in the making. Their index is named after the command.
-pub(crate) struct StudyFolder {
-    staging: Staging,
-    index_name: String,
-    index: StudyIndex,
-}
-
-#[derive(Serialize)]
-struct StudyIndex {
-    format: u32,
-    program: Program,
-    scenario: ScenarioSource,
-    inputs: Vec<InputFile>,
-    files: Vec<String>,
-}
-
-impl StudyFolder {
-    pub(crate) fn begin(folder: &Path, command: &str, scenario: &Scenario) -> Result<Self> {
-        let index = StudyIndex {
-            format: FORMAT,
-            program: Program::current()?,
-            scenario: ScenarioSource::of(scenario, folder),
-            inputs: scenario.inputs(),
-            files: Vec::new(),
-        };
-        Ok(Self { staging: Staging::begin(folder)?, index_name: format!("{command}.json"), index })
-    }
-
-    pub(crate) fn staging(&self) -> &Path {
-        &self.staging.path
-    }
-
-    /// Returns where earlier results were moved, if `table` shows them to differ.
-    pub(crate) fn commit(self, table: &str) -> Result<Option<PathBuf>> {
-        self.staging.commit(table, &self.index_name, |files| StudyIndex { files, ..self.index })
     }
 }
 

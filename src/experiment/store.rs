@@ -9,7 +9,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use super::manifest::{FILE, FORMAT, Manifest};
+use super::manifest::{FORMAT, Manifest};
 use super::record::{Record, Status};
 use crate::error::{Error, Result};
 use crate::{digest, output};
@@ -22,12 +22,28 @@ pub(crate) struct Store {
     journal: Mutex<Option<File>>,
 }
 
+/// A file that is kept of some runs.
+#[derive(Clone, Copy)]
+pub(super) enum Extra {
+    Schedule,
+    Timeline,
+}
+
+impl Extra {
+    pub(super) fn folder(self) -> &'static str {
+        match self {
+            Self::Schedule => "schedules",
+            Self::Timeline => "timelines",
+        }
+    }
+}
+
 pub(super) type Records = HashMap<String, Record>;
 
 impl Store {
     /// Writes nothing. Refuses a folder whose results this version cannot read.
     pub(crate) fn open(folder: &Path) -> Result<Self> {
-        if folder.join(FILE).exists() {
+        if Manifest::is_in(folder) {
             Manifest::read(folder)?;
         }
         Ok(Self { folder: folder.to_owned(), journal: Mutex::new(None) })
@@ -37,8 +53,17 @@ impl Store {
         self.folder.join("store").join(format!("v{FORMAT}"))
     }
 
-    pub(super) fn schedule(&self, key: &str) -> PathBuf {
-        self.path().join("schedules").join(format!("{key}.csv"))
+    pub(super) fn extra(&self, extra: Extra, key: &str) -> PathBuf {
+        self.path().join(extra.folder()).join(format!("{key}.csv"))
+    }
+
+    /// The keys of the runs that have such a file.
+    pub(super) fn extras(&self, extra: Extra) -> HashSet<String> {
+        let entries =
+            fs::read_dir(self.path().join(extra.folder())).into_iter().flatten().flatten();
+        entries
+            .filter_map(|entry| Some(entry.file_name().to_str()?.strip_suffix(".csv")?.to_owned()))
+            .collect()
     }
 
     /// The files in the store with this extension, by name.

@@ -1,119 +1,110 @@
 //! Pictures, made from stored results alone.
 
+mod by_policy;
+mod by_sweep;
+mod curves;
+mod dots;
+mod over_time;
 mod prediction;
+mod request;
+mod scene;
 mod selection;
 
 use std::path::Path;
 
-pub(crate) use prediction::of_prediction;
-pub(crate) use selection::of_selection;
-
 use rayon::prelude::*;
 
-use crate::chart::{AxisSpec, Format, Key, Look, Mark, Page, Picture, Row, RowItem, Rows, Swatch};
+pub(crate) use self::prediction::of_prediction;
+pub(crate) use self::request::{Request, requests, timelines};
+use self::scene::Scene;
+pub(crate) use self::selection::of_selection;
+use crate::chart::{Format, Picture};
 use crate::error::{Error, Result};
-use crate::experiment::{Measure, Results, Series};
+use crate::experiment::Results;
 use crate::output;
-use crate::report::Scale;
+use crate::scenario::FigureKind;
+
+/// The numbers in a figure, under a header.
+type Plotted = Vec<Vec<String>>;
 
 pub(crate) struct Figure {
     pub(crate) name: String,
-    picture: Picture,
-    /// The plotted numbers, under a header.
-    data: Vec<Vec<String>>,
+    pub(crate) picture: Picture,
+    data: Plotted,
 }
 
-pub(crate) fn write_all(figures: &[Figure], folder: &Path) -> Result<()> {
-    figures.par_iter().try_for_each(|figure| {
-        output::write_csv(
-            &folder.join("figures").join(format!("{}.csv", figure.name)),
-            &figure.data[0],
-            &figure.data[1..],
-        )?;
-        Format::ALL.into_iter().try_for_each(|format| {
-            let path =
-                folder.join("figures").join(format!("{}.{}", figure.name, format.extension()));
-            output::write(&path, figure.picture.encode(format).map_err(Error::Failed)?)
+pub(crate) fn write_all(figures: &[Figure], formats: &[Format], folder: &Path) -> Result<()> {
+    figures.par_iter().with_max_len(1).try_for_each(|figure| {
+        let path =
+            |extension: &str| folder.join("figures").join(format!("{}.{extension}", figure.name));
+        output::write_csv(&path("csv"), &figure.data[0], &figure.data[1..])?;
+        formats.iter().try_for_each(|&format| {
+            output::write(
+                &path(format.extension()),
+                figure.picture.encode(format).map_err(Error::Failed)?,
+            )
         })
     })
 }
 
-pub(crate) fn of_results(results: &Results) -> Vec<Figure> {
-    let first = results.by_point().next().unwrap_or_default();
-    [("makespan", Measure::Makespan), ("failures", Measure::Failures)]
-        .map(|(name, measure)| Figure {
-            name: name.to_owned(),
-            picture: bars(results, first, measure),
-            data: vec![vec!["a".into()]],
-        })
-        .into()
-}
-
-fn bars(results: &Results, series: &[Series], measure: Measure) -> Picture {
-    let (scale, point) = (Scale::of(measure, series), &results.manifest.points[0]);
-    let policies: Vec<&[Series]> = series.chunk_by(|a, b| a.cell.policy == b.cell.policy).collect();
-    let row = |(slot, group): (usize, &&[Series])| {
-        let item = |(number, series): (usize, &Series)| RowItem {
-            look: Look::nth(slot).hatched(number),
-            mark: series
-                .mean(measure)
-                .map_or(Mark::None, |mean| Mark::Bar(mean.map(|value| value / scale.divisor))),
-            remark: if series.unfinished() > 0 {
-                format!("†{}", series.unfinished())
-            } else {
-                String::new()
-            },
-        };
-        Row {
-            label: group[0].cell.policy.clone(),
-            items: group.iter().enumerate().map(item).collect(),
+/// Also returns warnings, on figures that were asked for but have no data and on letters that cannot be shown.
+pub(crate) fn of_results(
+    results: &Results,
+    requests: &[Request],
+) -> Result<(Vec<Figure>, Vec<String>)> {
+    let all = request::dimensions(&results.manifest);
+    let drawn: Vec<Option<Figure>> = requests
+        .par_iter()
+        .with_max_len(1)
+        .map(|request| draw(&Scene::new(results, request, &all)))
+        .collect::<Result<_>>()?;
+    let lack = |request: &Request| match request.run {
+        Some(run) => format!(
+            "the figure {} needs the timeline of run {}; `idlegrid run` adds it",
+            request.name,
+            results.manifest.run_id(run)
+        ),
+        None => {
+            format!("the figure {} has nothing to show: no selector made a choice", request.name)
         }
     };
-    let key = |(number, series): (usize, &Series)| Key {
-        label: series.cell.predictor.clone(),
-        look: Look::neutral().hatched(number),
-        swatch: Swatch::Fill,
-    };
-    let page = Page {
-        legend: policies[0].iter().enumerate().map(key).collect(),
-        note: format!("Means of {} runs, 95% intervals; {}.", point.replications, point.trace),
-        ..Page::default()
-    };
-    Rows {
-        axis: AxisSpec::new(&scale.title),
-        title: String::new(),
-        reference: None,
-        rows: policies.iter().enumerate().map(row).collect(),
-    }
-    .draw(&page)
+    let mut warnings: Vec<String> = requests
+        .iter()
+        .zip(&drawn)
+        .filter(|(request, figure)| figure.is_none() && !request.is_usual)
+        .map(|(request, _)| lack(request))
+        .collect();
+    let figures: Vec<Figure> = drawn.into_iter().flatten().collect();
+    warnings.extend(figures.iter().find_map(|figure| figure.picture.missing_glyph()).map(
+        |letter| {
+            format!(
+                "the font of the figures has no `{letter}`; give it a replacement in figures.labels"
+            )
+        },
+    ));
+    Ok((figures, warnings))
 }
 
-/// A dot for each label, with a dashed line at `reference`.
-fn dots(
-    name: &str,
-    page: &Page,
-    axis: AxisSpec,
-    values: Vec<(String, Option<crate::stats::Estimate>)>,
-    reference: Option<f64>,
-) -> Figure {
-    let mut data = vec![["name", &axis.title, "low", "high"].map(str::to_owned).to_vec()];
-    data.extend(values.iter().map(|(label, value)| {
-        [label.clone()].into_iter().chain(crate::report::estimate_fields(*value)).collect()
-    }));
-    let row = |(slot, (label, value)): (usize, (String, Option<_>))| Row {
-        label,
-        items: vec![RowItem {
-            look: Look::nth(slot),
-            mark: value.map_or(Mark::None, Mark::Dot),
-            remark: String::new(),
-        }],
+fn draw(scene: &Scene) -> Result<Option<Figure>> {
+    let of_run = |draw: fn(&Scene, _, &[crate::experiment::Span]) -> Figure| {
+        let run = scene.request.run.expect("this kind shows one run");
+        let spans = scene.results.timeline(run)?;
+        Ok((!spans.is_empty()).then(|| draw(scene, run, &spans)))
     };
-    let picture = Rows {
-        axis,
-        title: String::new(),
-        reference,
-        rows: values.into_iter().enumerate().map(row).collect(),
-    }
-    .draw(page);
-    Figure { name: name.to_owned(), picture, data }
+    Ok(Some(match scene.request.spec.kind {
+        FigureKind::Bars => scene.bars(),
+        FigureKind::Boxes => scene.boxes(),
+        FigureKind::Ratios => scene.ratios(),
+        FigureKind::Lines => scene.lines(),
+        FigureKind::Heatmap => scene.heatmap(),
+        FigureKind::TradeOff => scene.trade_off(),
+        FigureKind::Profile => scene.profile(),
+        FigureKind::Flow => scene.flow()?,
+        FigureKind::Choices => return scene.choices(),
+        FigureKind::Gantt => return of_run(|scene, run, spans| scene.gantt(run, spans)),
+        FigureKind::Availability => {
+            return of_run(|scene, run, spans| scene.availability(run, spans));
+        }
+        FigureKind::Raster => return of_run(|scene, run, spans| scene.raster(run, spans)),
+    }))
 }

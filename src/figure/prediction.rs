@@ -1,8 +1,10 @@
 //! The figures of `idlegrid predict`.
 
-use super::{Figure, dots};
+use super::Figure;
+use super::dots::dots;
 use crate::chart::{AxisSpec, Curve, Joint, Key, Lines, Look, Page, Spot, Swatch};
 use crate::output::{number, slug};
+use crate::scenario::Style;
 use crate::stats::Estimate;
 use crate::study::{Accuracy, PredictionStudy, Scored};
 use crate::units::Time;
@@ -10,9 +12,17 @@ use crate::units::Time;
 /// A point of a calibration curve needs this many forecasts to be drawn.
 const LEAST_FORECASTS: u64 = 30;
 
-pub(crate) fn of_prediction(study: &PredictionStudy, page: &Page) -> Vec<Figure> {
-    let page =
-        Page { note: format!("{} machines; {}.", study.machines, study.trace), ..page.clone() };
+pub(crate) fn of_prediction(study: &PredictionStudy, style: &Style) -> Vec<Figure> {
+    let is_noted = style.notes || study.trace.starts_with("synthetic");
+    let note = if is_noted {
+        format!("{} machines of the {}.", study.machines, study.trace)
+    } else {
+        String::new()
+    };
+    let page = Page { note, title: Some(study.point.clone()), ..style.page() };
+    let mut study = study.clone();
+    study.predictors.iter_mut().for_each(|scored| scored.label = style.label(&scored.label));
+    let study = &study;
     let baseline = &study.predictors[0];
     let by_predictor = |name: &str, title: &str, value: &dyn Fn(&Scored) -> Option<f64>| {
         let values = study

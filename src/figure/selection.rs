@@ -1,129 +1,128 @@
 //! The figures of `idlegrid select`.
 
-use super::{Figure, dots};
+use super::Figure;
+use super::dots::dots;
 use crate::chart::{AxisSpec, Heat, Key, Look, Mark, Page, Row, RowItem, Rows, Swatch};
 use crate::report::estimate_fields;
+use crate::scenario::Style;
 use crate::stats::Estimate;
-use crate::study::{SelectionStudy, Trial};
+use crate::study::SelectionScores;
 
-pub(crate) fn of_selection(study: &SelectionStudy, page: &Page) -> Vec<Figure> {
-    let noted = |note: &str| Page { note: note.to_owned(), ..page.clone() };
-    let accuracy = |trial: &Trial, classifier: usize| {
-        Estimate::of_mean(&trial.validations[classifier].fold_accuracies)
+pub(crate) fn of_selection(study: &SelectionScores, style: &Style) -> Vec<Figure> {
+    let noted = |about: &str| Page {
+        note: format!("Generated cases. {}", if style.notes { about } else { "" }),
+        ..style.page()
     };
-    let regret = |trial: &Trial, classifier: usize| {
-        Some(Estimate::exact(trial.against_best_single(classifier)))
-    };
-    let mut weights: Vec<_> = study.all.attributes.iter().zip(&study.weights).collect();
-    weights.sort_by(|a, b| b.1.total_cmp(a.1));
-    let weights = weights
-        .into_iter()
-        .map(|(attribute, &weight)| {
+    let weights = study
+        .weights
+        .iter()
+        .map(|(name, weight)| {
             (
-                attribute.name.trim_start_matches("log_").replace('_', " "),
-                Some(Estimate::exact(weight)),
+                style.label(&name.trim_start_matches("log_").replace('_', " ")),
+                Some(Estimate::exact(*weight)),
             )
         })
         .collect();
+    let rows = |title: &str, reference| Rows {
+        axis: AxisSpec::new(title),
+        title: String::new(),
+        reference,
+        rows: Vec::new(),
+    };
     vec![
         by_set(
             "classifier-accuracy",
             study,
-            &noted("Generated cases. Means of the folds, 95% intervals."),
-            AxisSpec::new("Accuracy (%)"),
-            None,
-            accuracy,
+            style,
+            noted("Means of the folds, 95% intervals."),
+            rows("Accuracy (%)", None),
+            |score| Estimate::of_mean(&score.0),
         ),
         by_set(
             "classifier-regret",
             study,
-            &noted("Generated cases, held out. Lower is better."),
-            AxisSpec::new("Makespan against the best single policy (%)"),
-            Some(0.0),
-            regret,
+            style,
+            noted("Held out; lower is better."),
+            rows("Makespan against the best single policy (%)", Some(0.0)),
+            |score| Some(Estimate::exact(score.1)),
         ),
         dots(
             "attribute-weights",
-            &noted("The varied generated cases."),
+            &noted("The varied set."),
             AxisSpec::new("Mutual information (bits)").including(0.0),
             weights,
             None,
         ),
-        confusion(study, &noted("The varied generated cases, held out.")),
+        confusion(study, style, &noted("The varied set, held out.")),
     ]
 }
 
 fn by_set(
     name: &str,
-    study: &SelectionStudy,
-    page: &Page,
-    axis: AxisSpec,
-    reference: Option<f64>,
-    value: impl Fn(&Trial, usize) -> Option<Estimate>,
+    study: &SelectionScores,
+    style: &Style,
+    page: Page,
+    mut rows: Rows,
+    value: impl Fn(&(Vec<f64>, f64)) -> Option<Estimate>,
 ) -> Figure {
     let legend = study
-        .trials
+        .sets
         .iter()
         .enumerate()
-        .map(|(slot, trial)| Key {
-            label: trial.name.to_owned(),
+        .map(|(slot, set)| Key {
+            label: style.label(&set.name),
             look: Look::nth(slot),
             swatch: Swatch::Marker,
         })
         .collect();
     let mut data =
-        vec![["classifier", "set", &axis.title, "low", "high"].map(str::to_owned).to_vec()];
-    let mut rows = Vec::new();
+        vec![["classifier", "set", &rows.axis.title, "low", "high"].map(str::to_owned).to_vec()];
     for (classifier, label) in study.classifiers.iter().enumerate() {
-        let values: Vec<_> = study.trials.iter().map(|trial| value(trial, classifier)).collect();
-        data.extend(study.trials.iter().zip(&values).map(|(trial, &value)| {
-            [label.clone(), trial.name.to_owned()]
-                .into_iter()
-                .chain(estimate_fields(value))
-                .collect()
-        }));
-        let item = |(slot, value): (usize, Option<Estimate>)| RowItem {
-            look: Look::nth(slot),
-            mark: value.map_or(Mark::None, Mark::Dot),
-            remark: String::new(),
-        };
-        rows.push(Row {
-            label: label.clone(),
-            items: values.into_iter().enumerate().map(item).collect(),
-        });
+        let mut items = Vec::new();
+        for (slot, set) in study.sets.iter().enumerate() {
+            let value = set.scores.get(classifier).and_then(&value);
+            data.push(
+                [label.clone(), set.name.clone()]
+                    .into_iter()
+                    .chain(estimate_fields(value))
+                    .collect(),
+            );
+            items.push(RowItem {
+                look: Look::nth(slot),
+                mark: value.map_or(Mark::None, Mark::Dot),
+                remark: String::new(),
+            });
+        }
+        rows.rows.push(Row { label: style.label(label), items });
     }
-    Figure {
-        name: name.to_owned(),
-        picture: Rows { axis, title: String::new(), reference, rows }
-            .draw(&Page { legend, ..page.clone() }),
-        data,
-    }
+    Figure { name: name.to_owned(), picture: rows.draw(&Page { legend, ..page }), data }
 }
 
-fn confusion(study: &SelectionStudy, page: &Page) -> Figure {
-    let (classes, counts) = (
-        &study.all.classes,
-        study.varied().validations[study.featured].confusion(&study.varied().data),
-    );
-    let ends = [counts.iter().flatten().min(), counts.iter().flatten().max()]
+fn confusion(study: &SelectionScores, style: &Style, page: &Page) -> Figure {
+    let (counts, labels): (_, Vec<String>) =
+        (&study.confusion, study.policies.iter().map(|policy| style.label(policy)).collect());
+    let [least, most] = [counts.iter().flatten().min(), counts.iter().flatten().max()]
         .map(|count| count.copied().unwrap_or(0).to_string());
     let heat = Heat {
-        x_title: format!("Chosen by {}", study.classifiers[study.featured]),
+        x_title: format!("Chosen by {}", style.label(&study.featured)),
         y_title: "Best policy".to_owned(),
-        columns: classes.clone(),
-        rows: classes.clone(),
+        columns: labels.clone(),
+        rows: labels,
         cells: counts
             .iter()
             .map(|row| row.iter().map(|&count| (Some(count as f64), count.to_string())).collect())
             .collect(),
-        scale: ["Events".to_owned(), ends[0].clone(), ends[1].clone()],
+        scale: ["Events".to_owned(), least, most],
     };
-    let rows = classes.iter().zip(&counts).map(|(label, row)| {
+    let rows = study.policies.iter().zip(counts).map(|(label, row)| {
         [label.clone()].into_iter().chain(row.iter().map(usize::to_string)).collect()
     });
     Figure {
         name: "confusion".to_owned(),
         picture: heat.draw(page),
-        data: [[&["best".to_owned()], &classes[..]].concat()].into_iter().chain(rows).collect(),
+        data: [[&["best".to_owned()], &study.policies[..]].concat()]
+            .into_iter()
+            .chain(rows)
+            .collect(),
     }
 }

@@ -71,8 +71,11 @@ impl Pruning {
             generations: self.generations.0,
             patience: self.patience.0,
         };
-        let length = boxes + if attributes_too { all_attributes.len() } else { 0 };
-        let kept = search.maximise(length, &mut seed.stream(), |bits| {
+        // A box of a single row is more often noise than a rule.
+        let mut guess: Vec<bool> =
+            model.exemplars.iter().map(|exemplar| exemplar.members.len() > 1).collect();
+        guess.extend(all_attributes.iter().filter(|_| attributes_too));
+        let kept = search.maximise(guess, &mut seed.stream(), |bits| {
             judge.fitness(
                 &bits[..boxes],
                 if attributes_too { &bits[boxes..] } else { &all_attributes },

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::{Attribute, Dataset, Row, arff};
-use crate::error::{Error, Result, folded, unknown_name};
+use crate::error::{Error, Result, find_name, folded};
 use crate::input::{Lines, NameIndex, Table};
 
 /// Far more classes than this means that the wrong column was taken for the class.
@@ -38,10 +38,7 @@ impl Dataset {
             if arff::is_arff(&mut lines)? { arff::read(lines)? } else { read_csv(lines, roles)? };
         let names: Vec<&str> = columns.iter().map(|column| column.name.as_str()).collect();
         let find = |name: &String| {
-            names
-                .iter()
-                .position(|known| folded(known) == folded(name))
-                .ok_or_else(|| Error::in_file(path, unknown_name("column", name, &names)))
+            find_name("column", name, &names).map_err(|cause| Error::in_file(path, cause))
         };
         let class = roles.class.as_ref().map_or(Ok(names.len().saturating_sub(1)), find)?;
         let (mut group, mut ignored, mut notes) = (
@@ -132,10 +129,10 @@ fn read_csv(lines: Lines, roles: &Roles) -> Result<(Vec<Attribute>, Vec<Vec<f64>
             .chain(&roles.ignore)
             .any(|other| folded(other) == folded(&names[column])),
     };
-    let mut columns: Vec<Column> =
-        names.iter().map(|_| Default::default()).collect();
+    let mut columns: Vec<Column> = names.iter().map(|_| Default::default()).collect();
     while let Some(row) = table.next()? {
-        for (column, Column { texts, cells, faults, first_fault }) in columns.iter_mut().enumerate() {
+        for (column, Column { texts, cells, faults, first_fault }) in columns.iter_mut().enumerate()
+        {
             if MISSING.iter().any(|missing| row.field(column).eq_ignore_ascii_case(missing)) {
                 cells.push([f64::NAN; 2]);
                 continue;

@@ -21,19 +21,20 @@ struct Member {
 }
 
 impl Search {
-    /// The fittest string found, which is at least as fit as all ones.
+    /// The fittest string found, which is at least as fit as all ones and as the `guess`.
     pub(super) fn maximise(
         self,
-        length: usize,
+        guess: Vec<bool>,
         stream: &mut Stream,
         mut fitness: impl FnMut(&[bool]) -> f64,
     ) -> Vec<bool> {
         let mut rated = |bits: Vec<bool>| Member { fitness: fitness(&bits), bits };
         let fittest_first =
             |members: &mut Vec<Member>| members.sort_by(|a, b| b.fitness.total_cmp(&a.fitness));
-        let mut members = vec![rated(vec![true; length])];
+        let length = guess.len();
+        let mut members = vec![rated(vec![true; length]), rated(guess)];
         members.extend(
-            (1..self.population).map(|_| rated((0..length).map(|_| stream.random()).collect())),
+            (2..self.population).map(|_| rated((0..length).map(|_| stream.random()).collect())),
         );
         fittest_first(&mut members);
         let first_threshold = length as isize / 4;
@@ -100,7 +101,7 @@ mod tests {
     fn finds_a_hidden_pattern() {
         let target: Vec<bool> = (0..40).map(|bit| bit % 3 == 0).collect();
         let search = Search { population: 50, generations: 100, patience: 50 };
-        let found = search.maximise(40, &mut Seed::new(1).stream(), |bits| {
+        let found = search.maximise(vec![false; 40], &mut Seed::new(1).stream(), |bits| {
             bits.iter().zip(&target).filter(|(a, b)| a == b).count() as f64
         });
         assert_eq!(found, target);

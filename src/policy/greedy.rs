@@ -1,4 +1,4 @@
-//! The loop that the batch heuristics share: assign the most urgent task to its best machine, and repeat.
+//! What the batch heuristics share: each unmapped task's best offers, kept up to date.
 
 use std::cmp::Reverse;
 
@@ -9,15 +9,24 @@ use crate::units::{MachineId, TaskId, Time};
 const KEPT: usize = 8;
 
 /// Tasks with the same estimates on every machine.
-struct Twins {
+pub(super) struct Twins {
     /// Oldest last.
     tasks: Vec<TaskId>,
     offers: Shortlist<KEPT>,
 }
 
 impl Twins {
-    fn oldest(&self) -> TaskId {
+    pub(super) fn oldest(&self) -> TaskId {
         self.tasks[self.tasks.len() - 1]
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.tasks.len()
+    }
+
+    /// Best first: at least two, if two machines are up.
+    pub(super) fn offers(&self) -> &[Offer] {
+        self.offers.offers()
     }
 
     fn reprice(&mut self, plan: &mut Plan, machine: MachineId, ready: Time) {
@@ -46,26 +55,45 @@ pub(super) fn twins(view: &View, mut tasks: Vec<TaskId>) -> Vec<Vec<TaskId>> {
         .collect()
 }
 
-/// Maps all `tasks`. `urgency` is given a task's offers, best first: at least two, if two machines are up.
-pub(super) fn map_by<U: Ord>(plan: &mut Plan, tasks: Vec<TaskId>, urgency: impl Fn(&[Offer]) -> U) {
-    if let [task] = *tasks {
-        let machine = plan.least_offer(task).machine;
-        return plan.assign(task, machine);
+/// The tasks of a batch that are still to be mapped.
+pub(super) struct Unmapped(Vec<Twins>);
+
+impl Unmapped {
+    pub(super) fn new(plan: &mut Plan, tasks: Vec<TaskId>) -> Self {
+        Self(
+            twins(plan, tasks)
+                .into_iter()
+                .map(|tasks| Twins { offers: plan.shortlist(tasks[0]), tasks })
+                .collect(),
+        )
     }
-    let mut groups: Vec<Twins> = twins(plan, tasks)
-        .into_iter()
-        .map(|tasks| Twins { offers: plan.shortlist(tasks[0]), tasks })
-        .collect();
-    while let Some(next) = (0..groups.len()).max_by_key(|&group| {
-        (urgency(groups[group].offers.offers()), Reverse(groups[group].oldest()))
-    }) {
-        let machine = groups[next].offers.offers()[0].machine;
-        plan.assign(groups[next].oldest(), machine);
-        groups[next].tasks.pop();
-        if groups[next].tasks.is_empty() {
-            groups.swap_remove(next);
+
+    pub(super) fn groups(&self) -> &[Twins] {
+        &self.0
+    }
+
+    /// Gives the most urgent task its best machine, and returns that offer.
+    pub(super) fn assign_next<U: Ord>(
+        &mut self,
+        plan: &mut Plan,
+        urgency: impl Fn(&[Offer]) -> U,
+    ) -> Option<Offer> {
+        let rank =
+            |&group: &usize| (urgency(self.0[group].offers()), Reverse(self.0[group].oldest()));
+        let next = (0..self.0.len()).max_by_key(rank)?;
+        let offer = self.0[next].offers()[0];
+        self.assign(plan, next, offer.machine);
+        Some(offer)
+    }
+
+    /// Assigns a group's oldest task. If that empties the group, the last one takes its position.
+    pub(super) fn assign(&mut self, plan: &mut Plan, group: usize, machine: MachineId) {
+        plan.assign(self.0[group].oldest(), machine);
+        self.0[group].tasks.pop();
+        if self.0[group].tasks.is_empty() {
+            self.0.swap_remove(group);
         }
         let ready = plan.ready(machine);
-        groups.iter_mut().for_each(|group| group.reprice(plan, machine, ready));
+        self.0.iter_mut().for_each(|group| group.reprice(plan, machine, ready));
     }
 }

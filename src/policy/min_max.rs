@@ -4,7 +4,8 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use super::{Policy, batch, greedy};
+use super::greedy::{self, Unmapped};
+use super::{Policy, batch};
 use crate::state::{Offer, Plan};
 use crate::units::{TaskId, Time};
 
@@ -33,16 +34,45 @@ pub(super) enum End {
 }
 
 impl End {
-    fn urgency(self, best: Offer) -> Time {
+    pub(super) fn urgency(self, best: Offer) -> Time {
         if self == Self::Max { best.completion } else { Time::ZERO - best.completion }
     }
 
-    pub(super) fn map(self, plan: &mut Plan, tasks: Vec<TaskId>) {
-        if plan.runs_by_speed() && tasks.len() > 1 {
-            let mut sorted = ByWork::new(plan, tasks);
-            while sorted.assign_next(plan, self) {}
+    /// Maps all `tasks`, and returns the latest of their completion times.
+    pub(super) fn map(self, plan: &mut Plan, tasks: Vec<TaskId>) -> Time {
+        if let [task] = *tasks {
+            let offer = plan.least_offer(task);
+            plan.assign(task, offer.machine);
+            return offer.completion;
+        }
+        let mut ends = Ends::new(plan, tasks);
+        std::iter::from_fn(|| ends.assign_next(plan, self))
+            .map(|offer| offer.completion)
+            .max()
+            .unwrap_or_default()
+    }
+}
+
+/// A batch that can be mapped from either end.
+pub(super) enum Ends {
+    ByWork(ByWork),
+    ByOffers(Unmapped),
+}
+
+impl Ends {
+    pub(super) fn new(plan: &mut Plan, tasks: Vec<TaskId>) -> Self {
+        if plan.runs_by_speed() {
+            Self::ByWork(ByWork::new(plan, tasks))
         } else {
-            greedy::map_by(plan, tasks, |offers| self.urgency(offers[0]));
+            Self::ByOffers(Unmapped::new(plan, tasks))
+        }
+    }
+
+    /// Takes one step, and returns the offer taken.
+    pub(super) fn assign_next(&mut self, plan: &mut Plan, end: End) -> Option<Offer> {
+        match self {
+            Self::ByWork(sorted) => sorted.assign_next(plan, end),
+            Self::ByOffers(unmapped) => unmapped.assign_next(plan, |offers| end.urgency(offers[0])),
         }
     }
 }
@@ -55,14 +85,13 @@ pub(super) struct ByWork {
 }
 
 impl ByWork {
-    pub(super) fn new(plan: &Plan, tasks: Vec<TaskId>) -> Self {
+    fn new(plan: &Plan, tasks: Vec<TaskId>) -> Self {
         let (restoring, fresh) =
             greedy::twins(plan, tasks).into_iter().partition(|twins| plan.has_checkpoint(twins[0]));
         Self { kinds: [fresh, restoring] }
     }
 
-    /// Takes one step from this end. Returns false if no task is left.
-    pub(super) fn assign_next(&mut self, plan: &mut Plan, end: End) -> bool {
+    fn assign_next(&mut self, plan: &mut Plan, end: End) -> Option<Offer> {
         let mut best = None;
         for (kind, groups) in self.kinds.iter().enumerate() {
             let mut outer: Option<(TaskId, Offer)> = None;
@@ -77,22 +106,16 @@ impl ByWork {
                     break;
                 }
                 outer = Some((task, offer));
-                best = best.max(Some((
-                    end.urgency(offer),
-                    Reverse(task),
-                    offer.machine,
-                    kind,
-                    position,
-                )));
+                best = best.max(Some((end.urgency(offer), Reverse(task), offer, kind, position)));
             }
         }
-        let Some((_, Reverse(task), machine, kind, position)) = best else { return false };
-        plan.assign(task, machine);
+        let (_, Reverse(task), offer, kind, position) = best?;
+        plan.assign(task, offer.machine);
         self.kinds[kind][position].pop();
         if self.kinds[kind][position].is_empty() {
             self.kinds[kind].remove(position);
         }
-        true
+        Some(offer)
     }
 }
 

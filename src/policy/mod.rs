@@ -1,7 +1,13 @@
 //! Scheduling policies, a file for each heuristic.
 
+mod blind;
+mod copies;
 mod dmect;
+mod external;
 mod greedy;
+mod hybrids;
+mod immediate;
+mod local_search;
 mod min_max;
 mod minql;
 mod sufferage;
@@ -9,14 +15,20 @@ mod work_queue;
 
 use std::sync::Arc;
 
+pub(crate) use blind::{Random, RoundRobin};
+pub(crate) use copies::{Copier, Copies, When, Wqr};
 pub(crate) use dmect::Dmect;
+pub(crate) use external::External;
+pub(crate) use hybrids::{Duplex, Rasa, Selective};
+pub(crate) use immediate::Immediate;
+pub(crate) use local_search::LocalSearch;
 pub(crate) use min_max::{MaxMin, MinMin};
 pub(crate) use minql::MinQl;
-pub(crate) use sufferage::Sufferage;
+pub(crate) use sufferage::{Sufferage, SufferagePass};
 pub(crate) use work_queue::WorkQueue;
 
 use crate::state::Plan;
-use crate::units::TaskId;
+use crate::units::{TaskId, Time};
 
 /// Decides which task goes to which machine. Each run has a policy of its own.
 pub trait Policy {
@@ -43,4 +55,12 @@ fn oldest_pending(plan: &Plan) -> Vec<TaskId> {
     let mut tasks: Vec<TaskId> = plan.pending().collect();
     tasks.sort_unstable();
     tasks
+}
+
+/// Why a policy that hangs was given up.
+pub(crate) fn overdue(timeout: Time) -> String {
+    format!(
+        "it made no decision within {}; if it needs longer, raise scheduler.timeout",
+        timeout.readable()
+    )
 }

@@ -125,6 +125,24 @@ impl Curve {
         self.origin
     }
 
+    /// The chance of still being up at some times, between which it falls in straight lines.
+    pub(crate) fn points(&self) -> Vec<(Time, f64)> {
+        const TAIL: [f64; 6] = [1.25, 1.5, 2.0, 3.0, 5.0, 10.0];
+        match &self.form {
+            Form::Certain(Time::NEVER) => vec![(self.origin, 1.0)],
+            &Form::Certain(outage) => {
+                vec![(self.origin, 1.0), (outage, 1.0), (outage + Time::TICK, 0.0)]
+            }
+            Form::Likely(steps) => {
+                let tail = TAIL.map(|factor| factor * steps.by_step.len() as f64);
+                let point = |ahead: f64| {
+                    (self.origin + Time::nearest(ahead * steps.step), steps.at(ahead).0)
+                };
+                steps.knots.iter().map(|knot| knot.from).chain(tail).map(point).collect()
+            }
+        }
+    }
+
     pub(crate) fn outlook(&self, start: Time, length: Time) -> Outlook {
         match &self.form {
             Form::Likely(steps) => steps.outlook(start - self.origin, length),

@@ -8,7 +8,8 @@ use crate::output::{self, number};
 use crate::study::{CALIBRATION_BINS, PredictionStudy, StateScore};
 
 pub(crate) fn prediction_tables(study: &PredictionStudy) -> Vec<(&'static str, Table)> {
-    let about = format!("{} machines, {}", study.machines, study.trace);
+    let point = if study.point.is_empty() { String::new() } else { format!(" ({})", study.point) };
+    let about = format!("{} machines, {}{point}", study.machines, study.trace);
     let mut tables = vec![("accuracy", accuracy(study, &about))];
     if study.predictors.iter().any(|scored| !scored.by_window.is_empty()) {
         tables.extend([("windows", by_window(study, &about)), ("best", best(study, &about))]);

@@ -112,11 +112,11 @@ fn weights(study: &SelectionStudy) -> Table {
         1,
         ["Attribute", "Mutual information (bits)"],
     );
-    let mut weights: Vec<_> = study.all.attributes.iter().zip(&study.weights).collect();
-    weights.sort_by(|a, b| b.1.total_cmp(a.1));
-    weights
+    study
+        .scores()
+        .weights
         .into_iter()
-        .for_each(|(attribute, &weight)| table.push([attribute.name.clone(), fixed(weight, 3)]));
+        .for_each(|(attribute, weight)| table.push([attribute, fixed(weight, 3)]));
     table
 }
 

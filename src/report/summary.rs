@@ -1,118 +1,38 @@
-//! Means with intervals: `summary.csv`, and the table in the terminal.
+//! `summary.csv` and `comparisons.csv`.
 
 use std::path::Path;
 
-use super::table::Table;
 use crate::error::Result;
-use crate::experiment::{Measure, Results, Series, Status};
+use crate::experiment::{Results, Series, Status};
+use crate::measure::Measure;
 use crate::output::{self, number};
 use crate::stats::Estimate;
-use crate::units::Time;
 
-/// The unit and precision that suit some values of a measure.
-#[derive(Clone)]
-pub(crate) struct Scale {
-    /// The measure's title, with the unit.
-    pub(crate) title: String,
-    pub(crate) divisor: f64,
-    decimals: usize,
+/// The columns that say which series a row is about.
+fn naming(results: &Results) -> Vec<String> {
+    ["policy", "predictor"]
+        .map(str::to_owned)
+        .into_iter()
+        .chain(results.manifest.swept_keys.iter().cloned())
+        .collect()
 }
 
-impl Scale {
-    pub(crate) fn new(title: &str, is_time: bool, largest: f64) -> Self {
-        let (unit, symbol) = Time::from_secs(1).scaled(largest).suitable_unit();
-        let (title, divisor) = if is_time {
-            (format!("{title} ({symbol})"), unit.as_secs())
-        } else {
-            (title.to_owned(), 1.0)
-        };
-        let decimals =
-            [1000.0, 100.0, 1.0].iter().take_while(|&&limit| largest / divisor < limit).count();
-        Self { title, divisor, decimals }
-    }
-
-    pub(crate) fn of<'a>(measure: Measure, series: impl IntoIterator<Item = &'a Series>) -> Self {
-        let largest = series
-            .into_iter()
-            .filter_map(|series| series.mean(measure))
-            .fold(0.0, |largest, mean| mean.value.max(largest));
-        Self::new(measure.names().1, measure.is_time(), largest)
-    }
-
-    pub(crate) fn text(&self, value: f64) -> String {
-        format!("{:.*}", self.decimals, value / self.divisor)
-    }
-
-    pub(crate) fn estimate(&self, estimate: Option<Estimate>) -> String {
-        match estimate {
-            Some(Estimate { value, interval: Some((_, high)) }) => {
-                format!("{} ± {}", self.text(value), self.text(high - value))
-            }
-            Some(Estimate { value, .. }) => self.text(value),
-            None => "-".to_owned(),
-        }
-    }
-}
-
-pub(crate) fn overview(results: &Results, series: &[Series]) -> Table {
-    let (manifest, point) = (&results.manifest, series[0].point);
-    let plan = &manifest.points[point];
-    let columns = [Measure::Makespan, Measure::Failures, Measure::LostWork]
-        .map(|measure| (measure, Scale::of(measure, series)));
-    let row = |series: &Series| {
-        let mut row = vec![
-            series.cell.policy.clone(),
-            series.cell.predictor.clone(),
-            format!("{}/{}", series.count(Status::Complete), series.runs.len()),
-        ];
-        row.extend(columns.iter().map(|(measure, scale)| scale.estimate(series.mean(*measure))));
-        row.push(
-            series
-                .mean(Measure::BoundRatio)
-                .map_or("-".to_owned(), |ratio| format!("{:.2}", ratio.value)),
-        );
-        row
-    };
-    let swept = if plan.swept.is_empty() {
-        String::new()
-    } else {
-        format!(" ({})", manifest.point_name(point))
-    };
-    let titles = columns.iter().map(|(_, scale)| scale.title.as_str());
-    Table {
-        title: format!(
-            "{}{swept}: {} tasks on {} machines, {}",
-            manifest.name, plan.tasks, plan.machines, plan.trace
-        ),
-        header: ["Policy", "Predictor", "Complete"]
-            .into_iter()
-            .chain(titles)
-            .chain(["× bound"])
-            .map(str::to_owned)
-            .collect(),
-        names: 2,
-        rows: series.iter().map(row).map(|row| row.into_iter().map(Into::into).collect()).collect(),
-        notes: vec![
-            if plan.replications > 1 {
-                "Means over the complete runs, with 95% intervals."
-            } else {
-                "One replication, so no intervals."
-            }
-            .to_owned(),
-        ],
-    }
+fn names(results: &Results, series: &Series) -> Vec<String> {
+    [&series.cell.policy, &series.cell.predictor]
+        .into_iter()
+        .chain(&results.manifest.points[series.point].swept)
+        .cloned()
+        .collect()
 }
 
 pub(crate) fn write_summary(results: &Results, folder: &Path) -> Result<()> {
-    let mut header: Vec<String> = ["policy", "predictor"].map(str::to_owned).into();
-    header.extend(results.manifest.swept_keys.iter().cloned());
+    let mut header = naming(results);
     header.extend(["runs"].into_iter().chain(Status::ALL.map(Status::name)).map(str::to_owned));
     header.extend(Measure::ALL.iter().flat_map(|measure| {
         ["mean", "low", "high"].map(|part| format!("{}_{part}", measure.names().0))
     }));
     let row = |series: &Series| {
-        let mut row = vec![series.cell.policy.clone(), series.cell.predictor.clone()];
-        row.extend(results.manifest.points[series.point].swept.iter().cloned());
+        let mut row = names(results, series);
         row.extend(
             [series.runs.len()]
                 .into_iter()
@@ -125,6 +45,54 @@ pub(crate) fn write_summary(results: &Results, folder: &Path) -> Result<()> {
         row
     };
     output::write_csv(&folder.join("summary.csv"), header, results.series.iter().map(row))
+}
+
+pub(crate) fn write_comparisons(results: &Results, folder: &Path) -> Result<()> {
+    const COLUMNS: &str = "measure baseline_policy baseline_predictor replications complete_pairs ratio ratio_low ratio_high \
+        wins ties losses wilcoxon_p holm_p effect_size mean_rank degradation_percent friedman_statistic friedman_p \
+        predictor_ratio predictor_ratio_low predictor_ratio_high";
+    let rows_of = |all: &[Series], measure: Measure| {
+        let (comparison, baseline) = (
+            results.compare(all, measure),
+            &all[results.manifest.points[all[0].point].baseline].cell,
+        );
+        let friedman = &comparison.friedman;
+        let row = |((series, verdict), &rank): ((&Series, &crate::experiment::Verdict), &f64)| {
+            let mut row = names(results, series);
+            row.extend([
+                measure.names().0.to_owned(),
+                baseline.policy.clone(),
+                baseline.predictor.clone(),
+            ]);
+            row.extend([series.runs.len(), verdict.complete_pairs].map(|count| count.to_string()));
+            row.extend(estimate_fields(verdict.ratio));
+            row.extend([verdict.wins, verdict.ties, verdict.losses].map(|count| count.to_string()));
+            let test = verdict
+                .test
+                .map_or([None; 3], |(test, holm)| [test.p, holm, test.effect].map(Some));
+            row.extend(
+                test.into_iter()
+                    .chain([
+                        Some(rank),
+                        verdict.degradation,
+                        Some(friedman.statistic),
+                        Some(friedman.p),
+                    ])
+                    .map(number),
+            );
+            let first = all.iter().find(|other| other.cell.policy == series.cell.policy);
+            row.extend(estimate_fields(first.and_then(|first| series.ratio_to(first, measure))));
+            row
+        };
+        all.iter().zip(&comparison.verdicts).zip(&friedman.mean_ranks).map(row).collect::<Vec<_>>()
+    };
+    let rows = Measure::compared()
+        .flat_map(|measure| results.by_point().flat_map(move |all| rows_of(all, measure)));
+    output::write_csv(
+        &folder.join("comparisons.csv"),
+        naming(results).iter().map(String::as_str).chain(COLUMNS.split_whitespace()),
+        rows,
+    )
 }
 
 /// The value and the two ends of its interval.

@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::error::printable;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Deserialize, serde::Serialize)]
 pub(crate) struct Table {
     pub(crate) title: String,
     pub(super) header: Vec<String>,
@@ -16,8 +16,8 @@ pub(crate) struct Table {
     pub(super) notes: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(super) struct Cell {
+#[derive(Clone, Debug, Default, serde::Deserialize, serde::Serialize)]
+pub(crate) struct Cell {
     pub(super) text: String,
     /// Set in bold, where there is bold.
     pub(super) is_best: bool,
@@ -37,7 +37,7 @@ pub(super) fn fixed(value: impl Into<Option<f64>>, decimals: usize) -> String {
 }
 
 impl Table {
-    pub(super) fn new(
+    pub(crate) fn new(
         title: String,
         names: usize,
         header: impl IntoIterator<Item = impl Into<String>>,
@@ -50,7 +50,7 @@ impl Table {
         }
     }
 
-    pub(super) fn push(&mut self, row: impl IntoIterator<Item = impl Into<Cell>>) {
+    pub(crate) fn push(&mut self, row: impl IntoIterator<Item = impl Into<Cell>>) {
         self.rows.push(row.into_iter().map(Into::into).collect());
     }
 

@@ -15,8 +15,24 @@ use crate::input::Lines;
 use crate::limits;
 
 /// The keys whose text values are names, and so may be written in any case.
-const NAMING_KEYS: &[&str] =
-    &["consistency", "train_on", "ties", "model", "at_end", "arrivals", "on_failure", "fitness"];
+const NAMING_KEYS: &[&str] = &[
+    "consistency",
+    "train_on",
+    "ties",
+    "model",
+    "at_end",
+    "arrivals",
+    "on_failure",
+    "fitness",
+    "when",
+    "kind",
+    "measure",
+    "group",
+    "width",
+    "formats",
+];
+/// The tables whose keys are the user's own, and so keep their spelling.
+const OWN_KEYS: &[&str] = &["sweep", "parameters", "labels", "filter"];
 
 /// What is wrong with a setting.
 #[derive(Debug)]
@@ -198,8 +214,7 @@ fn plain_table(table: Table, outer: &str) -> Result<Table, Fault> {
     let mut plain = Table::new();
     for (key, value) in table {
         let key = plain_key(&key);
-        // Swept keys name columns, so they keep their spelling.
-        let value = if key == "sweep" {
+        let value = if OWN_KEYS.contains(&key.as_str()) {
             value
         } else {
             plain_value(value, &key, outer).map_err(|fault| fault.within(&key))?

@@ -1,7 +1,7 @@
 //! A scenario's input files, each read once however many sweep points use it.
 
 use std::any::Any;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,6 +12,10 @@ use super::document::Fault;
 use crate::digest;
 use crate::error::{Error, Result};
 use crate::input::Repairs;
+use crate::policy::External;
+
+/// The extensions of scripts, which may import their neighbours.
+const SOURCES: [&str; 11] = ["py", "r", "jl", "js", "mjs", "ts", "rb", "pl", "lua", "m", "sh"];
 
 /// A file that results depend on.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -75,6 +79,35 @@ impl Files {
         let (content, input) = self.read[&identity].clone();
         self.used.push(input);
         Ok(content.downcast().expect("a key always has the same reader"))
+    }
+
+    /// Counts a program's files among the inputs, so that no result outlives an edit: those that
+    /// its command names, and those of the same extension beside them, which it may import.
+    pub(super) fn track(&mut self, key: &str, external: &mut External) -> Result<(), Fault> {
+        external.folder.clone_from(&self.folder);
+        let mut tracked = BTreeSet::from_iter(external.files.iter().cloned());
+        let scripts = external.command.iter().flat_map(|word| {
+            [PathBuf::from(word), PathBuf::from(format!("{}.py", word.replace('.', "/")))]
+        });
+        for file in scripts.filter(|file| self.folder.join(file).is_file()) {
+            let beside = file.parent().unwrap_or(Path::new(""));
+            let siblings = std::fs::read_dir(self.folder.join(beside).join("."))
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|entry| beside.join(entry.file_name()));
+            let is_source = file.is_relative()
+                && file.extension().is_some_and(|extension| {
+                    SOURCES.iter().any(|known| extension.eq_ignore_ascii_case(known))
+                });
+            tracked.extend(siblings.filter(|other| {
+                is_source
+                    && other.extension() == file.extension()
+                    && self.folder.join(other).is_file()
+            }));
+            tracked.insert(file);
+        }
+        tracked.iter().try_for_each(|file| self.load(key, file, (), |_| Ok(())).map(drop))
     }
 
     /// Notes the repairs made to the file that was loaded last.

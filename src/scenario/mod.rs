@@ -4,10 +4,13 @@ mod catalog;
 mod classifiers;
 mod document;
 mod entry;
+mod figures;
 mod files;
 mod grid;
+mod policies;
 mod predictors;
 mod registry;
+mod schema;
 mod selector;
 mod settings;
 mod setup;
@@ -17,10 +20,13 @@ mod tasks;
 pub(crate) use catalog::{Catalog, PolicyKind};
 pub(crate) use document::{Document, Fault};
 pub(crate) use entry::Entry;
+pub(crate) use figures::{Direction, Drawing, FigureKind, FigureSpec, Group, Order, Style};
 pub(crate) use files::InputFile;
-pub(crate) use registry::Built;
+pub(crate) use registry::{Built, Kind, NoParameters};
+pub(crate) use schema::json_schema;
 pub(crate) use settings::TrainOn;
 pub(crate) use setup::Setup;
+pub(crate) use sweep::value_text;
 
 use self::files::Files;
 use self::settings::Settings;
@@ -53,9 +59,6 @@ impl Scenario {
             None => Ok(Vec::new()),
         };
         let mut axes = axes.map_err(|fault| document.error(&fault))?;
-        let refused = |text: &str, cause: &str| {
-            Error::Input(format!("--set {}: {cause}", crate::error::printable(text)))
-        };
         for text in overrides {
             sweep::apply_override(text, &mut base, &mut axes)
                 .map_err(|cause| refused(text, &cause))?;
@@ -66,8 +69,9 @@ impl Scenario {
         for point in sweep::points(&axes) {
             let mut table = base.clone();
             point.apply(&mut table).map_err(|fault| document.error(&fault))?;
-            let setup = document::typed::<Settings>(table.clone())
-                .and_then(|settings| Setup::new(settings, point.texts(), catalog, &mut files));
+            let setup = document::typed::<Settings>(table.clone()).and_then(|settings| {
+                Setup::new(settings, point.texts(), setups.last(), catalog, &mut files)
+            });
             setups.push(setup.map_err(|fault| {
                 match overrides
                     .iter()
@@ -101,26 +105,28 @@ impl Scenario {
         inputs
     }
 
-    /// The swept values of a point in brackets, or nothing without a sweep.
-    pub(crate) fn point_suffix(&self, point: usize) -> String {
-        if self.swept_keys.is_empty() {
-            String::new()
-        } else {
-            format!(" ({})", point_name(&self.swept_keys, &self.setups[point].swept))
-        }
+    pub(crate) fn drawing(&self) -> Drawing {
+        let settings = &self.setups[0].settings;
+        Drawing { figures: settings.figures.clone(), figure: settings.figure.clone() }
     }
 
-    /// An empty page for a figure of one point.
-    pub(crate) fn page(&self, point: usize) -> crate::chart::Page {
-        crate::chart::Page {
-            title: Some(point_name(&self.swept_keys, &self.setups[point].swept)),
-            ..Default::default()
-        }
+    /// Refuses a scenario that would start a program, unless the user allows that.
+    pub(crate) fn check_exec(&self, is_allowed: bool) -> Result<()> {
+        let mut policies = self.setups.iter().flat_map(|setup| setup.policies.iter().enumerate());
+        let command = policies.find_map(|(index, policy)| match &policy.item {
+            PolicyKind::External(external) if !is_allowed => Some((index, &external.command)),
+            _ => None,
+        });
+        command.map_or(Ok(()), |(index, command)| Err(self.error(&Fault::at(&format!("scheduler.policies.{index}"), format!("this would start the program {command:?}; if you trust the scenario, add --allow-exec")))))
     }
 
     pub(crate) fn error(&self, fault: &Fault) -> Error {
         self.document.error(fault)
     }
+}
+
+fn refused(argument: &str, cause: &str) -> Error {
+    Error::Input(format!("--set {}: {cause}", crate::error::printable(argument)))
 }
 
 /// Swept values as `key = value, ...`.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use toml::Table;
@@ -22,6 +23,20 @@ pub(crate) enum Standing {
     OurReading,
     /// Not from a publication.
     OurOwn,
+    /// The user's.
+    Yours,
+}
+
+impl Standing {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Checked => "checked",
+            Self::Usual => "usual",
+            Self::OurReading => "our reading",
+            Self::OurOwn => "our own",
+            Self::Yours => "yours",
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -61,7 +76,14 @@ pub(super) use parameters;
 
 #[derive(Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct NoParameters {}
+pub(crate) struct NoParameters {}
+
+pub(super) fn schema_of<P: JsonSchema>() -> Schema {
+    SchemaSettings::draft07()
+        .with(|settings| settings.inline_subschemas = true)
+        .into_generator()
+        .into_root_schema_for::<P>()
+}
 
 /// Checks parameters, and returns what they build with their defaults filled in.
 type Builder<T> = Arc<dyn Fn(Table) -> Result<(T, Table), Fault> + Send + Sync>;
@@ -69,6 +91,8 @@ type Builder<T> = Arc<dyn Fn(Table) -> Result<(T, Table), Fault> + Send + Sync>;
 #[derive(Clone)]
 pub(crate) struct Kind<T> {
     pub(crate) about: About,
+    /// The JSON Schema of its parameters, with their defaults.
+    pub(crate) schema: fn() -> Schema,
     build: Builder<T>,
 }
 
@@ -77,6 +101,7 @@ impl<T: 'static> Kind<T> {
         let build = self.build.clone();
         Kind {
             about: self.about.clone(),
+            schema: self.schema,
             build: Arc::new(move |table| {
                 build(table).map(|(item, resolved)| (convert(item), resolved))
             }),
@@ -123,7 +148,35 @@ impl<T> Shelf<T> {
             let resolved = Table::try_from(&parameters).map_err(|cause| Fault::at("", cause))?;
             Ok((build(parameters)?, resolved))
         };
-        self.kinds.push(Kind { about, build: Arc::new(build) });
+        self.kinds.push(Kind { about, schema: schema_of::<P>, build: Arc::new(build) });
+    }
+
+    /// For parameters of a type that the user wrote, which may well let stray keys pass.
+    pub(super) fn add_foreign<P: DeserializeOwned>(
+        &mut self,
+        about: About,
+        build: impl Fn(P) -> T + Send + Sync + 'static,
+    ) {
+        let build = move |table: Table| {
+            let parameters: P = typed(table.clone())?;
+            let mut stray = None;
+            let _: Result<P, _> =
+                serde_ignored::deserialize(toml::Value::Table(table.clone()), |path| {
+                    stray = Some(path.to_string())
+                });
+            match stray {
+                Some(key) => Err(Fault {
+                    blames_key: true,
+                    ..Fault::at(&key, format!("unknown key {}", quoted(&key)))
+                }),
+                None => Ok((build(parameters), table)),
+            }
+        };
+        self.kinds.push(Kind {
+            about,
+            schema: || schemars::json_schema!({}),
+            build: Arc::new(build),
+        });
     }
 
     pub(crate) fn build(&self, entry: &Entry) -> Result<Built<T>, Fault> {

@@ -10,7 +10,7 @@ use super::entry::Entry;
 use super::files::Files;
 use super::registry::Built;
 use super::settings::SelectorSettings;
-use crate::error::{folded, quoted, unknown_name};
+use crate::error::{find_name, quoted};
 use crate::learn::{Classifier, Model};
 use crate::select::{Candidate, Named, StoredSelector};
 
@@ -72,7 +72,7 @@ impl SelectorSetup {
             Ok,
         )?;
         let candidate = |(index, built): (usize, &Built<PolicyKind>)| match &built.item {
-            PolicyKind::Plain(make) => {
+            PolicyKind::Plain(make) | PolicyKind::Registered(make) => {
                 Ok(Candidate { label: built.label.as_str().into(), make: make.clone() })
             }
             _ => Err(Fault::at(
@@ -165,10 +165,7 @@ fn kept(
     let labels: Vec<&str> =
         classifiers.iter().map(|classifier| classifier.label.as_str()).collect();
     let find = |label: &String| {
-        labels
-            .iter()
-            .position(|known| folded(known) == folded(label))
-            .ok_or_else(|| Fault::at("selector.keep", unknown_name("classifier", label, &labels)))
+        find_name("classifier", label, &labels).map_err(|cause| Fault::at("selector.keep", cause))
     };
     match settings.keep.as_slice() {
         [] => Ok(vec![

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
+use super::figures::{FigureSpec, Style};
 use crate::checked::{Count, Folds, Lookahead, NonNegative, Period, Positive, Small, Window};
 use crate::distribution::Distribution;
 use crate::engine::{Recovery, Reschedule};
@@ -27,6 +28,12 @@ pub(crate) struct Settings {
     pub(crate) prediction: PredictionSettings,
     pub(crate) recovery: Recovery,
     pub(crate) selector: SelectorSettings,
+    /// The look of all figures.
+    #[serde(skip_serializing)]
+    pub(crate) figures: Style,
+    /// Figures to draw besides the usual ones.
+    #[serde(skip_serializing)]
+    pub(crate) figure: Vec<FigureSpec>,
     /// For each dotted key, the values to run. Every combination is run.
     #[schemars(with = "std::collections::BTreeMap<String, serde_json::Value>")]
     pub(crate) sweep: toml::Table,
@@ -39,11 +46,24 @@ pub(crate) struct ExperimentSettings {
     pub(crate) name: Option<String>,
     pub(crate) seed: u64,
     pub(crate) replications: Count,
+    /// What the others are compared with: a policy's label, or a table of `policy` and `predictor`. By default the first of each.
+    pub(crate) baseline: Option<Baseline>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected a policy's label, or a table of `policy` and `predictor`"
+)]
+pub(crate) enum Baseline {
+    Policy(String),
+    Pair { policy: Option<String>, predictor: Option<String> },
 }
 
 impl Default for ExperimentSettings {
     fn default() -> Self {
-        Self { name: None, seed: 1, replications: Count(1) }
+        Self { name: None, seed: 1, replications: Count(1), baseline: None }
     }
 }
 
@@ -115,6 +135,8 @@ pub(crate) struct SchedulerSettings {
     /// How often queued tasks are reconsidered: a duration, "always" or "never".
     #[schemars(with = "Time")]
     pub(crate) reschedule: Reschedule,
+    /// The time by the clock that one decision of your own policy may take.
+    pub(crate) timeout: Period,
 }
 
 impl Default for SchedulerSettings {
@@ -123,7 +145,7 @@ impl Default for SchedulerSettings {
             ["min-min", "max-min", "sufferage", "minql", "minql-plain", "dmect", "dmect2"]
                 .map(Entry::named)
                 .into();
-        Self { policies, reschedule: Reschedule::default() }
+        Self { policies, reschedule: Reschedule::default(), timeout: Period(Time::MINUTE) }
     }
 }
 
@@ -157,7 +179,7 @@ impl Default for PredictionSettings {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct SelectorSettings {
     /// A selector.json from `idlegrid select`. Without it, selectors train on the spot.

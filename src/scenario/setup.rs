@@ -1,5 +1,7 @@
 //! One point of a sweep, checked and with its files read.
 
+use std::sync::Arc;
+
 use super::at_most;
 use super::catalog::{Catalog, PolicyKind};
 use super::document::Fault;
@@ -7,10 +9,12 @@ use super::files::{Files, InputFile};
 use super::grid::Grid;
 use super::registry::Built;
 use super::selector::SelectorSetup;
-use super::settings::{Settings, TrainOn};
+use super::settings::{Baseline, Settings, TrainOn};
 use super::tasks::Tasks;
 use crate::engine::{OnFailure, Rules, World};
+use crate::error::find_name;
 use crate::limits;
+use crate::policy::When;
 use crate::predict::{Predictor, Sampling};
 use crate::rng::Seed;
 use crate::select::Training;
@@ -27,13 +31,16 @@ pub(crate) struct Setup {
     pub(crate) rules: Rules,
     pub(crate) policies: Vec<Built<PolicyKind>>,
     pub(crate) predictors: Vec<Built<Option<Predictor>>>,
-    pub(crate) selector: SelectorSetup,
+    pub(crate) selector: Arc<SelectorSetup>,
+    /// The cell that the others are compared with.
+    pub(crate) baseline: usize,
 }
 
 impl Setup {
     pub(super) fn new(
         mut settings: Settings,
         swept: Vec<String>,
+        former: Option<&Self>,
         catalog: &Catalog,
         files: &mut Files,
     ) -> Result<Self, Fault> {
@@ -42,8 +49,27 @@ impl Setup {
         let predictors = catalog
             .predictors
             .build_all("prediction.predictors", &settings.prediction.predictors)?;
-        let selector = SelectorSetup::new(&settings.selector, catalog, files)?;
+        // Most sweeps leave the selector alone, and a copy for each point would be most of their memory.
+        let selector = match former.filter(|former| {
+            settings.selector.model.is_none() && former.settings.selector == settings.selector
+        }) {
+            Some(former) => former.selector.clone(),
+            None => Arc::new(SelectorSetup::new(&settings.selector, catalog, files)?),
+        };
         load_models(&mut policies, &settings, &selector, &predictors, files)?;
+        for (index, policy) in policies.iter_mut().enumerate() {
+            if let PolicyKind::External(external) = &mut policy.item {
+                files.track(&format!("scheduler.policies.{index}"), external)?;
+            }
+        }
+        if settings.recovery.copies.is_some_and(|copies| copies.when == When::AtRisk)
+            && predictors.iter().all(|predictor| predictor.item.is_none())
+        {
+            files.warn(
+                "recovery.copies: without a predictor, no running task counts as at risk"
+                    .to_owned(),
+            );
+        }
         let rules = rules(&settings)?;
         let tasks = settings
             .workload
@@ -79,6 +105,7 @@ impl Setup {
         settings.scheduler.policies = policies.iter().map(Built::spelt_out).collect();
         settings.prediction.predictors = predictors.iter().map(Built::spelt_out).collect();
         Ok(Self {
+            baseline: baseline(&settings, &policies, &predictors)?,
             settings,
             swept,
             inputs: std::mem::take(&mut files.used),
@@ -160,6 +187,30 @@ impl Setup {
     }
 }
 
+fn baseline(
+    settings: &Settings,
+    policies: &[Built<PolicyKind>],
+    predictors: &[Built<Option<Predictor>>],
+) -> Result<usize, Fault> {
+    fn position<T>(
+        sort: &str,
+        wanted: Option<&String>,
+        among: &[Built<T>],
+    ) -> Result<usize, Fault> {
+        let labels: Vec<&str> = among.iter().map(|built| built.label.as_str()).collect();
+        wanted
+            .map_or(Ok(0), |wanted| find_name(sort, wanted, &labels))
+            .map_err(|cause| Fault::at("experiment.baseline", cause))
+    }
+    let (policy, predictor) = match &settings.experiment.baseline {
+        Some(Baseline::Policy(policy)) => (Some(policy), None),
+        Some(Baseline::Pair { policy, predictor }) => (policy.as_ref(), predictor.as_ref()),
+        None => (None, None),
+    };
+    Ok(position("policy", policy, policies)? * predictors.len()
+        + position("predictor", predictor, predictors)?)
+}
+
 /// Gives each learning selector its stored model, if the scenario names one.
 fn load_models(
     policies: &mut [Built<PolicyKind>],
@@ -199,6 +250,9 @@ fn rules(settings: &Settings) -> Result<Rules, Fault> {
         .is_some_and(|checkpoint| checkpoint.every == Every::Daly && checkpoint.cost == Time::ZERO)
     {
         return Err(Fault::at("recovery.checkpoint.cost", "Daly's interval needs a cost above 0"));
+    }
+    if recovery.copies.is_some_and(|copies| copies.risk.is_some() && copies.when != When::AtRisk) {
+        return Err(Fault::at("recovery.copies.risk", "this only applies with when = \"at-risk\""));
     }
     if recovery.max_attempts.is_some() && recovery.on_failure != OnFailure::Restart {
         return Err(Fault::at(

@@ -77,7 +77,7 @@ fn collect_axes(table: &Table, outer: &[String], axes: &mut Vec<Axis>) -> Result
         let key = origin[1..].join(".");
         match value {
             Value::Table(inner) => collect_axes(inner, &origin, axes)?,
-            _ if ["sweep", "figure", "experiment.name", "experiment.baseline"]
+            _ if ["sweep", "figure", "figures", "experiment.name", "experiment.baseline"]
                 .iter()
                 .any(|fixed| overlap(&key, fixed)) =>
             {
@@ -237,7 +237,7 @@ fn set_parameter(entry: &mut Value, steps: &[&str], value: &Value) -> Result<(),
 }
 
 /// A value as result files and labels show it.
-pub(super) fn value_text(value: &Value) -> String {
+pub(crate) fn value_text(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Float(number) => number.to_string(),

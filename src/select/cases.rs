@@ -80,7 +80,7 @@ fn log_uniform(low: f64, high: f64, stream: &mut Stream) -> f64 {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Mix {
     Heterogeneity(f64),
-    /// Any heterogeneity, and now and then an ETC matrix.
+    /// Any heterogeneity, or as often an ETC matrix.
     Varied,
 }
 
@@ -170,7 +170,7 @@ pub(super) fn draw(churn: &Churn, mix: Mix, seed: Seed) -> World {
     let availability = if stream.random_bool(0.75) { churn } else { &Churn::None }
         .availability(machines as usize, seed);
     let mut run_times = speeds(heterogeneity, &availability, seed);
-    if mix == Mix::Varied && stream.random_bool(0.3) {
+    if mix == Mix::Varied && stream.random_bool(0.5) {
         let consistency =
             [Consistency::Consistent, Consistency::SemiConsistent, Consistency::Inconsistent]
                 [stream.random_range(0..3u32) as usize];

@@ -5,7 +5,7 @@ use crate::state::View;
 use crate::units::{TaskId, Time};
 
 /// Amounts that span orders of magnitude are given as `log10(1 + x)`, and named so.
-const NAMES: [&str; 18] = [
+const NAMES: [&str; 19] = [
     "log_eet_mean_s",
     "log_eet_deviation_s",
     "log_ect_mean_s",
@@ -24,6 +24,7 @@ const NAMES: [&str; 18] = [
     "running_share",
     "longest_share",
     "affinity",
+    "affinity_at_stake",
 ];
 
 pub(super) fn attributes() -> Vec<Attribute> {
@@ -57,10 +58,14 @@ pub(super) fn describe(view: &View) -> Vec<f64> {
 
     let (tasks, machines) = (waiting.len() as f64, view.up_count() as f64);
     // Three things bound the makespan: the longest running task, the longest waiting one, and all the work.
-    let running_work: f64 =
-        view.up_machines().map(|machine| rest_of(machine) * view.speed(machine)).sum();
-    let (spread, longest) =
-        ((running_work + work.mean * tasks) / (speed.mean * machines), work.max / speed.max);
+    let (spread, longest, affinity) = if view.runs_by_speed() {
+        let running_work: f64 =
+            view.up_machines().map(|machine| rest_of(machine) * view.speed(machine)).sum();
+        ((running_work + work.mean * tasks) / (speed.mean * machines), work.max / speed.max, 0.0)
+    } else {
+        let (least, affinity) = on_own_best_machines(view, &waiting);
+        (rest.mean + least.mean * tasks / machines, least.max, affinity)
+    };
     let share = |part: f64, other: f64| if part > 0.0 { part / (part + other) } else { 0.0 };
     let values: [f64; NAMES.len()] = [
         eet,
@@ -80,7 +85,9 @@ pub(super) fn describe(view: &View) -> Vec<f64> {
         view.pending_count() as f64 / tasks,
         share(rest.max, spread.max(longest)),
         share(longest, spread),
-        affinity(view, &waiting),
+        affinity,
+        // A poor fit of tasks to machines costs makespan only while the work as a whole bounds it.
+        affinity * share(spread, longest.max(rest.max)),
     ];
     values
         .iter()
@@ -93,29 +100,23 @@ pub(super) fn describe(view: &View) -> Vec<f64> {
         .collect()
 }
 
-/// The share of its run time that a task saves on its own best machine over the fastest one: 0
-/// unless an ETC matrix is inconsistent. A few tasks tell.
-fn affinity(view: &View, waiting: &[TaskId]) -> f64 {
-    const SAMPLED: usize = 32;
-    let Some(fastest) = view
+/// Under an ETC matrix: the tasks' least run times, and the mean share of its run time that a task
+/// saves on its own best machine over the fastest one, which is 0 if the matrix is consistent.
+fn on_own_best_machines(view: &View, waiting: &[TaskId]) -> (Moments, f64) {
+    let fastest = view
         .up_machines()
         .max_by(|&a, &b| view.speed(a).total_cmp(&view.speed(b)))
-        .filter(|_| !view.runs_by_speed())
-    else {
-        return 0.0;
-    };
-    let saving = |&task: &TaskId| {
-        let [least, usual] = [
-            view.up_machines()
-                .map(|machine| view.estimate(task, machine))
-                .min()
-                .unwrap_or_default(),
-            view.estimate(task, fastest),
-        ]
-        .map(|time| time.max(Time::TICK).as_f64());
-        1.0 - least / usual
-    };
-    Moments::of(waiting.iter().step_by(waiting.len().div_ceil(SAMPLED)).map(saving)).mean
+        .expect("a machine is up");
+    let seconds = |task, machine| view.estimate(task, machine).max(Time::TICK).as_secs();
+    let least: Vec<f64> = waiting
+        .iter()
+        .map(|&task| {
+            view.up_machines().map(|machine| seconds(task, machine)).fold(f64::INFINITY, f64::min)
+        })
+        .collect();
+    let savings =
+        waiting.iter().zip(&least).map(|(&task, least)| 1.0 - least / seconds(task, fastest));
+    (Moments::of(least.iter().copied()), Moments::of(savings).mean)
 }
 
 /// An interval of a feature in words, in its natural unit.

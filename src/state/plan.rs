@@ -81,6 +81,11 @@ impl<'a> Plan<'a> {
         self.view.take_back_queued();
     }
 
+    /// Undoes the assignment of tasks that were given out in this decision.
+    pub(crate) fn withdraw(&mut self, tasks: &[TaskId]) {
+        self.view.withdraw(tasks);
+    }
+
     /// Starts a further copy of a running task on an idle machine; the first to finish cancels the
     /// rest. Tasks that free machines have been given start first, so they can be copied too.
     pub fn copy(&mut self, task: TaskId, machine: MachineId) {

@@ -38,12 +38,16 @@ impl View {
     /// a predictor. Policies that use no estimates rank machines by it. It stays the same until
     /// the machine goes down or [`forecast_is_new`](Self::forecast_is_new).
     pub fn stretch(&self, machine: MachineId) -> f64 {
-        match (self.curve(machine), self.typical_run) {
-            (Some(curve), Some(run)) => {
-                1.0 + self.expected_waste(curve, curve.origin(), run).as_f64() / run.as_f64()
-            }
-            _ => 1.0,
-        }
+        1.0 + self
+            .typical_run
+            .map_or(0.0, |run| self.typical_waste(machine).as_f64() / run.as_f64())
+    }
+
+    /// The time that outages are expected to add to a typical run on the machine.
+    pub(crate) fn typical_waste(&self, machine: MachineId) -> Time {
+        self.typical_run
+            .zip(self.curve(machine))
+            .map_or(Time::ZERO, |(run, curve)| self.expected_waste(curve, curve.origin(), run))
     }
 
     /// Whether every machine's forecast may have changed since the last decision.
@@ -55,7 +59,7 @@ impl View {
         self.forecasts.is_some()
     }
 
-    fn curve(&self, machine: MachineId) -> Option<&Curve> {
+    pub(crate) fn curve(&self, machine: MachineId) -> Option<&Curve> {
         Some(self.forecasts.as_ref()?.curve(machine.index(), self.up_since(machine)?))
     }
 

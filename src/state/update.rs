@@ -19,9 +19,11 @@ impl View {
         run_times: RunTimes,
         forecasts: Option<Forecasts>,
         checkpoints: Option<Checkpoints>,
+        seed: u64,
     ) -> Self {
         Self {
             now,
+            seed,
             is_pass: false,
             machines: vec![MachineState::default(); run_times.speeds.len()],
             run_times,
@@ -200,6 +202,20 @@ impl View {
         }
     }
 
+    /// The tasks must be the last in their queues, in any order.
+    pub(super) fn withdraw(&mut self, tasks: &[TaskId]) {
+        self.tidy_pending();
+        for task in tasks {
+            let state = self.touch(self.tasks[task.index()].machine);
+            let (last, estimate) = state.queue.pop_back().expect("the task is queued");
+            state.queued_time =
+                if state.queue.is_empty() { Time::ZERO } else { state.queued_time - estimate };
+            self.counts.queued -= 1;
+            self.make_pending(last);
+            self.tasks[last.index()].place = Place::TakenBack;
+        }
+    }
+
     /// Puts a pending or queued task on a machine's queue, at `position` or else at the back.
     pub(super) fn enqueue(&mut self, task: TaskId, machine: MachineId, position: Option<usize>) {
         let TaskState { place, machine: former, .. } = self.tasks[task.index()];
@@ -293,5 +309,14 @@ impl View {
         started.clear();
         started.append(&mut self.started);
         started.sort_unstable();
+        // A policy has yet to hear of the copies that were added after its own moves.
+        for &machine in started.iter() {
+            if self
+                .running(machine)
+                .is_some_and(|running| self.tasks[running.task.index()].machine != machine)
+            {
+                self.touch(machine);
+            }
+        }
     }
 }

@@ -15,6 +15,7 @@ use crate::units::{MachineId, TaskId, Time};
 pub struct View {
     pub(super) now: Time,
     pub(super) is_pass: bool,
+    pub(super) seed: u64,
     pub(super) run_times: RunTimes,
     /// The tasks that have arrived.
     pub(super) tasks: Vec<TaskState>,
@@ -107,6 +108,11 @@ impl View {
         self.is_pass
     }
 
+    /// A seed for the policy's own random draws. It depends on the scenario's seed and the replication alone.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
     /// All machines, up or down, by number.
     pub fn machines(&self) -> impl ExactSizeIterator<Item = MachineId> + use<> {
         (0..self.machines.len()).map(MachineId::new)
@@ -177,7 +183,7 @@ impl View {
     }
 
     /// The tasks that have no machine, from the head of the pending list.
-    pub fn pending(&self) -> impl Iterator<Item = TaskId> {
+    pub fn pending(&self) -> impl DoubleEndedIterator<Item = TaskId> {
         self.pending.iter().copied().filter(|&task| self.is_pending(task))
     }
 
@@ -234,7 +240,7 @@ impl View {
 
     /// The task's estimated run time on the machine, with any pauses for checkpoints.
     pub fn estimate(&self, task: TaskId, machine: MachineId) -> Time {
-        self.pauses_of(task).duration(self.run_times.of(task, self.demand(task), machine))
+        self.pauses_of(task).duration(self.computing_time(task, machine))
     }
 
     pub(crate) fn demand(&self, task: TaskId) -> f64 {
@@ -252,6 +258,23 @@ impl View {
         } else {
             Pauses { restore: Time::ZERO, ..self.pauses }
         }
+    }
+
+    pub(crate) fn pauses(&self) -> Pauses {
+        self.pauses
+    }
+
+    /// The machine's queue, each task with the estimate that it had when it joined.
+    pub(crate) fn queue_with_estimates(
+        &self,
+        machine: MachineId,
+    ) -> impl Iterator<Item = (TaskId, Time)> {
+        self.machines[machine.index()].queue.iter().copied()
+    }
+
+    /// The task's estimated computing time on the machine, without pauses.
+    pub(crate) fn computing_time(&self, task: TaskId, machine: MachineId) -> Time {
+        self.run_times.of(task, self.demand(task), machine)
     }
 
     /// Whether run times are `work / speed`, so that a task with more work is longer everywhere.

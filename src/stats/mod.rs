@@ -1,6 +1,10 @@
 //! Intervals and tests.
 
+mod ranks;
+
 use statrs::distribution::{ContinuousCDF, StudentsT};
+
+pub(crate) use self::ranks::{Friedman, SignedRank, holm};
 
 /// A mean, with its 95% interval if there are at least two values.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +29,29 @@ impl Estimate {
             (value - half, value + half)
         });
         Some(Self { value, interval })
+    }
+
+    /// The geometric mean of the ratios of pairs. `None` if just one of a pair is 0.
+    pub(crate) fn of_ratios(pairs: &[(f64, f64)]) -> Option<Self> {
+        let log = |&(a, b): &(f64, f64)| {
+            Some(if a == b { 0.0 } else { libm::log(a / b) }).filter(|log| log.is_finite())
+        };
+        Some(Self::of_mean(&pairs.iter().map(log).collect::<Option<Vec<f64>>>()?)?.map(libm::exp))
+    }
+
+    /// The ratio of the pairs' sums, for amounts that may be 0. Its interval is by the delta method, on the logarithm.
+    pub(crate) fn of_sums(pairs: &[(f64, f64)]) -> Option<Self> {
+        let (above, below) =
+            pairs.iter().fold((0.0, 0.0), |sums, pair| (sums.0 + pair.0, sums.1 + pair.1));
+        if above == 0.0 || below == 0.0 {
+            return (below > 0.0).then(|| Self::exact(0.0));
+        }
+        let influences: Vec<f64> = pairs
+            .iter()
+            .map(|pair| pairs.len() as f64 * (pair.0 / above - pair.1 / below))
+            .collect();
+        let value = above / below;
+        Some(Self { value, ..Self::of_mean(&influences)?.map(|log| value * libm::exp(log)) })
     }
 
     pub(crate) fn map(self, rising: impl Fn(f64) -> f64) -> Self {
@@ -100,6 +127,35 @@ mod tests {
             five,
             FiveNumbers { low: 1.0, quartiles: [2.0, 3.0, 4.0], high: 4.0, outliers: vec![100.0] }
         );
+    }
+
+    #[test]
+    fn intervals_cover_the_truth_about_95_times_in_100() {
+        let stream = &mut crate::rng::Seed::new(1).stream();
+        let mut factor = |sigma| crate::distribution::lognormal_factor(sigma, stream);
+        let mut covered = [0; 3];
+        for _ in 0..4000 {
+            // A world's hardness is shared by the pair, and the first of it takes 0.8 of the time.
+            let pairs: Vec<(f64, f64)> = (0..30)
+                .map(|_| {
+                    let world = factor(0.25);
+                    (0.8 * world * factor(0.2), world * factor(0.2))
+                })
+                .collect();
+            let seconds: Vec<f64> = pairs.iter().map(|pair| pair.1).collect();
+            let mean = ((0.25f64 * 0.25 + 0.2 * 0.2) / 2.0).exp();
+            let cases = [
+                (Estimate::of_mean(&seconds), mean),
+                (Estimate::of_ratios(&pairs), 0.8),
+                (Estimate::of_sums(&pairs), 0.8),
+            ];
+            for (count, (estimate, truth)) in covered.iter_mut().zip(cases) {
+                *count += usize::from(
+                    (estimate.unwrap().low()..estimate.unwrap().high()).contains(&truth),
+                );
+            }
+        }
+        assert!(covered.iter().all(|count| (3740..=3860).contains(count)), "{covered:?}");
     }
 
     #[test]

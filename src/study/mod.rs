@@ -5,5 +5,5 @@ mod scores;
 mod selection;
 
 pub(crate) use prediction::{PredictionStudy, Scored};
-pub(crate) use scores::{Accuracy, CALIBRATION_BINS, StateScore, SurvivalScore};
-pub(crate) use selection::{SelectionStudy, Trial};
+pub(crate) use scores::{Accuracy, CALIBRATION_BINS, StateScore};
+pub(crate) use selection::{SelectionScores, SelectionStudy, Trial};

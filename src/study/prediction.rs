@@ -3,6 +3,8 @@
 use rayon::prelude::*;
 
 use super::scores::{Exam, StateScore, SurvivalScore};
+use serde::{Deserialize, Serialize};
+
 use crate::experiment::Progress;
 use crate::limits;
 use crate::predict::Predictor;
@@ -11,6 +13,7 @@ use crate::units::Time;
 
 const BASELINE: &str = "right-now";
 
+#[derive(Clone, Deserialize, Serialize)]
 pub(crate) struct Scored {
     pub(crate) label: String,
     pub(crate) states: StateScore,
@@ -19,8 +22,11 @@ pub(crate) struct Scored {
     pub(crate) by_window: Vec<StateScore>,
 }
 
+#[derive(Clone, Deserialize, Serialize)]
 pub(crate) struct PredictionStudy {
     pub(crate) swept: Vec<String>,
+    /// The same, with their keys.
+    pub(crate) point: String,
     /// Where availability comes from, in words.
     pub(crate) trace: String,
     pub(crate) machines: usize,
@@ -34,6 +40,7 @@ pub(crate) struct PredictionStudy {
 impl PredictionStudy {
     pub(crate) fn run(
         setup: &Setup,
+        swept_keys: &[String],
         catalog: &Catalog,
         progress: &dyn Progress,
     ) -> Result<Self, Fault> {
@@ -85,6 +92,7 @@ impl PredictionStudy {
         let predictors = entrants.par_iter().zip(&resized).with_max_len(1).map(score).collect();
         Ok(Self {
             swept: setup.swept.clone(),
+            point: crate::scenario::point_name(swept_keys, &setup.swept),
             trace: setup.grid.trace_name(),
             machines: setup.grid.count(),
             step: sampling.step,

@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use serde::{Deserialize, Serialize};
+
 use crate::predict::{Past, Predictor, Sampling};
 use crate::trace::{Availability, Interval};
 use crate::units::Time;
@@ -20,7 +22,7 @@ pub(super) struct Exam {
 }
 
 /// Right and wrong predictions of the state so many samples ahead.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub(crate) struct Accuracy {
     pub(crate) correct: u64,
     pub(crate) predictions: u64,
@@ -48,7 +50,7 @@ fn percent(part: u64, whole: u64) -> Option<f64> {
     (whole > 0).then(|| 100.0 * part as f64 / whole as f64)
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct StateScore {
     /// For lookaheads from 1 on.
     pub(crate) by_lookahead: Vec<Accuracy>,
@@ -64,7 +66,7 @@ impl StateScore {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct SurvivalScore {
     pub(crate) horizon: Time,
     squared_errors: f64,

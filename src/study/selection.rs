@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::experiment::Progress;
 use crate::learn::{self, Dataset, Validation, cross_validate};
 use crate::scenario::{Fault, Setup};
@@ -23,13 +25,31 @@ pub(crate) struct SelectionStudy {
     /// The paper's three, then the one that selectors are trained on.
     pub(crate) trials: Vec<Trial>,
     pub(crate) all: Dataset,
-    /// Each attribute's mutual information with the best policy, in the last trial.
-    pub(crate) weights: Vec<f64>,
     /// Of each classifier, then of best selection.
     pub(crate) costs: Vec<Cost>,
     pub(crate) selector: StoredSelector,
     /// The classifier that the confusion matrix is shown for.
     pub(crate) featured: usize,
+}
+
+/// What the figures of the study show.
+#[derive(Deserialize, Serialize)]
+pub(crate) struct SelectionScores {
+    pub(crate) classifiers: Vec<String>,
+    pub(crate) sets: Vec<SetScores>,
+    /// Each attribute's mutual information with the best policy, greatest first.
+    pub(crate) weights: Vec<(String, f64)>,
+    pub(crate) policies: Vec<String>,
+    /// The classifier that `confusion` is of.
+    pub(crate) featured: String,
+    pub(crate) confusion: Vec<Vec<usize>>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(crate) struct SetScores {
+    pub(crate) name: String,
+    /// For each classifier: its accuracy in each fold, and its makespan against the best single policy.
+    pub(crate) scores: Vec<(Vec<f64>, f64)>,
 }
 
 impl Trial {
@@ -141,7 +161,7 @@ impl SelectionStudy {
             .collect();
         Ok(Self {
             classifiers: classifiers.iter().map(|classifier| classifier.label.clone()).collect(),
-            weights: learn::weights(&trials[3].data),
+
             costs: training.costs(&models),
             selector: StoredSelector::new(
                 setup.selector.names.clone(),
@@ -153,6 +173,36 @@ impl SelectionStudy {
             trials,
             sets,
         })
+    }
+
+    pub(crate) fn scores(&self) -> SelectionScores {
+        let set = |trial: &Trial| SetScores {
+            name: trial.name.to_owned(),
+            scores: trial
+                .validations
+                .iter()
+                .enumerate()
+                .map(|(classifier, validation)| {
+                    (validation.fold_accuracies.clone(), trial.against_best_single(classifier))
+                })
+                .collect(),
+        };
+        let mut weights: Vec<(String, f64)> = self
+            .all
+            .attributes
+            .iter()
+            .map(|attribute| attribute.name.clone())
+            .zip(learn::weights(&self.varied().data))
+            .collect();
+        weights.sort_by(|a, b| b.1.total_cmp(&a.1));
+        SelectionScores {
+            classifiers: self.classifiers.clone(),
+            sets: self.trials.iter().map(set).collect(),
+            weights,
+            policies: self.all.classes.clone(),
+            featured: self.classifiers[self.featured].clone(),
+            confusion: self.varied().validations[self.featured].confusion(&self.varied().data),
+        }
     }
 
     /// The trial on the cases that selectors are trained on.

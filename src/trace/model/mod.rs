@@ -48,7 +48,7 @@ const MICROSOFT: Recipe = Recipe {
     machines: 51_662,
     probe: Time::HOUR,
     classes: &[
-        (0.59, alternating((0.7, 170.0), (0.6, 3.0))), // always on
+        (0.59, alternating((0.7, 135.0), (0.6, 2.5))), // always on
         (0.12, Habit::Office { nights_off: 0.92, weekends_off: 0.97 }),
         (0.07, Habit::Office { nights_off: 0.04, weekends_off: 0.85 }),
         (0.14, alternating((0.6, 100.0), (0.6, 20.0))), // long stretches

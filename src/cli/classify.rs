@@ -1,49 +1,16 @@
-//! `idlegrid select`, `classify` and `rules`.
+//! `idlegrid classify` and `rules`.
 
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::common::Common;
-use super::progress::Bar;
 use super::{show, warn};
 use crate::error::{Error, Result, printable};
-use crate::experiment::StudyFolder;
 use crate::learn::{self, Dataset, Roles, cross_validate};
 use crate::rng::Seed;
-use crate::scenario::{Catalog, Entry, Fault};
+use crate::scenario::{Catalog, Entry};
 use crate::select::StoredSelector;
-use crate::study::SelectionStudy;
-use crate::{figure, report, stats};
-
-pub(super) fn select(arguments: &Common, catalog: &Catalog) -> Result<()> {
-    let scenario = arguments.load(catalog)?;
-    let folder = arguments.folder(&scenario);
-    let [setup] = scenario.setups.as_slice() else {
-        return Err(scenario.error(&Fault::at(
-            "sweep",
-            "select trains one selector, so it takes no sweep; use --set and --out for each value",
-        )));
-    };
-    if setup.predictors.len() > 1 {
-        warn(&[format!(
-            "select trains with the first predictor only, {}",
-            setup.predictors[0].label
-        )]);
-    }
-    let study = SelectionStudy::run(setup, &Bar::new()).map_err(|fault| scenario.error(&fault))?;
-    let results = StudyFolder::begin(&folder, "select", &scenario)?;
-    report::write_selection(&study, results.staging())?;
-    for (name, table) in report::selection_tables(&study) {
-        report::write_table(&table, name, results.staging())?;
-        show(table);
-    }
-    if !arguments.no_figures {
-        figure::write_all(&figure::of_selection(&study, &scenario.page(0)), results.staging())?;
-    }
-    super::say_where(&folder, results.commit("selector.json")?);
-    Ok(())
-}
+use crate::stats;
 
 pub(super) fn rules(model: &Path) -> Result<()> {
     StoredSelector::read(model)?.rules().lines().for_each(|line| show(printable(line)));

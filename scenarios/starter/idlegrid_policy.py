@@ -1,0 +1,155 @@
+"""Keeps a copy of the grid for an idlegrid policy, and speaks protocol 1 for it.
+
+All times are whole microseconds since the workload began.
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+PROTOCOL = 1
+
+
+@dataclass
+class Task:
+    """Tasks are numbered in order of arrival."""
+
+    id: int
+    arrival: int
+    work: float  # the estimate of what remains, at speed 1
+    size: float  # bytes
+    failures: int
+    restores: bool  # whether it starts from a checkpoint
+    run_times: list[int] | None  # by machine, under an ETC matrix
+
+
+@dataclass
+class Running:
+    task: int
+    start: int
+    expected_end: int
+
+
+@dataclass
+class Machine:
+    id: int
+    speed: float
+    up: bool = False
+    running: Running | None = None
+    queue: dict[int, int] = field(default_factory=dict)  # task to estimate, next first
+    stretch: float = 1.0  # by how much outages should lengthen a typical run
+    forecast: list[tuple[int, float]] = field(default_factory=list)  # time, chance of being up
+
+    @property
+    def idle(self) -> bool:
+        return self.up and self.running is None and not self.queue
+
+
+class Grid:
+    """What a policy may know. Moves show in it at once; tasks start when the decision ends."""
+
+    def __init__(self, greeting: dict[str, Any]) -> None:
+        self.seed: int = greeting["seed"]
+        self.parameters: dict[str, Any] = greeting["parameters"]
+        self.machines = [Machine(*machine) for machine in enumerate(greeting["speeds"])]
+        self.now = 0
+        self.is_pass = False  # whether queued tasks are to be reconsidered
+        self.tasks: dict[int, Task] = {}  # those that have arrived and not ended
+        self.pending: dict[int, Task] = {}  # those without a machine, head first
+        self._checkpoint: dict[str, int] | None = None
+        self._moves: list[dict[str, Any]] = []
+
+    def up_machines(self) -> list[Machine]:
+        return [machine for machine in self.machines if machine.up]
+
+    def estimate(self, task: Task, machine: Machine) -> int:
+        """The task's run time on the machine, with any pauses for checkpoints."""
+        run = task.run_times[machine.id] if task.run_times else int(task.work / machine.speed + 0.5)
+        if pauses := self._checkpoint:
+            run += max(run - 1, 0) // pauses["every"] * pauses["cost"]
+            run += pauses["restore"] if task.restores else 0
+        return run
+
+    def ready(self, machine: Machine) -> int:
+        """How long from now the machine is busy. An overrun is expected to last as long again."""
+        rest = abs(machine.running.expected_end - self.now) if machine.running else 0
+        return rest + sum(machine.queue.values())
+
+    def survival(self, machine: Machine, start: int, length: int) -> float:
+        """The chance that a machine that is up at `start` stays up; 1 without a predictor."""
+        if not machine.up or not machine.forecast:
+            return float(machine.up)
+        before = _interpolate(machine.forecast, start)
+        return _interpolate(machine.forecast, start + length) / before if before > 0 else 0.0
+
+    def assign(self, task: Task, machine: Machine) -> None:
+        """Puts a pending or queued task at the back of the queue of a machine that is up."""
+        if self.pending.pop(task.id, None) is None:
+            for other in self.machines:
+                other.queue.pop(task.id, None)
+        machine.queue[task.id] = self.estimate(task, machine)
+        self._moves.append({"do": "assign", "task": task.id, "machine": machine.id})
+
+    def take_back_queued(self) -> None:
+        """Returns every queued task to the back of the pending list."""
+        for machine in self.machines:
+            self.pending.update((task, self.tasks[task]) for task in machine.queue)
+            machine.queue.clear()
+        self._moves.append({"do": "take_back_queued"})
+
+    def copy(self, task: Task, machine: Machine) -> None:
+        """Starts a further copy of a running task on an idle machine."""
+        for free in self.machines:
+            if free.running is None and free.queue:
+                first = next(iter(free.queue))
+                free.running = Running(first, self.now, self.now + free.queue.pop(first))
+        machine.running = Running(task.id, self.now, self.now + self.estimate(task, machine))
+        self._moves.append({"do": "copy", "task": task.id, "machine": machine.id})
+
+    def wake_at(self, time: int) -> None:
+        """Asks for a decision at a later time, even if nothing happens then."""
+        self._moves.append({"do": "wake_at", "time": time})
+
+    def _update(self, news: dict[str, Any]) -> None:
+        self.now, self.is_pass, self._moves = news["now"], news["is_pass"], []
+        self._checkpoint = news.get("checkpoint", self._checkpoint)
+        for ended in news["ended"]:
+            del self.tasks[ended]
+        for item in news["pending"]:
+            known = (item[key] for key in ("task", "arrival", "work", "size", "failures", "restores"))
+            number, arrival, work, size, failures, restores = known
+            task = Task(number, arrival, work, size, failures, restores, item.get("run_times"))
+            self.pending.pop(number, None)
+            self.tasks[number] = self.pending[number] = task
+        for item in news["machines"]:
+            machine, run = self.machines[item["machine"]], item["running"]
+            machine.up, machine.queue = item["up"], dict(item["queue"])
+            machine.running = run and Running(run["task"], run["start"], run["expected_end"])
+        for item in news["forecasts"]:
+            machine = self.machines[item["machine"]]
+            machine.stretch = item["stretch"]
+            machine.forecast = [(time, chance) for time, chance in item["survival"]]
+
+
+def _interpolate(points: list[tuple[int, float]], time: int) -> float:
+    after = bisect_right(points, (time, 2.0))
+    if after in (0, len(points)):
+        return points[max(after - 1, 0)][1]
+    (start, high), (end, low) = points[after - 1], points[after]
+    return high + (low - high) * (time - start) / (end - start)
+
+
+def serve(decide: Callable[[Grid], None]) -> None:
+    """Calls `decide` at each instant until the run ends. What it prints goes to standard error."""
+    replies, sys.stdout = sys.stdout, sys.stderr
+    grid = Grid(json.loads(sys.stdin.readline()))
+    print(json.dumps({"protocol": PROTOCOL}), file=replies, flush=True)
+    for line in sys.stdin:
+        grid._update(json.loads(line))
+        decide(grid)
+        print(json.dumps({"moves": grid._moves}), file=replies, flush=True)

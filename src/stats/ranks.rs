@@ -1,0 +1,114 @@
+//! Tests on ranks, by the conventions of SciPy's defaults. Infinities rank like any other value.
+
+use statrs::distribution::{ChiSquared, ContinuousCDF};
+
+/// The signed-rank test is exact up to this many pairs, or that many if any tie or are equal.
+const EXACT_PAIRS: [usize; 2] = [50, 13];
+
+/// Ranks from 1, shared among equal values; and the sum of `t³ - t` over the groups of `t` such values.
+fn ranks(values: &[f64]) -> (Vec<f64>, f64) {
+    let mut order: Vec<usize> = (0..values.len()).collect();
+    order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+    let (mut ranks, mut before, mut ties) = (vec![0.0; values.len()], 0.0, 0.0);
+    for group in order.chunk_by(|&a, &b| values[a] == values[b]) {
+        let size = group.len() as f64;
+        group.iter().for_each(|&index| ranks[index] = before + (size + 1.0) / 2.0);
+        before += size;
+        ties += size * size * size - size;
+    }
+    (ranks, ties)
+}
+
+/// Wilcoxon's two-sided signed-rank test. Differences of zero are left out.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SignedRank {
+    pub(crate) p: f64,
+    /// The rank-biserial correlation: from -1 if every difference is negative, to 1.
+    pub(crate) effect: f64,
+}
+
+impl SignedRank {
+    pub(crate) fn of(differences: &[f64]) -> Self {
+        let signed: Vec<f64> =
+            differences.iter().copied().filter(|&difference| difference != 0.0).collect();
+        if signed.is_empty() {
+            return Self { p: 1.0, effect: 0.0 };
+        }
+        let (ranks, ties) =
+            ranks(&signed.iter().map(|difference| difference.abs()).collect::<Vec<_>>());
+        let positive: f64 =
+            ranks.iter().zip(&signed).filter(|pair| *pair.1 > 0.0).map(|pair| pair.0).sum();
+        let count = signed.len() as f64;
+        let total = count * (count + 1.0) / 2.0;
+        let smaller = positive.min(total - positive);
+        let p = if differences.len()
+            <= EXACT_PAIRS[usize::from(ties > 0.0 || signed.len() < differences.len())]
+        {
+            2.0 * chance_of_at_most(&ranks, smaller)
+        } else {
+            let variance = (total * (2.0 * count + 1.0) - ties / 4.0) / 12.0;
+            libm::erfc((total / 2.0 - smaller) / (2.0 * variance).sqrt())
+        };
+        Self { p: p.min(1.0), effect: 2.0 * positive / total - 1.0 }
+    }
+}
+
+/// The chance that ranks, each counted on the toss of a coin, sum to at most `limit`.
+fn chance_of_at_most(ranks: &[f64], limit: f64) -> f64 {
+    // Twice a shared rank is whole.
+    let mut chances = vec![0.0; (2.0 * limit) as usize + 1];
+    chances[0] = 1.0;
+    for rank in ranks.iter().map(|rank| (2.0 * rank) as usize) {
+        for sum in (0..chances.len()).rev() {
+            chances[sum] =
+                (chances[sum] + sum.checked_sub(rank).map_or(0.0, |rest| chances[rest])) / 2.0;
+        }
+    }
+    chances.iter().sum()
+}
+
+/// Holm's correction of a family of p-values.
+pub(crate) fn holm(family: &[f64]) -> Vec<f64> {
+    let mut order: Vec<usize> = (0..family.len()).collect();
+    order.sort_by(|&a, &b| family[a].total_cmp(&family[b]));
+    let (mut corrected, mut highest) = (vec![0.0; family.len()], 0.0f64);
+    for (before, index) in order.into_iter().enumerate() {
+        highest = highest.max(family[index] * (family.len() - before) as f64);
+        corrected[index] = highest.min(1.0);
+    }
+    corrected
+}
+
+/// Friedman's test that several treatments rank alike, corrected for ties.
+#[derive(Clone, Debug)]
+pub(crate) struct Friedman {
+    pub(crate) mean_ranks: Vec<f64>,
+    pub(crate) statistic: f64,
+    pub(crate) p: f64,
+}
+
+impl Friedman {
+    /// Each treatment has a value for every block.
+    pub(crate) fn of(treatments: &[Vec<f64>]) -> Self {
+        let (count, blocks) = (treatments.len() as f64, treatments[0].len() as f64);
+        let (mut sums, mut ties) = (vec![0.0; treatments.len()], 0.0);
+        for block in 0..treatments[0].len() {
+            let (ranks, tied) =
+                ranks(&treatments.iter().map(|values| values[block]).collect::<Vec<_>>());
+            sums.iter_mut().zip(ranks).for_each(|(sum, rank)| *sum += rank);
+            ties += tied;
+        }
+        let spread: f64 = sums
+            .iter()
+            .map(|sum| sum - blocks * (count + 1.0) / 2.0)
+            .map(|excess| excess * excess)
+            .sum();
+        let statistic = if spread > 0.0 {
+            12.0 * spread / (blocks * count * (count + 1.0) - ties / (count - 1.0))
+        } else {
+            0.0
+        };
+        let p = ChiSquared::new(count - 1.0).map_or(1.0, |distribution| distribution.sf(statistic));
+        Self { mean_ranks: sums.iter().map(|sum| sum / blocks).collect(), statistic, p }
+    }
+}
