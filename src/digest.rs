@@ -24,3 +24,19 @@ pub(crate) fn of_file(path: &Path) -> io::Result<String> {
     }
     Ok(hexadecimal(hasher))
 }
+
+/// Of a file, or of the names and contents of all that is in a folder and not hidden.
+pub(crate) fn of_path(path: &Path) -> io::Result<String> {
+    if !path.is_dir() {
+        return of_file(path);
+    }
+    let mut names = std::fs::read_dir(path)?
+        .map(|entry| Ok(entry?.file_name()))
+        .collect::<io::Result<Vec<_>>>()?;
+    names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
+    names.sort();
+    let lines = names
+        .iter()
+        .map(|name| Ok(format!("{}  {}\n", of_path(&path.join(name))?, name.display())));
+    Ok(of_text(&lines.collect::<io::Result<String>>()?))
+}

@@ -121,8 +121,8 @@ class Grid:
         for ended in news["ended"]:
             del self.tasks[ended]
         for item in news["pending"]:
-            known = (item[key] for key in ("task", "arrival", "work", "size", "failures", "restores"))
-            number, arrival, work, size, failures, restores = known
+            number, arrival, work, size = item["task"], item["arrival"], item["work"], item["size"]
+            failures, restores = item["failures"], item["restores"]
             task = Task(number, arrival, work, size, failures, restores, item.get("run_times"))
             self.pending.pop(number, None)
             self.tasks[number] = self.pending[number] = task

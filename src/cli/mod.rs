@@ -5,6 +5,7 @@ mod cluster;
 mod common;
 mod generate;
 mod init;
+mod inspect;
 mod list;
 mod present;
 mod program;
@@ -42,6 +43,8 @@ enum Command {
     Run(run::Run),
     /// Validate a scenario and its files, and count its runs
     Check(common::Source),
+    /// Say what an input file holds, and what was repaired in reading it
+    Inspect(inspect::Inspect),
     /// Draw the figures of stored results again
     Plot(stored::Plot),
     /// Do stored runs again, and compare
@@ -88,6 +91,7 @@ fn dispatch(arguments: Arguments, catalog: &Catalog) -> Result<()> {
         || match arguments.command {
             Command::Run(run) => run.run(catalog),
             Command::Check(source) => run::check(&source, catalog),
+            Command::Inspect(inspect) => inspect.run(),
             Command::Plot(plot) => plot.run(),
             Command::Verify(verify) => verify.run(catalog),
             Command::Replay(replay) => replay.run(catalog),
@@ -141,7 +145,7 @@ fn show_facts(facts: &Value, as_json: bool) {
             facts.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null())
         {
             let text = match value {
-                Value::Object(_) => String::new(),
+                Value::Object(inner) => if inner.is_empty() { "none" } else { "" }.to_owned(),
                 Value::String(text) => text.clone(),
                 Value::Number(number) => number.as_f64().filter(|_| number.is_f64()).map_or_else(
                     || number.to_string(),

@@ -100,7 +100,7 @@ impl Run {
 
 pub(super) fn check(source: &Source, catalog: &Catalog) -> Result<()> {
     let scenario = source.load(catalog)?;
-    if scenario.setups[0].tasks().is_err() && scenario.setups[0].settings.trace.is_some() {
+    if scenario.setups[0].tasks().is_err() && scenario.setups[0].grid.has_trace() {
         show(
             "The scenario is sound for `predict` and `select`. It has no [workload], and so 0 runs.",
         );

@@ -32,14 +32,18 @@ impl World {
     }
 
     pub(super) fn estimated_demand(&self, task: TaskId) -> f64 {
+        let told = self
+            .workload
+            .estimates
+            .get(task.index())
+            .map_or_else(|| self.true_demand(task), |estimate| estimate.as_f64());
         if self.estimate_error == 0.0 {
-            return self.true_demand(task);
+            return told;
         }
-        self.true_demand(task)
-            * lognormal_factor(
-                self.estimate_error,
-                &mut self.seed.of("estimate").at(task.index()).stream(),
-            )
+        told * lognormal_factor(
+            self.estimate_error,
+            &mut self.seed.of("estimate").at(task.index()).stream(),
+        )
     }
 }
 

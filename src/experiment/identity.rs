@@ -120,9 +120,9 @@ fn point(setup: &Setup, program: &Program) -> Result<Point, Fault> {
         machines: setup.grid.count(),
         tasks: setup.tasks()?.count(),
         trace: setup.grid.trace_name(),
-        has_trace: setup.settings.trace.is_some(),
+        has_trace: setup.grid.has_trace(),
         synthetic_trace: setup.grid.is_synthetic(),
-        at_end: setup.settings.trace.as_ref().map_or_else(Default::default, |trace| trace.at_end),
+        at_end: setup.settings.trace.as_ref().and_then(|trace| trace.at_end).unwrap_or_default(),
         baseline: setup.baseline,
         settings: serde_json::value::to_raw_value(&settings).expect("a value is valid JSON"),
         cells,
@@ -135,6 +135,8 @@ pub(super) fn of_training(setup: &Setup, predictor: usize) -> String {
     json!([
         setup.settings.experiment.seed,
         part(setup, &settings, &["trace", "selector"]),
+        // A platform may bring its own trace.
+        settings["machines"]["file"],
         rules(&settings),
         setup.predictors[predictor].resolved
     ])

@@ -10,7 +10,7 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
-use super::number;
+use super::number::{self, DecimalMark};
 use crate::error::{Error, Result, quoted};
 use crate::limits;
 use crate::units::Time;
@@ -27,6 +27,7 @@ pub(crate) struct Lines {
     text: String,
     number: u64,
     bytes_read: u64,
+    blank_run: usize,
     after_carriage_return: bool,
 }
 
@@ -40,9 +41,15 @@ pub(crate) struct Line<'a> {
 
 impl Lines {
     pub(crate) fn open(path: &Path) -> Result<Self> {
-        let reader = File::open(path)
-            .and_then(decoded)
-            .map_err(|cause| Error::in_file(path, unreadable(&cause)))?;
+        if path.exists() && !path.is_file() {
+            return Err(Error::in_file(path, "this is not a plain file"));
+        }
+        Self::of(path, File::open(path).map_err(|cause| Error::in_file(path, unreadable(&cause)))?)
+    }
+
+    /// `path` is what messages call the source.
+    pub(crate) fn of(path: &Path, source: impl Read + 'static) -> Result<Self> {
+        let reader = decoded(source).map_err(|cause| Error::in_file(path, unreadable(&cause)))?;
         Ok(Self {
             path: path.to_owned(),
             reader,
@@ -50,8 +57,35 @@ impl Lines {
             text: String::new(),
             number: 0,
             bytes_read: 0,
+            blank_run: 0,
             after_carriage_return: false,
         })
+    }
+
+    /// The file's extension in lower case, not counting `.gz`.
+    pub(crate) fn extension(&self) -> String {
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        name.trim_end_matches(".gz").rsplit_once('.').map_or("", |parts| parts.1).to_owned()
+    }
+
+    pub(crate) fn empty(&self) -> Error {
+        Error::in_file(&self.path, "the file is empty")
+    }
+
+    /// The words of the first line that is neither blank nor a comment.
+    pub(crate) fn first_words(&mut self, comments: &[char]) -> Result<Vec<&str>> {
+        let first = self
+            .head()?
+            .into_iter()
+            .map(str::trim)
+            .find(|line| !line.is_empty() && !line.starts_with(comments));
+        Ok(first
+            .unwrap_or_default()
+            .split(comments)
+            .next()
+            .unwrap_or_default()
+            .split_whitespace()
+            .collect())
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -59,13 +93,13 @@ impl Lines {
     }
 
     /// The next lines, without consuming them.
-    pub(crate) fn head(&mut self) -> Result<impl Iterator<Item = &str> + Clone> {
+    pub(crate) fn head(&mut self) -> Result<Vec<&str>> {
         let mut bytes: usize = self.ahead.iter().map(String::len).sum();
         while self.ahead.len() < HEAD_LINES && bytes < HEAD_BYTES && self.read_line()? {
             bytes += self.text.len();
             self.ahead.push_back(self.text.clone());
         }
-        Ok(self.ahead.iter().map(String::as_str))
+        Ok(self.ahead.iter().map(String::as_str).collect())
     }
 
     pub(crate) fn next(&mut self) -> Result<Option<Line<'_>>> {
@@ -73,9 +107,9 @@ impl Lines {
     }
 
     /// The next line that is neither blank nor a comment.
-    pub(crate) fn next_content(&mut self, comment: char) -> Result<Option<Line<'_>>> {
+    pub(crate) fn next_content(&mut self, comments: &[char]) -> Result<Option<Line<'_>>> {
         while self.advance()? {
-            let content = self.text.split(comment).next().unwrap_or_default();
+            let content = self.text.split(comments).next().unwrap_or_default();
             if !content.trim().is_empty() {
                 self.text.truncate(content.len());
                 return Ok(Some(self.current()));
@@ -119,6 +153,15 @@ impl Lines {
         let found = self
             .read_bytes(&mut bytes)
             .map_err(|cause| Error::at_line(&self.path, number, unreadable(&cause)))?;
+        self.blank_run =
+            if bytes.len() < 3 && bytes.trim_ascii().is_empty() { self.blank_run + 1 } else { 0 };
+        if self.blank_run > limits::BLANK_LINES {
+            return Err(Error::at_line(
+                &self.path,
+                number,
+                format!("blank lines in a row are over the limit of {}", limits::BLANK_LINES),
+            ));
+        }
         if memchr::memchr(0, &bytes).is_some() {
             return Err(Error::at_line(
                 &self.path,
@@ -176,9 +219,14 @@ impl Line<'_> {
         Error::at_line(self.path, self.number, cause)
     }
 
-    /// A finite number in a format that fixes the decimal point.
+    /// A finite number in a format that has no thousands. A decimal comma is taken where it can be nothing else.
     pub(crate) fn number(&self, what: &str, field: &str) -> Result<f64> {
-        number::finite(field).map_err(|fault| self.fault(what, field, fault))
+        let with_comma = |fault| {
+            DecimalMark::shown_by(field)
+                .filter(|&mark| mark == DecimalMark::Comma)
+                .map_or(Err(fault), |mark| mark.read(field))
+        };
+        number::finite(field).or_else(with_comma).map_err(|fault| self.fault(what, field, fault))
     }
 
     pub(crate) fn seconds(&self, what: &str, field: &str) -> Result<Time> {
@@ -211,11 +259,17 @@ fn buffered(reader: impl Read + 'static) -> Box<dyn BufRead> {
     Box::new(BufReader::with_capacity(1 << 16, reader))
 }
 
-fn decoded(file: File) -> io::Result<Box<dyn BufRead>> {
-    let mut reader = buffered(file);
-    if reader.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
-        reader = buffered(MultiGzDecoder::new(reader));
-    }
+pub(super) fn unpacked(source: impl Read + 'static) -> io::Result<Box<dyn BufRead>> {
+    let mut reader = buffered(source);
+    Ok(if reader.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
+        buffered(MultiGzDecoder::new(reader))
+    } else {
+        reader
+    })
+}
+
+fn decoded(source: impl Read + 'static) -> io::Result<Box<dyn BufRead>> {
+    let mut reader = unpacked(source)?;
     Ok(match wide_encoding(reader.fill_buf()?) {
         Some(encoding) => {
             buffered(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(reader))
@@ -232,7 +286,7 @@ fn wide_encoding(start: &[u8]) -> Option<&'static Encoding> {
     }
 }
 
-fn unreadable(cause: &io::Error) -> String {
+pub(super) fn unreadable(cause: &io::Error) -> String {
     match cause.kind() {
         io::ErrorKind::NotFound => "no such file".to_owned(),
         io::ErrorKind::UnexpectedEof => {

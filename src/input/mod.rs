@@ -1,15 +1,32 @@
 //! Opening and decoding input files: the one layer under every reader.
 
+mod bundle;
+mod date;
+mod dialect;
+mod header;
 mod lines;
 mod names;
 mod number;
+mod record;
+mod row;
 mod table;
 
 use std::collections::BTreeMap;
 
+pub(crate) use bundle::{each_member, is_bundle};
+pub(crate) use date::DateOrder;
+pub(crate) use dialect::{Columns, Dialect, TimeUnit};
+pub(crate) use header::{Column, Header, MACHINE, is_unnamed, plain, words};
 pub(crate) use lines::{Line, Lines};
 pub(crate) use names::{NameIndex, Names};
-pub(crate) use table::{Column, Table};
+pub(crate) use number::DecimalMark;
+pub(crate) use row::{Row, is_number_like, is_time_like};
+pub(crate) use table::Table;
+
+use crate::units::Time;
+
+/// Times that all lie beyond this are taken for Unix times.
+pub(crate) const UNIX_LIKE: Time = Time::YEAR.times(10);
 
 /// How many rows a reader merged, skipped or repaired, by what happened to them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -22,7 +39,27 @@ impl Repairs {
         }
     }
 
+    pub(crate) fn absorb(&mut self, other: &Self) {
+        other.iter().for_each(|(what, count)| self.add(what, count));
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&'static str, u64)> {
         self.0.iter().map(|(&what, &count)| (what, count))
     }
+}
+
+/// Refuses the first of the `given` keys of a scenario's table that is not `useful` to a format.
+pub(crate) fn check_keys(
+    table: &str,
+    format: impl serde::Serialize,
+    given: impl IntoIterator<Item = (&'static str, bool)>,
+    useful: &[&str],
+) -> Result<(), String> {
+    let idle = given.into_iter().find(|(key, is_given)| *is_given && !useful.contains(key));
+    idle.map_or(Ok(()), |(key, _)| {
+        Err(format!(
+            "the file has the format {}, which has no use for {table}.{key}",
+            serde_json::json!(format)
+        ))
+    })
 }

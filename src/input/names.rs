@@ -1,33 +1,60 @@
 //! The names of machines and tasks, kept compactly.
 
+use std::borrow::Cow;
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-/// Names by number, in one allocation.
+/// Names by number. Those that just count up, as most do, take no memory.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Names {
+    /// The first names are these numbers.
+    counted: Range<u64>,
     text: String,
     ends: Vec<usize>,
 }
 
+/// The number that prints as `name`.
+fn as_number(name: &str) -> Option<u64> {
+    let is_plain = (1..19).contains(&name.len()) && (name.len() == 1 || !name.starts_with('0'));
+    name.bytes()
+        .try_fold(0, |number, byte| {
+            (is_plain && byte.is_ascii_digit()).then(|| 10 * number + u64::from(byte - b'0'))
+        })
+        .filter(|_| is_plain)
+}
+
 impl Names {
     pub(crate) fn len(&self) -> usize {
-        self.ends.len()
+        self.counted_len() + self.ends.len()
+    }
+
+    fn counted_len(&self) -> usize {
+        (self.counted.end - self.counted.start) as usize
     }
 
     pub(crate) fn push(&mut self, name: &str) {
-        self.text.push_str(name);
-        self.ends.push(self.text.len());
+        match as_number(name).filter(|_| self.ends.is_empty()) {
+            Some(number) if self.counted.is_empty() => self.counted = number..number + 1,
+            Some(number) if number == self.counted.end => self.counted.end += 1,
+            _ => {
+                self.text.push_str(name);
+                self.ends.push(self.text.len());
+            }
+        }
     }
 
-    pub(crate) fn get(&self, index: usize) -> &str {
+    pub(crate) fn get(&self, index: usize) -> Cow<'_, str> {
+        let Some(index) = index.checked_sub(self.counted_len()) else {
+            return (self.counted.start + index as u64).to_string().into();
+        };
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.text[start..self.ends[index]]
+        self.text[start..self.ends[index]].into()
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Cow<'_, str>> {
         (0..self.len()).map(|index| self.get(index))
     }
 }
@@ -51,7 +78,7 @@ impl NameIndex {
     pub(crate) fn of(names: &Names) -> Self {
         let mut index = Self::default();
         for name in names.iter() {
-            index.insert(name);
+            index.insert(&name);
         }
         index
     }
@@ -61,6 +88,10 @@ impl NameIndex {
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<usize> {
+        if let Some(number) = as_number(name).filter(|number| self.names.counted.contains(number)) {
+            return Some((number - self.names.counted.start) as usize);
+        }
+
         self.numbers
             .find(FxBuildHasher.hash_one(name), |&number| self.names.get(number as usize) == name)
             .map(|&number| number as usize)
@@ -73,9 +104,11 @@ impl NameIndex {
         }
         let number = self.names.len();
         self.names.push(name);
-        self.numbers.insert_unique(FxBuildHasher.hash_one(name), number as u32, |&number| {
-            FxBuildHasher.hash_one(self.names.get(number as usize))
-        });
+        if !self.names.ends.is_empty() {
+            self.numbers.insert_unique(FxBuildHasher.hash_one(name), number as u32, |&number| {
+                FxBuildHasher.hash_one(&*self.names.get(number as usize))
+            });
+        }
         (number, true)
     }
 

@@ -9,8 +9,11 @@ use crate::input::{Line, Lines};
 use crate::output;
 
 pub(super) fn is_arff(lines: &mut Lines) -> Result<bool> {
-    let first =
-        lines.head()?.map(str::trim).find(|line| !line.is_empty() && !line.starts_with('%'));
+    let first = lines
+        .head()?
+        .into_iter()
+        .map(str::trim)
+        .find(|line| !line.is_empty() && !line.starts_with('%'));
     Ok(first.is_some_and(|line| line.starts_with('@')))
 }
 

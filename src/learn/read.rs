@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{Attribute, Dataset, Row, arff};
 use crate::error::{Error, Result, find_name, folded};
-use crate::input::{Lines, NameIndex, Table};
+use crate::input::{Dialect, Header, Lines, NameIndex, Table};
 
 /// Far more classes than this means that the wrong column was taken for the class.
 const MOST_CLASSES: usize = 1000;
@@ -117,8 +117,14 @@ struct Column {
 }
 
 /// A column is numeric if most of its values are numbers, and then all must be. The class is always nominal.
-fn read_csv(lines: Lines, roles: &Roles) -> Result<(Vec<Attribute>, Vec<Vec<f64>>)> {
-    let mut table = Table::open_whole(lines)?;
+fn read_csv(mut lines: Lines, roles: &Roles) -> Result<(Vec<Attribute>, Vec<Vec<f64>>)> {
+    let Some(header) = Header::of_grid(&lines.head()?, |_| false) else {
+        return Err(Error::in_file(
+            lines.path(),
+            "expected a header and rows of at least two columns",
+        ));
+    };
+    let mut table = Table::under(header.without_unnamed(), lines, &Dialect::default())?;
     let names = table.columns();
     let is_label = |column: usize| match &roles.class {
         Some(class) if folded(class) == folded(&names[column]) => true,
@@ -158,7 +164,7 @@ fn read_csv(lines: Lines, roles: &Roles) -> Result<(Vec<Attribute>, Vec<Vec<f64>
         rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell[usize::from(is_numeric)]));
         attributes.push(Attribute {
             name: names[column].clone(),
-            values: (!is_numeric).then(|| texts.into_names().iter().map(str::to_owned).collect()),
+            values: (!is_numeric).then(|| texts.into_names().iter().map(String::from).collect()),
         });
     }
     Ok((attributes, rows))

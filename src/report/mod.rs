@@ -1,5 +1,6 @@
 //! Tables, made from stored results alone.
 
+mod content;
 mod findings;
 mod html;
 mod markup;
@@ -10,6 +11,7 @@ mod selection;
 mod summary;
 mod table;
 
+pub(crate) use content::content_facts;
 pub(crate) use findings::{findings, prediction_findings, selection_findings};
 pub(crate) use html::Report;
 pub(crate) use markup::write_table;

@@ -30,6 +30,13 @@ const NAMING_KEYS: &[&str] = &[
     "group",
     "width",
     "formats",
+    "format",
+    "time_unit",
+    "date_order",
+    "initially",
+    "rows",
+    "parallel_jobs",
+    "estimates",
 ];
 /// The tables whose keys are the user's own, and so keep their spelling.
 const OWN_KEYS: &[&str] = &["sweep", "parameters", "labels", "filter"];
@@ -242,7 +249,8 @@ pub(super) fn plain_value(value: Value, key: &str, outer: &str) -> Result<Value,
         }
         // The selector's `model` is a path.
         Value::String(name)
-            if NAMING_KEYS.contains(&key) && (key, outer) != ("model", "selector") =>
+            if (NAMING_KEYS.contains(&key) || outer == "states")
+                && (key, outer) != ("model", "selector") =>
         {
             Value::String(folded(&name))
         }

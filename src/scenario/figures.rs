@@ -52,7 +52,7 @@ pub(crate) struct Style {
 impl Default for Style {
     fn default() -> Self {
         Self {
-            width: Width::Named(Column::IeeeColumn),
+            width: Width::Named(Publisher::IeeeColumn),
             font_size: FontSize(8.0),
             notes: true,
             labels: BTreeMap::new(),
@@ -64,10 +64,10 @@ impl Default for Style {
 impl Style {
     pub(crate) fn page(&self) -> Page {
         let inches = match self.width {
-            Width::Named(Column::IeeeColumn) => 3.5,
-            Width::Named(Column::IeeePage) => 7.16,
-            Width::Named(Column::AcmColumn) => 3.337,
-            Width::Named(Column::AcmPage) => 7.006,
+            Width::Named(Publisher::IeeeColumn) => 3.5,
+            Width::Named(Publisher::IeeePage) => 7.16,
+            Width::Named(Publisher::AcmColumn) => 3.337,
+            Width::Named(Publisher::AcmPage) => 7.006,
             Width::Inches(inches) => inches.0,
         };
         Page { width: inches * POINTS_PER_INCH, font_size: self.font_size.0, ..Page::default() }
@@ -82,13 +82,13 @@ impl Style {
 #[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub(crate) enum Width {
-    Named(Column),
+    Named(Publisher),
     Inches(Inches),
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Column {
+pub(crate) enum Publisher {
     #[serde(alias = "ieee")]
     IeeeColumn,
     IeeePage,

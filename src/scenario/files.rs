@@ -48,6 +48,10 @@ impl Files {
         }
     }
 
+    pub(super) fn path_of(&self, file: &Path) -> PathBuf {
+        self.folder.join(file)
+    }
+
     pub(super) fn warn(&mut self, warning: String) {
         if !self.warnings.contains(&warning) {
             self.warnings.push(warning);
@@ -66,7 +70,7 @@ impl Files {
         if !self.read.contains_key(&identity) {
             let path = self.folder.join(file);
             let content = read(&path).map_err(|error| Fault::at(key, error))?;
-            let sha256 = digest::of_file(&path)
+            let sha256 = digest::of_path(&path)
                 .map_err(|cause| Fault::at(key, Error::in_file(&path, cause)))?;
             let input = InputFile {
                 key: key.to_owned(),

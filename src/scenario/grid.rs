@@ -1,35 +1,35 @@
 //! From `[trace]` and `[machines]` to each replication's machines.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rand::RngExt;
 
 use super::document::Fault;
 use super::files::Files;
-use super::settings::{MachineSettings, Settings, TraceSettings};
+use super::inputs::{MachineSettings, TraceSettings};
+use super::origin::Origin;
+use super::settings::Settings;
 use super::{at_most, at_most_one};
 use crate::checked::Positive;
 use crate::distribution::Distribution;
-use crate::error::{Error, quoted};
 use crate::input::NameIndex;
 use crate::limits;
 use crate::platform::{Platform, Speeds};
 use crate::rng::{self, Seed};
 use crate::select::Churn;
-use crate::trace::{AtEnd, Availability, Cut, MODEL_LIMIT, Model, Source, Trace};
+use crate::trace::{AtEnd, Availability, Format, MODEL_LIMIT, Source};
 use crate::units::Time;
+use crate::workload::EtcFile;
 
 const DEFAULT_COUNT: usize = 16;
-
-enum Origin {
-    AlwaysUp,
-    File(Arc<Trace>),
-    Model(Model),
-}
 
 pub(crate) struct Grid {
     origin: Origin,
     trace: TraceSettings,
+    /// Where a recorded trace is from.
+    file: Option<PathBuf>,
+    at_end: AtEnd,
     platform: Option<Arc<Platform>>,
     /// Where a file lists the machines and another has their trace, each one's row in the trace.
     rows: Option<Vec<Option<u32>>>,
@@ -46,42 +46,51 @@ pub(crate) struct Machines {
 }
 
 impl Grid {
-    /// `width` is the number of machines that an ETC matrix has.
     pub(super) fn new(
         settings: &Settings,
-        width: Option<usize>,
+        matrix: Option<&EtcFile>,
         files: &mut Files,
     ) -> Result<Self, Fault> {
-        let machines = &settings.machines;
-        at_most_one(
-            "machines",
-            &[
-                ("speed", machines.speed.is_some()),
-                ("heterogeneity", machines.heterogeneity.is_some()),
-                ("file", machines.file.is_some()),
-            ],
-        )?;
-        let platform = machines
-            .file
-            .as_ref()
-            .map(|file| files.load("machines.file", file, (), Platform::read))
-            .transpose()?;
-        let origin =
-            settings.trace.as_ref().map_or(Ok(Origin::AlwaysUp), |trace| origin(trace, files))?;
-        let trace = settings.trace.clone().unwrap_or_default();
-        let rows = match (&platform, &origin) {
-            (Some(platform), Origin::File(trace)) => Some(rows_by_name(platform, trace, files)),
-            _ => None,
+        let (machines, trace) = (&settings.machines, settings.trace.clone().unwrap_or_default());
+        at_most_one("machines", &machines.speed_keys())?;
+        let mut load = |key, file: &Option<_>| {
+            file.as_deref().map(|file| files.platform(key, file, machines)).transpose()
         };
-        let speeds = match (&platform, machines.heterogeneity) {
-            (Some(platform), _) => Speeds::Listed(platform.clone()),
-            (None, Some(factor)) => Speeds::Heterogeneity(factor.0),
-            (None, None) => {
-                Speeds::Drawn(machines.speed.clone().unwrap_or(Distribution::Fixed(Positive(1.0))))
+        let (listed, to_draw_from) = (
+            load("machines.file", &machines.file)?,
+            load("machines.speeds_from", &machines.speeds_from)?,
+        );
+        let mut origin = files.origin(settings, listed.as_deref())?;
+        if let Some(key) = machines.file_key().filter(|_| {
+            listed.is_none() && to_draw_from.is_none() && origin.format() != Some(Format::Simgrid)
+        }) {
+            return Err(Fault::at(&format!("machines.{key}"), "this is for a `file`"));
+        }
+        let speeds = match (&listed, to_draw_from, machines.heterogeneity, &machines.speed, &origin)
+        {
+            (Some(platform), ..) => Speeds::Listed(platform.speeds[..].into()),
+            (_, Some(platform), ..) => Speeds::Among(platform.speeds[..].into()),
+            (_, _, Some(factor), ..) => Speeds::Heterogeneity(factor.0),
+            (.., None, Origin::File(trace)) if !trace.facts.speeds.is_empty() => {
+                Speeds::Listed(trace.facts.speeds[..].into())
+            }
+            (.., speed, _) => {
+                Speeds::Drawn(speed.clone().unwrap_or(Distribution::Fixed(Positive(1.0))))
             }
         };
-        let population = population(&origin, &trace, machines, platform.as_deref(), width)?;
-        let grid = Self { origin, trace, platform, rows, population, speeds };
+        let platform = listed.or_else(|| named_by(matrix?, &origin, trace.sample.is_some()));
+        let rows = platform.as_deref().and_then(|platform| origin.rows_by_name(platform, files));
+        let population = population(
+            &origin,
+            &trace,
+            machines,
+            platform.as_deref(),
+            matrix.map(|file| file.matrix.machines()),
+        )?;
+        let holds = matches!(&origin, Origin::File(trace) if trace.facts.holds);
+        let at_end = trace.at_end.unwrap_or(if holds { AtEnd::Hold } else { AtEnd::Stop });
+        let file = trace.file.clone().or(machines.file.clone());
+        let grid = Self { origin, trace, file, at_end, platform, rows, population, speeds };
         grid.check_counts(machines)?;
         if settings.workload.is_some() {
             grid.check_start()?;
@@ -115,8 +124,12 @@ impl Grid {
 
     fn check_start(&self) -> Result<(), Fault> {
         let Some(end) = self.end() else { return Ok(()) };
-        let repeats = self.trace.at_end == AtEnd::Wrap
-            && (self.trace.file.is_some() || self.trace.length.is_some());
+        let repeats = match &self.origin {
+            Origin::File(trace) => {
+                self.at_end == AtEnd::Wrap || (self.at_end == AtEnd::Hold && trace.facts.holds)
+            }
+            _ => self.at_end == AtEnd::Wrap && self.trace.length.is_some(),
+        };
         let (start, spread) = (self.trace.start(), self.trace.start_spread);
         match (start >= end, start + spread > end) {
             _ if repeats => Ok(()),
@@ -164,13 +177,13 @@ impl Grid {
             .collect();
         let source = match (&self.origin, self.trace.length) {
             (Origin::AlwaysUp, _) => Source::AlwaysUp,
-            (Origin::File(trace), _) => Source::Recorded(trace.clone(), self.trace.at_end),
+            (Origin::File(trace), _) => Source::Recorded(trace.clone(), self.at_end),
             (Origin::Model(model), None) => Source::Endless(*model, seed.of("trace")),
             (Origin::Model(model), Some(length)) => {
                 rows = (0..numbers.len() as u32).map(Some).collect();
                 Source::Recorded(
                     Arc::new(model.generate(seed.of("trace"), &numbers, length.0)),
-                    self.trace.at_end,
+                    self.at_end,
                 )
             }
         };
@@ -214,8 +227,8 @@ impl Grid {
     /// A machine's name in the input files, by its number among all the machines.
     pub(crate) fn name(&self, number: u32) -> String {
         match (&self.platform, &self.origin) {
-            (Some(platform), _) => platform.names.get(number as usize).to_owned(),
-            (None, Origin::File(trace)) => trace.names.get(number as usize).to_owned(),
+            (Some(platform), _) => platform.names.get(number as usize).into_owned(),
+            (None, Origin::File(trace)) => trace.names.get(number as usize).into_owned(),
             (None, _) => number.to_string(),
         }
     }
@@ -229,6 +242,10 @@ impl Grid {
         }
     }
 
+    pub(crate) fn has_trace(&self) -> bool {
+        !matches!(self.origin, Origin::AlwaysUp)
+    }
+
     pub(crate) fn is_synthetic(&self) -> bool {
         match &self.origin {
             Origin::AlwaysUp => false,
@@ -239,51 +256,15 @@ impl Grid {
 
     /// Where availability comes from, in words.
     pub(crate) fn trace_name(&self) -> String {
-        match (&self.origin, self.trace.file.as_ref().and_then(|file| file.file_name())) {
+        match (&self.origin, self.file.as_ref().and_then(|file| file.file_name())) {
             (Origin::Model(model), _) => format!("synthetic {} trace", model.name()),
-            (_, Some(file)) => format!(
+            (Origin::File(_), Some(file)) => format!(
                 "{}trace {}",
                 if self.is_synthetic() { "synthetic " } else { "" },
                 file.display()
             ),
             _ => "always up".to_owned(),
         }
-    }
-}
-
-fn origin(trace: &TraceSettings, files: &mut Files) -> Result<Origin, Fault> {
-    at_most_one("trace", &[("file", trace.file.is_some()), ("model", trace.model.is_some())])?;
-    match (&trace.file, trace.model) {
-        (Some(_), _) if trace.machines.is_some() => Err(Fault::at(
-            "trace.machines",
-            "this is for a model; to use fewer of a file's machines, set trace.sample",
-        )),
-        (None, Some(_)) if trace.from.is_some() || trace.only_seen => Err(Fault::at(
-            if trace.only_seen { "trace.only_seen" } else { "trace.from" },
-            "this is for a file",
-        )),
-        (Some(file), _) => {
-            let read = {
-                let cut = Cut {
-                    from: trace.from.unwrap_or_default(),
-                    length: trace.length.map(|length| length.0),
-                    only_seen: trace.only_seen,
-                };
-                files.load("trace.file", file, cut, |path| {
-                    Trace::read(path)?.cut(cut).map_err(|cause| Error::in_file(path, cause))
-                })?
-            };
-            files.report(&read.repairs);
-            Ok(Origin::File(read))
-        }
-        (_, Some(_)) if trace.length.is_some_and(|length| length.0 > MODEL_LIMIT) => {
-            Err(Fault::at("trace.length", "a model is at most 10 years long"))
-        }
-        (_, Some(model)) => Ok(Origin::Model(model)),
-        (None, None) => Err(Fault::at(
-            "trace",
-            "give a `file` or a `model`, or leave this table out for machines that are always up",
-        )),
     }
 }
 
@@ -320,23 +301,22 @@ fn population(
     Ok(population)
 }
 
-fn rows_by_name(platform: &Platform, trace: &Trace, files: &mut Files) -> Vec<Option<u32>> {
-    let in_trace = NameIndex::of(&trace.names);
-    let rows: Vec<Option<u32>> =
-        platform.names.iter().map(|name| in_trace.find(name).map(|row| row as u32)).collect();
-    let matched = rows.iter().flatten().count();
-    if let Some(first) = rows.iter().position(Option::is_none) {
-        files.warn(format!(
-            "listed machines that the trace never names, and so are never up: {}, such as {}",
-            rows.len() - matched,
-            quoted(platform.names.get(first))
-        ));
-    }
-    if matched < trace.machines() {
-        files.warn(format!(
-            "machines of the trace that the machines file does not list, and so are left out: {}",
-            trace.machines() - matched
-        ));
-    }
-    rows
+/// The machines that a matrix names, unless the trace has others, which then go by position.
+fn named_by(matrix: &EtcFile, origin: &Origin, is_sampled: bool) -> Option<Arc<Platform>> {
+    let names = &matrix.machines;
+    let fits = match origin {
+        Origin::File(trace) => {
+            let known = NameIndex::of(&trace.names);
+            names.iter().all(|name| known.find(&name).is_some())
+        }
+        Origin::AlwaysUp => true,
+        Origin::Model(_) => false,
+    };
+    (fits && !is_sampled && names.len() > 0).then(|| {
+        Arc::new(Platform {
+            names: names.clone(),
+            speeds: vec![1.0; names.len()],
+            ..Platform::default()
+        })
+    })
 }

@@ -7,12 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
 use super::figures::{FigureSpec, Style};
-use crate::checked::{Count, Folds, Lookahead, NonNegative, Period, Positive, Small, Window};
-use crate::distribution::Distribution;
+use super::inputs::{MachineSettings, TraceSettings, WorkloadSettings};
+use crate::checked::{Count, Folds, Lookahead, Period, Small, Window};
 use crate::engine::{Recovery, Reschedule};
-use crate::trace::{AtEnd, Model};
 use crate::units::Time;
-use crate::workload::{Arrivals, EtcModel};
 
 /// An idlegrid scenario. Paths are relative to its file.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
@@ -65,67 +63,6 @@ impl Default for ExperimentSettings {
     fn default() -> Self {
         Self { name: None, seed: 1, replications: Count(1), baseline: None }
     }
-}
-
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct TraceSettings {
-    /// A recorded trace.
-    pub(crate) file: Option<PathBuf>,
-    /// A synthetic trace, drawn anew for each replication.
-    pub(crate) model: Option<Model>,
-    /// The model's number of machines. By default, that of the real trace.
-    pub(crate) machines: Option<Count>,
-    /// The length of the model, or of the part of the file to use. By default, a model is as long as the run needs, up to 10 years.
-    pub(crate) length: Option<Period>,
-    /// The time in the file that becomes trace time 0.
-    pub(crate) from: Option<Time>,
-    /// Leaves out the file's machines that are never up in the part that is used.
-    pub(crate) only_seen: bool,
-    /// Each replication draws this many of the machines.
-    pub(crate) sample: Option<Count>,
-    /// The trace time at which the workload begins. By default 0 for a file, and two weeks for a model.
-    pub(crate) start: Option<Time>,
-    /// Each replication starts up to this much later.
-    pub(crate) start_spread: Time,
-    pub(crate) at_end: AtEnd,
-}
-
-impl TraceSettings {
-    pub(crate) fn start(&self) -> Time {
-        self.start.unwrap_or(if self.model.is_some() { Time::WEEK.times(2) } else { Time::ZERO })
-    }
-}
-
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct MachineSettings {
-    /// A number or a distribution. By default 1.
-    pub(crate) speed: Option<Distribution<Positive>>,
-    /// Draws speeds uniformly from 1 to 1 plus this, with both ends present.
-    pub(crate) heterogeneity: Option<NonNegative>,
-    /// A CSV file of machine,speed.
-    pub(crate) file: Option<PathBuf>,
-    /// The number of machines, where no trace or file gives it. By default 16.
-    pub(crate) count: Option<Count>,
-}
-
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct WorkloadSettings {
-    /// The number of tasks to generate.
-    pub(crate) tasks: Option<Count>,
-    /// A job log, or a CSV file of task,arrival,work.
-    pub(crate) file: Option<PathBuf>,
-    /// A matrix with each task's run time on each machine: a file, or a method of generating one.
-    pub(crate) etc: Option<EtcSource>,
-    /// The run time at speed 1: a duration or a distribution.
-    pub(crate) work: Option<Distribution<Time>>,
-    /// Bytes: a number or a distribution. Policies see it, but it takes no time.
-    pub(crate) size: Option<Distribution<NonNegative>>,
-    pub(crate) arrivals: Option<Arrivals>,
-    /// Sigma of a log-normal factor on what policies are told of each task.
-    pub(crate) estimate_error: Option<NonNegative>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
@@ -218,25 +155,4 @@ pub(crate) enum TrainOn {
     Variety,
     /// For `select`: the scenario's own workload and machines.
     Workload,
-}
-
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-#[serde(untagged)]
-pub(crate) enum EtcSource {
-    File(PathBuf),
-    Generated(EtcModel),
-}
-
-impl<'de> Deserialize<'de> for EtcSource {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match toml::Value::deserialize(deserializer)? {
-            toml::Value::String(file) => Ok(Self::File(file.into())),
-            toml::Value::Table(table) if table.len() == 1 => super::document::typed(table)
-                .map(Self::Generated)
-                .map_err(|fault| serde::de::Error::custom(fault.cause)),
-            _ => Err(serde::de::Error::custom(
-                "expected a file's name, or a table with one key: `range` or `cvb`",
-            )),
-        }
-    }
 }

@@ -76,9 +76,11 @@ impl Setup {
             .as_ref()
             .map(|workload| Tasks::new(&settings, workload, files))
             .transpose()?;
-        let width = tasks.as_ref().and_then(Tasks::width);
-        let grid = Grid::new(&settings, width, files)?;
-        if let Some(width) = width.filter(|&width| width != grid.count()) {
+        let matrix = tasks.as_ref().and_then(Tasks::matrix);
+        let grid = Grid::new(&settings, matrix, files)?;
+        if let Some(width) =
+            matrix.map(|file| file.matrix.machines()).filter(|&width| width != grid.count())
+        {
             return Err(Fault::at(
                 "workload.etc",
                 format!(

@@ -4,19 +4,21 @@ use std::sync::Arc;
 
 use super::document::Fault;
 use super::files::Files;
-use super::settings::{EtcSource, Settings, WorkloadSettings};
+use super::inputs::{EtcSource, WorkloadSettings, first_given};
+use super::settings::Settings;
 use super::{at_most, at_most_one};
 use crate::distribution::Distribution;
+use crate::error::Error;
 use crate::limits;
 use crate::rng::Seed;
 use crate::units::Time;
-use crate::workload::{Etc, EtcModel, Generator, Workload};
+use crate::workload::{Etc, EtcFile, EtcModel, Generator, Jobs, Workload};
 
 pub(crate) enum Tasks {
     Read(Arc<Workload>),
     Generated(Generator),
     /// The generator gives the arrivals and sizes.
-    Matrix(Arc<Etc>, Generator),
+    Matrix(Arc<EtcFile>, Generator),
     DrawnMatrix(EtcModel, Generator),
 }
 
@@ -53,21 +55,22 @@ impl Tasks {
                     ("size", workload.size.is_some()),
                 ],
             )?;
-            let read = files.load("workload.file", file, (), Workload::read)?;
+            let reading = workload.reading();
+            let read = files.load("workload.file", file, &reading, |path| {
+                Jobs::read(path, &reading)?
+                    .into_workload(&reading)
+                    .map_err(|cause| Error::in_file(path, cause))
+            })?;
             files.report(&read.repairs);
             return Ok(Self::Read(read));
+        }
+        if let Some(key) = workload.file_key() {
+            return Err(Fault::at(&format!("workload.{key}"), "this is for a `file` of jobs"));
         }
         if let Some(source) = &workload.etc {
             at_most_one("workload", &[("etc", true), has_work])?;
             let machines = &settings.machines;
-            if let Some((key, _)) = [
-                ("speed", machines.speed.is_some()),
-                ("heterogeneity", machines.heterogeneity.is_some()),
-                ("file", machines.file.is_some()),
-            ]
-            .iter()
-            .find(|key| key.1)
-            {
+            if let Some(key) = first_given(machines.speed_keys()) {
                 return Err(Fault::at(
                     &format!("machines.{key}"),
                     "an ETC matrix gives every run time, so machines have no speeds",
@@ -89,8 +92,12 @@ impl Tasks {
                 }
             };
             let width = machines.count.map(|count| count.0);
-            let matrix = files.load("workload.etc", file, width, |path| Etc::read(path, width))?;
-            let tasks = matrix.tasks();
+            let dialect = workload.reading().dialect;
+            let matrix = files.load("workload.etc", file, (width, &dialect), |path| {
+                EtcFile::read(path, width, &dialect)
+            })?;
+            files.report(&matrix.repairs);
+            let tasks = matrix.matrix.tasks();
             return Ok(Self::Matrix(matrix, generator(tasks, Distribution::Fixed(Time::ZERO))));
         }
         let tasks = workload
@@ -127,8 +134,8 @@ impl Tasks {
         )
     }
 
-    pub(super) fn width(&self) -> Option<usize> {
-        if let Self::Matrix(matrix, _) = self { Some(matrix.machines()) } else { None }
+    pub(super) fn matrix(&self) -> Option<&EtcFile> {
+        if let Self::Matrix(file, _) = self { Some(file) } else { None }
     }
 
     pub(super) fn draw(
@@ -139,7 +146,10 @@ impl Tasks {
         let (workload, matrix) = match self {
             Self::Read(workload) => return Ok((workload.clone(), None)),
             Self::Generated(generator) => (generator.generate(seed), None),
-            Self::Matrix(matrix, generator) => (generator.generate(seed), Some(matrix.clone())),
+            Self::Matrix(file, generator) => (
+                Workload { names: file.tasks.clone(), ..generator.generate(seed) },
+                Some(file.matrix.clone()),
+            ),
             Self::DrawnMatrix(model, generator) => (
                 generator.generate(seed),
                 Some(Arc::new(model.generate(generator.tasks, machines, seed))),

@@ -128,6 +128,7 @@ pub(super) fn from_own(own: World, churn: &Churn, mix: Mix, seed: Seed) -> World
     let workload = Arc::new(Workload {
         tasks,
         bytes: own.workload.bytes.iter().skip(first).take(count).copied().collect(),
+        estimates: own.workload.estimates.iter().skip(first).take(count).copied().collect(),
         ..Workload::default()
     });
     let machines = own.availability.machines();

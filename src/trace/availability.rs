@@ -104,6 +104,20 @@ impl Availability {
                     return Box::new(repeated(own, trace.end, from).map(shift));
                 }
                 let past = own.partition_point(|up| up.end <= from && up.end < trace.end);
+                if *at_end == AtEnd::Hold && trace.changes_at_end(row as usize) {
+                    let comes_up = own
+                        .last()
+                        .is_none_or(|up| up.end < trace.end)
+                        .then_some(Interval { start: trace.end, end: Time::NEVER });
+                    return Box::new(
+                        own[past..]
+                            .iter()
+                            .copied()
+                            .chain(comes_up)
+                            .filter(move |up| up.end > from)
+                            .map(shift),
+                    );
+                }
                 Box::new(own[past..].iter().copied().map(open_after(trace.end)))
             }
         }

@@ -1,23 +1,18 @@
 //! When machines are up: recorded traces, models of them, and their replay.
 
 mod availability;
-mod avt;
-mod csv;
+mod formats;
 mod model;
 mod timeline;
 
-use std::path::Path;
-
 pub(crate) use availability::{AtEnd, Availability, Source};
+pub(crate) use formats::{Format, Profile, Reading, Rows, State, is_trace};
 pub(crate) use model::{MODEL_LIMIT, Model};
 pub(crate) use timeline::Timeline;
 
-use crate::error::{Error, Result};
-use crate::input::{Line, Lines, Names, Repairs};
-use crate::limits;
+use crate::input::{Names, Repairs};
 use crate::units::Time;
 
-const ARCHIVE: &str = "https://pbg.cs.illinois.edu/availability/availability-0.3.tar.bz2";
 /// Generated machines carry this in their names, so that a trace stays labelled in any file.
 const SYNTHETIC: &str = "synthetic-";
 
@@ -60,34 +55,28 @@ fn joined(intervals: impl Iterator<Item = Interval>) -> impl Iterator<Item = Int
 pub(crate) struct Trace {
     pub(crate) names: Names,
     pub(crate) end: Time,
-    pub(crate) repairs: Repairs,
+    pub(crate) facts: Facts,
     intervals: Vec<Interval>,
     /// Machine `m` owns `intervals[first[m]..first[m + 1]]`.
     first: Vec<usize>,
 }
 
-impl Trace {
-    pub(crate) fn read(path: &Path) -> Result<Self> {
-        if let Some(name) = path
-            .file_name()
-            .filter(|&name| !path.exists() && (name == "microsoft.avt" || name == "pl-app.avt"))
-        {
-            return Err(Error::in_file(
-                path,
-                format!(
-                    "no such file. It is availability-0.3/traces/{} in Brighten Godfrey's archive, {ARCHIVE}",
-                    name.display()
-                ),
-            ));
-        }
-        let mut lines = Lines::open(path)?;
-        let trace = if avt::is_avt(&mut lines)? { avt::read(lines)? } else { csv::read(lines)? };
-        if trace.end == Time::ZERO {
-            return Err(Error::in_file(path, "the trace holds no up interval"));
-        }
-        Ok(trace)
-    }
+/// What a file tells beyond its intervals.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Facts {
+    pub(crate) format: Option<Format>,
+    pub(crate) repairs: Repairs,
+    /// For each machine; empty unless the format has them.
+    pub(crate) speeds: Vec<f64>,
+    /// Machine time, in microseconds, of which the file says nothing.
+    pub(crate) unknown: i128,
+    /// The machines whose state changes just at the end, in order.
+    pub(crate) changing_at_end: Vec<usize>,
+    /// Whether the format says that the last states hold for ever.
+    pub(crate) holds: bool,
+}
 
+impl Trace {
     /// Gathers each machine's sorted intervals, cut to `[0, end)`.
     pub(crate) fn gather<I: Iterator<Item = Interval>>(
         names: Names,
@@ -102,7 +91,7 @@ impl Trace {
             ));
             first.push(intervals.len());
         }
-        Self { names, end, repairs: Repairs::default(), intervals, first }
+        Self { names, end, facts: Facts::default(), intervals, first }
     }
 
     pub(crate) fn cut(self, cut: Cut) -> Result<Self, String> {
@@ -112,7 +101,7 @@ impl Trace {
         let end = cut.length.map_or(self.end, |length| cut.from + length);
         if cut.from >= self.end || end > self.end {
             return Err(format!(
-                "trace.from and trace.length reach past the end of the trace, at {} s ({})",
+                "trace.from and trace.length reach past the end of the trace, at {} s ({}); if it was observed for longer, set trace.end",
                 self.end,
                 self.end.readable()
             ));
@@ -121,7 +110,14 @@ impl Trace {
         if part.intervals.is_empty() {
             Err("no machine is up in the part that trace.from and trace.length give".to_owned())
         } else {
-            Ok(Self { repairs: self.repairs, ..part })
+            Ok(Self {
+                facts: Facts {
+                    format: self.facts.format,
+                    repairs: self.facts.repairs,
+                    ..part.facts
+                },
+                ..part
+            })
         }
     }
 
@@ -137,11 +133,36 @@ impl Trace {
                 .iter()
                 .map(|up| Interval { start: up.start - from, end: up.end - from })
         };
-        Self::gather(
-            kept.iter().map(|&machine| self.names.get(machine)).collect(),
-            end - from,
-            shifted,
-        )
+        let is_whole = end == self.end;
+        let facts = Facts {
+            speeds: kept
+                .iter()
+                .filter_map(|&machine| self.facts.speeds.get(machine).copied())
+                .collect(),
+            changing_at_end: (0..kept.len())
+                .filter(|&machine| is_whole && self.changes_at_end(kept[machine]))
+                .collect(),
+            holds: is_whole && self.facts.holds,
+            ..Facts::default()
+        };
+        Self {
+            facts,
+            ..Self::gather(
+                kept.iter().map(|&machine| self.names.get(machine)).collect(),
+                end - from,
+                shifted,
+            )
+        }
+    }
+
+    fn changes_at_end(&self, machine: usize) -> bool {
+        self.facts.changing_at_end.binary_search(&machine).is_ok()
+    }
+
+    pub(crate) fn add_always_up(&mut self, name: &str) {
+        self.names.push(name);
+        self.intervals.push(Interval { start: Time::ZERO, end: self.end });
+        self.first.push(self.intervals.len());
     }
 
     pub(crate) fn is_synthetic(&self) -> bool {
@@ -154,43 +175,5 @@ impl Trace {
 
     pub(crate) fn intervals(&self, machine: usize) -> &[Interval] {
         &self.intervals[self.first[machine]..self.first[machine + 1]]
-    }
-}
-
-/// Collects a file's intervals in any order.
-#[derive(Default)]
-struct TraceBuilder {
-    rows: Vec<(u32, Interval)>,
-    end: Time,
-}
-
-impl TraceBuilder {
-    fn add(&mut self, line: &Line, machine: usize, start: Time, end: Time) -> Result<()> {
-        if end < start {
-            return Err(
-                line.error(format!("the interval ends at {end} s, before its start at {start} s"))
-            );
-        }
-        line.within_limit(machine, limits::MACHINES, "machines")?;
-        line.within_limit(self.rows.len(), limits::INTERVALS, "intervals")?;
-        self.rows.push((machine as u32, Interval { start, end }));
-        self.end = self.end.max(end);
-        Ok(())
-    }
-
-    fn finish(mut self, names: Names) -> Trace {
-        self.rows.sort_unstable();
-        let mut rest = self.rows.as_slice();
-        let mut trace = Trace::gather(names, self.end, |machine| {
-            let own = rest.iter().take_while(|row| row.0 as usize == machine).count();
-            rest.split_off(..own).unwrap_or_default().iter().map(|row| row.1)
-        });
-        let empty = self.rows.iter().filter(|row| row.1.length() == Time::ZERO).count();
-        trace.repairs.add("empty intervals skipped", empty as u64);
-        trace.repairs.add(
-            "touching or overlapping intervals merged",
-            (self.rows.len() - empty - trace.intervals.len()) as u64,
-        );
-        trace
     }
 }

@@ -1,35 +1,72 @@
-//! Tasks as `task,arrival,work`, with an optional `size` in bytes.
+//! Tasks as `task,arrival,work`, with an optional `size` in bytes and `estimate`.
 
-use super::{Task, Workload};
+use super::{Jobs, Reading, Task};
 use crate::error::{Result, quoted};
-use crate::input::{Column, Lines, NameIndex, Table};
+use crate::input::{Column, Header, Lines, NameIndex, Table, UNIX_LIKE};
 use crate::limits;
 
-pub(super) fn read(lines: Lines) -> Result<Workload> {
-    let columns = [
-        Column::required(&["task"]),
-        Column::required(&["arrival", "arrival_s"]),
-        Column::required(&["work", "work_s"]),
-        Column::optional(&["size", "size_bytes", "bytes"]),
-    ];
-    let mut table = Table::open(lines, &columns)?;
-    let has_sizes = table.has(3);
-    let (mut names, mut workload) = (NameIndex::default(), Workload::default());
+const COLUMNS: [Column; 5] = [
+    Column::optional(&["task", "task_id", "job", "job_id", "id", "name"]),
+    Column::required(&[
+        "arrival",
+        "arrival_time",
+        "submit",
+        "submit_time",
+        "submitted",
+        "submission_time",
+        "release",
+        "release_time",
+    ]),
+    Column::required(&["work", "run_time", "duration", "elapsed"]),
+    Column::optional(&["size", "size_bytes", "bytes"]),
+    Column::optional(&["estimate", "requested", "requested_time", "time_limit"]),
+];
+
+pub(super) fn is_named(head: &[&str], reading: &Reading) -> bool {
+    // The comments of a job log name its fields too.
+    let is_comment = |line: &&&str| {
+        line.trim_start().starts_with('#')
+            || line.trim_start().starts_with(';') && line.matches(';').count() < 3
+    };
+    let rows: Vec<&str> = head.iter().filter(|line| !is_comment(line)).copied().collect();
+    !reading.dialect.columns.is_empty()
+        || Header::naming(&rows, &COLUMNS, &reading.dialect)
+            .is_some_and(|header| header.has(1) && header.has(2))
+}
+
+pub(super) fn read(lines: Lines, reading: &Reading) -> Result<Jobs> {
+    let mut columns = COLUMNS;
+    columns[4].required = reading.wants_requests();
+    let mut table = Table::open(lines, &columns, &reading.dialect)?;
+    let (has_names, has_sizes) = (table.header.has(0), table.header.has(3));
+    let (mut names, mut jobs) = (NameIndex::default(), Jobs::default());
     while let Some(row) = table.next()? {
         row.line.within_limit(names.len(), limits::TASKS, "tasks")?;
-        if !names.insert(row.text(0)?).1 {
+        let (_, is_new) = if has_names {
+            names.insert(row.text(0)?)
+        } else {
+            names.insert(&names.len().to_string())
+        };
+        if !is_new {
             return Err(row.line.error(format!("task {} is listed twice", quoted(row.field(0)))));
         }
-        workload.tasks.push(Task { arrival: row.seconds(1)?, work: row.seconds(2)? });
+        jobs.jobs.push(Task { arrival: row.instant(1)?, work: row.duration(2)? });
         if has_sizes {
             match row.number(3)? as f32 {
-                bytes if bytes >= 0.0 && bytes.is_finite() => workload.bytes.push(bytes),
+                bytes if bytes >= 0.0 && bytes.is_finite() => jobs.bytes.push(bytes),
                 _ => return Err(row.fault(3, "is not a number of bytes")),
             }
         }
+        if reading.wants_requests() {
+            jobs.requests.push((!row.field(4).is_empty()).then(|| row.duration(4)).transpose()?);
+        }
     }
-    if workload.tasks.is_empty() {
-        return Err(table.no_rows());
+    let first = jobs.jobs.iter().map(|job| job.arrival).min().ok_or_else(|| table.no_rows())?;
+    if table.is_dated() || first >= UNIX_LIKE {
+        jobs.jobs.iter_mut().for_each(|job| job.arrival -= first);
+        table
+            .repairs
+            .add("clocks in Unix time, counted from their earliest", (!table.is_dated()).into());
     }
-    Ok(Workload { names: names.into_names(), ..workload })
+    Ok(Jobs { names: names.into_names(), repairs: table.repairs, ..jobs })
 }

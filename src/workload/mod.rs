@@ -2,18 +2,20 @@
 
 mod csv;
 mod etc;
+mod etc_file;
 mod etc_model;
 mod generate;
+mod jobs;
 mod swf;
-
-use std::path::Path;
 
 pub(crate) use etc::Etc;
 pub(crate) use etc_model::{Consistency, EtcModel};
 pub(crate) use generate::{Arrivals, Generator};
 
-use crate::error::Result;
-use crate::input::{Lines, Names, Repairs};
+pub(crate) use etc_file::{EtcFile, is_etc};
+pub(crate) use jobs::{Estimates, Format, Jobs, ParallelJobs, Reading};
+
+use crate::input::{Names, Repairs};
 use crate::units::{TaskId, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,34 +33,17 @@ pub(crate) struct Workload {
     pub(crate) bytes: Vec<f32>,
     /// Empty when tasks go by their numbers.
     pub(crate) names: Names,
+    /// What policies are told of each task's work; empty when that is the truth.
+    pub(crate) estimates: Vec<Time>,
     pub(crate) repairs: Repairs,
 }
 
 impl Workload {
-    pub(crate) fn read(path: &Path) -> Result<Self> {
-        let mut lines = Lines::open(path)?;
-        let mut workload =
-            if swf::is_swf(&mut lines)? { swf::read(lines)? } else { csv::read(lines)? };
-        workload.sort_by_arrival();
-        Ok(workload)
-    }
-
     pub(crate) fn name(&self, task: TaskId) -> String {
         if self.names.len() == 0 {
             task.to_string()
         } else {
-            self.names.get(task.index()).to_owned()
+            self.names.get(task.index()).into_owned()
         }
-    }
-
-    fn sort_by_arrival(&mut self) {
-        if self.tasks.is_sorted_by_key(|task| task.arrival) {
-            return;
-        }
-        let mut order: Vec<usize> = (0..self.tasks.len()).collect();
-        order.sort_by_key(|&index| self.tasks[index].arrival);
-        self.tasks = order.iter().map(|&index| self.tasks[index]).collect();
-        self.bytes = order.iter().filter_map(|&index| self.bytes.get(index).copied()).collect();
-        self.names = order.iter().map(|&index| self.names.get(index)).collect();
     }
 }

@@ -1,25 +1,24 @@
 //! Godfrey's `.avt` format: a line a machine, `id n start1 end1 ... startn endn`.
 
-use super::{Trace, TraceBuilder};
+use super::Reading;
+use super::spans::Spans;
 use crate::error::{Result, quoted};
 use crate::input::{Lines, NameIndex};
 use crate::limits;
+use crate::trace::Trace;
 
+/// Whether the first line holds as many times as it announces.
 pub(super) fn is_avt(lines: &mut Lines) -> Result<bool> {
-    let name = lines.path().to_string_lossy().to_lowercase();
-    let first =
-        lines.head()?.map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'));
-    let fields: Vec<&str> = first.unwrap_or_default().split_whitespace().collect();
-    let counts_its_intervals = fields
+    let words = lines.first_words(&['#'])?;
+    Ok(words
         .get(1)
         .and_then(|count| count.parse::<u32>().ok())
-        .is_some_and(|count| fields.len() == 2 + 2 * count as usize);
-    Ok(counts_its_intervals || name.trim_end_matches(".gz").ends_with(".avt"))
+        .is_some_and(|count| words.len() == 2 + 2 * count as usize))
 }
 
-pub(super) fn read(mut lines: Lines) -> Result<Trace> {
-    let (mut names, mut trace) = (NameIndex::default(), TraceBuilder::default());
-    while let Some(line) = lines.next_content('#')? {
+pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Trace> {
+    let (mut names, mut trace) = (NameIndex::default(), Spans::default());
+    while let Some(line) = lines.next_content(&['#'])? {
         let fields: Vec<&str> = line.text.split_whitespace().collect();
         let [name, count, times @ ..] = fields.as_slice() else {
             return Err(line.error("expected a machine's id, its number of intervals, then a start and an end for each"));
@@ -44,7 +43,11 @@ pub(super) fn read(mut lines: Lines) -> Result<Trace> {
             )?;
         }
     }
-    Ok(trace.finish(names.into_names()))
+    if names.len() == 0 {
+        return Err(lines.empty());
+    }
+    let frame = reading.frame(trace.extent, false);
+    Ok(trace.into_trace(names.into_names(), frame))
 }
 
 impl Trace {

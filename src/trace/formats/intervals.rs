@@ -1,0 +1,82 @@
+//! Tables of up intervals and of outages.
+
+use super::spans::Spans;
+use super::states::Vocabulary;
+use super::tabular::{DOWN_AT, DURATION, MACHINE, STATE, UP_AT};
+use super::{Format, Reading};
+use crate::error::Result;
+use crate::input::{NameIndex, Row, Table};
+use crate::trace::Trace;
+use crate::units::Time;
+
+/// Without `states`, the format says what every row is.
+pub(super) fn read(
+    table: Table,
+    [start, end]: [usize; 2],
+    states: Option<Vocabulary>,
+    format: Format,
+    reading: &Reading,
+) -> Result<Trace> {
+    collect(table, reading, |row| {
+        let from = row.instant(start)?;
+        let to = if end == DURATION { from + row.duration(end)? } else { row.instant(end)? };
+        Ok((
+            from,
+            to,
+            states
+                .as_ref()
+                .map_or(Ok(format == Format::UpIntervals), |states| states.read(row, STATE))?,
+        ))
+    })
+}
+
+/// Rows with a time of going down and one of coming up. Whichever is first in the first row says
+/// what they all are.
+pub(super) fn read_switches(
+    table: Table,
+    stated: Option<Format>,
+    reading: &Reading,
+) -> Result<Trace> {
+    let mut lists_up = stated.map(|format| format == Format::UpIntervals);
+    collect(table, reading, |row| {
+        let (down, up) = (row.instant(DOWN_AT)?, row.instant(UP_AT)?);
+        Ok(if *lists_up.get_or_insert(up < down) { (up, down, true) } else { (down, up, false) })
+    })
+}
+
+/// `span` gives a row's start and end, and whether its machine is up between them.
+fn collect(
+    mut table: Table,
+    reading: &Reading,
+    mut span: impl FnMut(&Row) -> Result<(Time, Time, bool)>,
+) -> Result<Trace> {
+    let (mut names, mut ups, mut downs) =
+        (NameIndex::default(), Spans::default(), Spans::default());
+    while let Some(row) = table.next()? {
+        let ((machine, _), (start, end, is_up)) = (names.insert(row.text(MACHINE)?), span(&row)?);
+        if is_up { &mut ups } else { &mut downs }.add(&row.line, machine, start, end)?;
+    }
+    let (names, frame) =
+        (names.into_names(), reading.frame(ups.extent.and(downs.extent), table.is_dated()));
+    let mut trace = match (ups.is_empty(), downs.is_empty()) {
+        (true, true) => return Err(table.no_rows()),
+        (true, false) => downs.into_outage_trace(names, frame).in_format(Format::Outages),
+        (false, true) => ups.into_trace(names, frame),
+        (false, false) => ups.into_trace_beside(downs, names, frame),
+    };
+    trace.facts.repairs.absorb(&table.repairs);
+    Ok(trace.in_format(Format::UpIntervals))
+}
+
+impl Trace {
+    /// A machine that is never up gets an empty interval, so that it keeps its number.
+    pub(crate) fn write_csv(&self, path: &std::path::Path) -> Result<()> {
+        let rows = self.names.iter().enumerate().flat_map(|(machine, name)| {
+            let intervals = self.intervals(machine).iter().map(|up| [up.start, up.end]);
+            intervals
+                .chain(self.intervals(machine).is_empty().then(Default::default))
+                .map(move |[start, end]| [name.to_string(), start.to_string(), end.to_string()])
+        });
+        crate::output::write_csv(path, ["machine", "start", "end"], rows)
+    }
+}
