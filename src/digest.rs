@@ -1,4 +1,4 @@
-//! SHA-256 digests in hexadecimal.
+//! Digests in hexadecimal: SHA-256, unless only speed matters.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
@@ -14,21 +14,28 @@ pub(crate) fn of_text(text: &str) -> String {
     hexadecimal(Sha256::new_with_prefix(text))
 }
 
-pub(crate) fn of_file(path: &Path) -> io::Result<String> {
-    let (mut reader, mut hasher) =
-        (BufReader::with_capacity(1 << 16, File::open(path)?), Sha256::new());
+fn feed(path: &Path, mut take: impl FnMut(&[u8])) -> io::Result<()> {
+    let mut reader = BufReader::with_capacity(1 << 16, File::open(path)?);
     while let buffer @ [_, ..] = reader.fill_buf()? {
-        hasher.update(buffer);
+        take(buffer);
         let length = buffer.len();
         reader.consume(length);
     }
-    Ok(hexadecimal(hasher))
+    Ok(())
+}
+
+/// XXH3, which is fast enough to tell the program's own file at every start.
+pub(crate) fn fingerprint(path: &Path) -> io::Result<String> {
+    let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+    feed(path, |bytes| hasher.update(bytes))?;
+    Ok(format!("{:032x}", hasher.digest128()))
 }
 
 /// Of a file, or of the names and contents of all that is in a folder and not hidden.
 pub(crate) fn of_path(path: &Path) -> io::Result<String> {
     if !path.is_dir() {
-        return of_file(path);
+        let mut hasher = Sha256::new();
+        return feed(path, |bytes| hasher.update(bytes)).map(|()| hexadecimal(hasher));
     }
     let mut names = std::fs::read_dir(path)?
         .map(|entry| Ok(entry?.file_name()))

@@ -12,13 +12,13 @@ use crate::scenario::{Fault, PolicyKind, Scenario, Setup, TrainOn, at_most};
 
 impl Program {
     pub(crate) fn current() -> Result<Self> {
-        let sha256 = std::env::current_exe().and_then(|path| digest::of_file(&path));
-        let sha256 = sha256.map_err(|cause| {
+        let build = std::env::current_exe().and_then(|path| digest::fingerprint(&path));
+        let build = build.map_err(|cause| {
             Error::Failed(format!(
                 "cannot read the program's own file, which identifies its results: {cause}"
             ))
         })?;
-        Ok(Self { version: env!("CARGO_PKG_VERSION").to_owned(), sha256 })
+        Ok(Self { version: env!("CARGO_PKG_VERSION").to_owned(), build })
     }
 }
 

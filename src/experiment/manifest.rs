@@ -32,8 +32,8 @@ pub(crate) struct Manifest {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub(crate) struct Program {
     pub(crate) version: String,
-    /// Of the executable, which also covers any policy compiled into it.
-    pub(crate) sha256: String,
+    /// A digest of the executable, which also covers any policy compiled into it.
+    pub(crate) build: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]

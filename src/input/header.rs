@@ -150,8 +150,24 @@ impl Header {
                 }
                 let positions = positions(&titles, wanted, dialect);
                 let found = positions.iter().flatten().count();
-                // A title in words may well name the columns, so a true delimiter outranks spaces.
+                // A title in words may well name the columns, but does not split as the rows do.
+                let fits = |row: &&str| {
+                    [delimiter, b'\t'].iter().any(|&own| {
+                        Record::of(row.trim_end_matches(' '), own).len() == titles.len()
+                    })
+                };
+                let rows = || {
+                    head[index + 1..]
+                        .iter()
+                        .copied()
+                        .filter(|row| row.contains(char::is_alphanumeric))
+                        .take(20)
+                };
+                let heads_rows = found > 0
+                    && titles.len() > 1
+                    && 2 * rows().filter(fits).count() > rows().count();
                 let rank = (
+                    heads_rows,
                     found > 1 && delimiter != b' ',
                     found,
                     found > 0 && !line.starts_with('#'),

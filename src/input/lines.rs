@@ -69,7 +69,14 @@ impl Lines {
     }
 
     pub(crate) fn empty(&self) -> Error {
-        Error::in_file(&self.path, "the file is empty")
+        Error::in_file(
+            &self.path,
+            if self.ahead.len() < HEAD_LINES {
+                "the file is empty".to_owned()
+            } else {
+                format!("the first {HEAD_LINES} lines are blank")
+            },
+        )
     }
 
     /// The words of the first line that is neither blank nor a comment.

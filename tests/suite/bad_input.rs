@@ -73,6 +73,37 @@ fn a_faulty_file_is_named_with_its_line() {
             "t.avt:3: the line announces 2 intervals but holds 2 times",
         ),
         ("trace.file", "t.avt", "a 1 0 5\na 0", "t.avt:2: machine `a` is listed twice"),
+        (
+            "trace.file",
+            "t.csv",
+            "machine,start,end\nm,2024-02-30,2024-03-01",
+            "t.csv:2: start `2024-02-30` is no day",
+        ),
+        (
+            "trace.file",
+            "t.csv",
+            "machine,start,end\nm,0,2024-03-01",
+            "t.csv:2: end `2024-03-01` mixes dates with numbers",
+        ),
+        ("trace.file", "t.csv", "machine,10,20,30\nm,1,0,1\nn,1,1", "t.csv:3: 30 is empty"),
+        (
+            "machines.file",
+            "p.xml",
+            "<platform>\n<host id='a' speed='0f'/>\n</platform>",
+            "p.xml:2: the speed `0f`",
+        ),
+        (
+            "machines.file",
+            "p.xml",
+            "<platform>\n<host id='a' speed='1f'/>\n<host id='a' speed='1f'/></platform>",
+            "p.xml:3: host `a` is listed twice",
+        ),
+        (
+            "machines.file",
+            "p.xml",
+            "<platform>\n<host id='a' speed='1f'/>",
+            "ends inside an element",
+        ),
         ("machines.file", "m.csv", "machine,speed\nm,0", "m.csv:2: speed `0` must be above 0"),
         (
             "machines.file",
@@ -126,4 +157,17 @@ fn a_failed_write_gets_status_1() {
 fn names_ignore_case_and_hyphens() {
     let runs = Lab::new().run("[Workload]\nTasks = 2\nwork = 1\nArrivals = 'At_Once'\nestimate-error = 0\n[scheduler]\npolicies = ['Max_Min', 'suffrage']");
     assert_eq!([&runs[0]["policy"], &runs[1]["policy"]], ["max-min", "sufferage"]);
+}
+
+#[test]
+fn a_cut_off_gzip_is_refused() {
+    let packed = crate::support::gzip(
+        (0..9000).map(|machine| format!("{machine} 1 0 5\n")).collect::<String>().as_bytes(),
+    );
+    for length in [packed.len() / 2, packed.len() - 3] {
+        Lab::new()
+            .write("t.avt.gz", &packed[..length])
+            .call("inspect t.avt.gz")
+            .fails(2, &["t.avt.gz:", "cut off"]);
+    }
 }

@@ -60,14 +60,37 @@ impl Literal<'_> {
                     self.assign(task, machine);
                 }
             }
+            "olb" | "met" | "mct" | "kpb" => {
+                self.pending.sort_unstable();
+                while let Some(&task) = self.pending.first() {
+                    let run = |machine| self.world.run_time(task, machine);
+                    let mut offers = self.offers(task, |_| true);
+                    offers.sort_by_key(|&(completion, machine)| {
+                        (
+                            match policy {
+                                "olb" => completion - run(machine),
+                                "mct" => completion,
+                                _ => run(machine),
+                            },
+                            machine,
+                        )
+                    });
+                    let among = if policy == "kpb" { (offers.len() / 5).max(1) } else { 1 };
+                    self.assign(task, offers[..among].iter().min().unwrap().1);
+                }
+            }
             "dmect" | "dmect2" => self.dmect(i64::from(policy == "dmect"), is_pass),
             _ => {
                 if is_pass {
                     self.pending.extend(self.queues.iter_mut().flat_map(std::mem::take));
                 }
                 self.pending.sort_unstable();
-                while !self.pending.is_empty() {
-                    let (task, machine) = self.batch_step(policy);
+                for step in (self.up().len()..).take(self.pending.len()) {
+                    let (task, machine) = self.batch_step(if policy == "rasa" {
+                        ["max-min", "min-min"][step % 2]
+                    } else {
+                        policy
+                    });
                     self.assign(task, machine);
                 }
             }
@@ -196,7 +219,7 @@ fn the_engine_and_the_fast_policies_give_the_literal_schedules() {
     for seed in 300..450 {
         let (lab, world) =
             (Lab::new(), World { at_end: "stop", estimate_error: 0.0, ..World::random(seed) });
-        let policies = "policies = ['work-queue', 'min-min', 'max-min', 'sufferage', 'minql', 'minql-plain', 'dmect', 'dmect2']";
+        let policies = "policies = ['work-queue', 'min-min', 'max-min', 'sufferage', 'minql', 'minql-plain', 'dmect', 'dmect2', 'olb', 'met', 'mct', 'kpb', 'rasa']";
         for run in lab.run(&(world.write(&lab) + policies)) {
             let found: Vec<_> = attempts(&lab.schedule(&run))
                 .iter()

@@ -3,18 +3,48 @@
 use rand::RngExt;
 
 use crate::checker::{Allowed, attempts, check};
-use crate::support::{Lab, POLICIES, PREDICTORS, Row, pick};
+use crate::support::{CLASSIFIERS, Lab, POLICIES, PREDICTORS, Row, pick};
 use crate::worlds::{SECOND, World, stream};
 
 /// The selector trains on cases of hours, so it is tried on worlds slowed down to match.
 const SCALE: i64 = 1200;
 
-fn scenario(world: &World, lab: &Lab, predictors: &str) -> String {
-    let policies = POLICIES.replace(r#", "ep-nnge""#, "");
+const RECOVERIES: [&str; 9] = [
+    "",
+    "on_failure = 'suspend'",
+    "on_failure = 'abandon'",
+    "max_attempts = 2",
+    "checkpoint = { every = 4, cost = 1, restore = 2 }",
+    "checkpoint = { every = 'daly', cost = 0.5 }\ncopies.when = 'at-risk'",
+    "copies = { when = 'tail', max = 3 }",
+    "on_failure = 'suspend'\ncheckpoint = { every = 5, cost = 1 }\ncopies.when = 'tail'",
+    "max_attempts = 3\ncopies = { when = 'at-risk', risk = 0.05 }",
+];
+
+/// Every policy, with a share of the predictors and one way to recover. Over 117 seeds in a row, each meets each.
+fn scenario(world: &World, lab: &Lab, seed: u64, more_predictors: &[&str]) -> String {
+    let predictors = [&[PREDICTORS[seed as usize % PREDICTORS.len()]], more_predictors].concat();
+    let recovery = RECOVERIES[seed as usize % RECOVERIES.len()];
     format!(
-        "{}policies = {policies}\n[prediction]\npredictors = {predictors}\nstep = 4\nhistory = 120\n",
+        "{}policies = [{POLICIES}]\n[prediction]\npredictors = {predictors:?}\nstep = 4\nhistory = 120\n[recovery]\n{recovery}",
         world.write(lab)
     )
+}
+
+#[test]
+fn the_lists_of_these_tests_are_whole() {
+    let listed = Lab::new().call("list --json").json();
+    let names = |sort: &str| {
+        listed[sort]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|kind| kind["name"].as_str().unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
+    let policies = format!("{POLICIES}, 'external', {CLASSIFIERS}").replace('\'', "");
+    assert_eq!(names("policies").join(", "), policies);
+    assert_eq!(names("predictors"), [&PREDICTORS[..], &["oracle"]].concat());
 }
 
 /// Runs and checks a world whose every second is made `SCALE` seconds long.
@@ -32,7 +62,7 @@ fn selector_runs(world: &World, lab: &Lab) -> Vec<(Row, Vec<Row>)> {
         ..world.clone()
     };
     let scenario = format!(
-        "{}policies = ['ep-nnge']\n[prediction]\npredictors = ['none', 'jaccard']\nhistory = '2d'\n[selector]\ncases = 6\n",
+        "{}policies = [{CLASSIFIERS}]\n[prediction]\npredictors = ['none', 'jaccard']\nhistory = '2d'\n[selector]\ncases = 6\n",
         slow.write(lab)
     );
     let with_schedule = |run: Row| {
@@ -64,10 +94,15 @@ fn past(schedule: &[Row], time: i64) -> Vec<String> {
 
 #[test]
 fn an_independent_checker_accepts_every_schedule() {
-    for seed in 0..60 {
+    for seed in 0..117 {
         let (lab, world) = (Lab::new(), World::random(seed));
-        for run in lab.run(&scenario(&world, &lab, PREDICTORS)) {
-            check(&world, &run, &lab.schedule(&run), Allowed::default())
+        let scenario = scenario(&world, &lab, seed, &["oracle"][..usize::from(seed % 2 == 0)]);
+        for run in lab.run(&scenario) {
+            let allowed = Allowed {
+                checkpoints: scenario.contains("checkpoint"),
+                copies: scenario.contains("copies") || run["policy"] == "wqr",
+            };
+            check(&world, &run, &lab.schedule(&run), allowed)
                 .unwrap_or_else(|fault| panic!("seed {seed}, {}: {fault}", run["run"]));
         }
     }
@@ -90,11 +125,11 @@ fn the_checker_rejects_tampered_schedules() {
 #[test]
 fn changing_the_future_changes_no_earlier_decision() {
     let mut futures_differ = 0;
-    for seed in 100..160 {
+    for seed in 100..217 {
         let (world, time) = (World::random(seed), stream(seed).random_range(0..50));
         let labs = [world.clone(), world.diverging_after(time, seed)].map(|world| {
             let lab = Lab::new();
-            lab.run(&scenario(&world, &lab, PREDICTORS));
+            lab.run(&scenario(&world, &lab, seed, &[]));
             lab
         });
         for run in labs[0].rows("out/runs.csv") {
@@ -133,15 +168,15 @@ fn one_thread_and_two_give_the_same_bytes() {
     let lab = Lab::new();
     lab.write(
         "s.toml",
-        format!("{DRAWN}scheduler.policies = {POLICIES}\nprediction.predictors = {PREDICTORS}"),
+        format!("{DRAWN}scheduler.policies = [{POLICIES}, {CLASSIFIERS}]\nprediction = {{ predictors = {PREDICTORS:?}, history = '2d' }}\nfigures.formats = ['svg']").replace("'local-search'", "{ name = 'local-search', steps = 2000 }"),
     );
-    lab.call("run s.toml --out one --jobs 1 --schedules").ok();
-    lab.call("run s.toml --out two --jobs 2 --schedules").ok();
+    lab.call("run s.toml --out one --jobs 1 --schedules --set experiment.replications=1").ok();
+    lab.call("run s.toml --out two --jobs 2 --schedules --set experiment.replications=1").ok();
     for file in [
         "runs.csv",
         "summary.csv",
         "choices.csv",
-        "schedules/ep-nnge_jaccard_2.csv",
+        "schedules/ep-nnge_jaccard_0.csv",
         "figures/makespan.svg",
     ] {
         assert_eq!(lab.read(&format!("one/{file}")), lab.read(&format!("two/{file}")), "{file}");

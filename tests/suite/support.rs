@@ -29,6 +29,11 @@ impl Reply {
         self
     }
 
+    #[track_caller]
+    pub(crate) fn json(self) -> serde_json::Value {
+        serde_json::from_str(&self.ok().out).unwrap()
+    }
+
     /// Asserts the exit status, and that standard error says all of `parts`.
     #[track_caller]
     pub(crate) fn fails(self, status: i32, parts: &[&str]) {
@@ -68,6 +73,26 @@ impl Lab {
     /// Runs idlegrid with arguments that are separated by spaces.
     pub(crate) fn call(&self, arguments: &str) -> Reply {
         Reply::of(&mut self.command(&arguments.split(' ').collect::<Vec<_>>()))
+    }
+
+    /// Runs a shell command, in which `idlegrid` is the program under test.
+    pub(crate) fn shell(&self, line: &str) -> Reply {
+        let folder = Path::new(env!("CARGO_BIN_EXE_idlegrid")).parent().unwrap();
+        let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
+        Reply::of(
+            Command::new("bash").args(["-ec", line]).env("PATH", path).current_dir(self.0.path()),
+        )
+    }
+
+    /// The names in a folder, in order.
+    pub(crate) fn list(&self, folder: &str) -> Vec<String> {
+        let mut names: Vec<String> = fs::read_dir(self.path(folder))
+            .into_iter()
+            .flatten()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect();
+        names.sort();
+        names
     }
 
     pub(crate) fn try_run(&self, scenario: &str) -> Reply {
@@ -139,7 +164,49 @@ pub(crate) fn project(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
 }
 
-/// Every policy that is built in, as TOML.
-pub(crate) const POLICIES: &str = r#"["work-queue", "min-min", "max-min", "sufferage", "minql", "minql-plain", "dmect", "dmect2", "ep-nnge"]"#;
-/// Every predictor that does not see the future, as TOML.
-pub(crate) const PREDICTORS: &str = r#"["none", "jaccard"]"#;
+/// Every built-in policy that needs no training, as the items of a TOML list.
+pub(crate) const POLICIES: &str = "'work-queue', 'min-min', 'max-min', 'sufferage', 'minql', 'minql-plain', 'dmect', 'dmect2', 'olb', 'met', 'mct', 'kpb', 'switching', \
+ 'sufferage-pass', 'duplex', 'rasa', 'selective', 'wqr', 'random', 'round-robin', 'local-search', 'best-selection'";
+
+/// Every classifier, each of which is a policy too.
+pub(crate) const CLASSIFIERS: &str =
+    "'fuzzy-c-means', 'mlp', 'rbf', 'nnge', 'ep-nnge', 'epa-nnge', 'random-forest', 'majority'";
+
+/// Every predictor that does not see the future.
+pub(crate) const PREDICTORS: [&str; 13] = [
+    "none",
+    "jaccard",
+    "jaccard-voting",
+    "knn",
+    "naive-bayes",
+    "hybrid",
+    "right-now",
+    "sat-count",
+    "history",
+    "twiddled-history",
+    "linear",
+    "uptime",
+    "best-effort",
+];
+
+/// Waits up to a minute for something that another process does.
+#[track_caller]
+pub(crate) fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let held = (0..6000).any(|_| {
+        holds() || {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+            false
+        }
+    });
+    assert!(held, "it never happened that {what}");
+}
+
+pub(crate) fn gzip(content: &[u8]) -> Vec<u8> {
+    let mut packed = Vec::new();
+    std::io::Read::read_to_end(
+        &mut flate2::read::GzEncoder::new(content, flate2::Compression::default()),
+        &mut packed,
+    )
+    .unwrap();
+    packed
+}

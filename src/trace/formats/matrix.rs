@@ -73,9 +73,12 @@ impl Layout {
             .flat_map(|row| cells.iter().map(move |&column| &row[column]))
             .filter(|field| is_state(field) || field.is_empty())
             .count();
+        let others = (0..titles.len())
+            .filter(|&column| Some(column) != label && !is_unnamed(&titles[column]))
+            .count()
+            - cells.len();
         let is_plausible = reading.format.is_some()
-            || (10 * states >= 8 * cells.len() * preview.len()
-                && 2 * cells.len() + 2 >= titles.len());
+            || (10 * states >= 8 * cells.len() * preview.len() && 2 * others <= cells.len());
         (!cells.is_empty() && is_plausible).then(|| Self {
             rows: reading.rows.or(shown),
             label,

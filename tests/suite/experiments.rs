@@ -1,0 +1,177 @@
+//! Sweeps, stored results, shards and replays.
+
+use crate::support::{Lab, eventually, pick, project};
+
+pub(crate) const SWEEP: &str = "
+experiment.replications = 40
+trace = { model = 'microsoft', machines = 30, start_spread = '1w' }
+machines.heterogeneity = 3
+workload.work.lognormal = { median = '9h', sigma = 0.8 }
+scheduler.policies = ['min-min', 'dmect']
+prediction.predictors = ['none', 'jaccard']
+[sweep]
+workload.tasks = [20, 60]
+'scheduler.policies.dmect.alpha' = [0.5, 2]
+";
+
+fn with_reference() -> (Lab, String) {
+    let lab = Lab::new();
+    lab.write("s.toml", SWEEP).call("run s.toml --out one --jobs 1 --no-figures").ok();
+    let runs = lab.read("one/runs.csv");
+    (lab, runs)
+}
+
+#[test]
+fn a_sweep_point_is_the_scenario_with_those_values_set() {
+    let (lab, _) = with_reference();
+    assert!(lab.call("check s.toml").ok().out.contains("640 runs"));
+    lab.call("run s.toml --out set --no-figures --set workload.tasks=60 --set scheduler.policies.dmect.alpha=2").ok();
+    let results = |file: &str| {
+        lab.rows(file)
+            .iter()
+            .map(|run| pick(run, "policy predictor replication makespan_s failures"))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(results("set/runs.csv"), results("one/runs.csv")[480..]);
+    lab.call("check s.toml --set workload.task=5").fails(2, &["did you mean `tasks`?"]);
+}
+
+#[test]
+fn shards_merge_to_the_same_bytes_and_gaps_are_refused() {
+    let (lab, runs) = with_reference();
+    lab.call("run s.toml --out out --shard 0/3").ok();
+    lab.call("run s.toml --out out --shard 1/3 --set experiment.seed=2").ok();
+    lab.call("run s.toml --out out --shard 0/3").ok();
+    lab.call("merge out").fails(
+        2,
+        &["shard 1/3", "other settings", "shard 2/3", "never begun", "--shards 3 --only 1,2"],
+    );
+    lab.call("run s.toml --out out --shard 1/3").ok();
+    lab.call("run s.toml --out elsewhere --shard 2/3").ok();
+    lab.call("merge out elsewhere --no-figures").ok();
+    assert_eq!(lab.read("out/runs.csv"), runs);
+}
+
+#[test]
+fn a_killed_run_goes_on_where_it_stopped() {
+    let (lab, runs) = with_reference();
+    let mut child = lab.command(&["run", "s.toml", "--out", "out", "--jobs", "1"]).spawn().unwrap();
+    let journal = || {
+        lab.list("out/store/v1")
+            .into_iter()
+            .find(|name| name.ends_with(".journal"))
+            .map(|name| format!("out/store/v1/{name}"))
+    };
+    eventually("some runs were stored", || {
+        journal().is_some_and(|file| lab.read(&file).lines().count() > 20)
+    });
+    child.kill().and_then(|()| child.wait()).unwrap();
+    // A full disk leaves half a line.
+    let stored = lab.read(&journal().unwrap());
+    lab.write(&journal().unwrap(), &stored[..stored.len() - 30]);
+    assert!(
+        lab.call("run s.toml --out out --no-figures").ok().err.contains("runs are stored already")
+    );
+    assert_eq!(lab.read("out/runs.csv"), runs);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_write_that_fails_loses_nothing() {
+    let (lab, runs) = with_reference();
+    lab.shell("trap '' XFSZ; ulimit -f 100; idlegrid run s.toml --out out --no-figures")
+        .fails(1, &["cannot write"]);
+    assert!(
+        lab.call("run s.toml --out out --no-figures").ok().err.contains("runs are stored already")
+    );
+    assert_eq!(lab.read("out/runs.csv"), runs);
+}
+
+#[test]
+fn two_processes_can_share_a_folder() {
+    let (lab, runs) = with_reference();
+    std::thread::scope(|scope| {
+        (0..2)
+            .for_each(|_| drop(scope.spawn(|| lab.call("run s.toml --out out --no-figures").ok())))
+    });
+    assert_eq!(lab.read("out/runs.csv"), runs);
+}
+
+#[test]
+fn only_what_is_new_is_run_and_nothing_stale_is_reused_or_destroyed() {
+    let lab = Lab::new();
+    let scenario =
+        "workload.file = 't.csv'\nexperiment.replications = 2\nscheduler.policies = ['mct']";
+    let before = lab.write("t.csv", "task,arrival,work\na,0,5").run(scenario);
+    let grown = scenario.replace('2', "3").replace("'mct'", "'olb', 'mct'");
+    assert!(lab.try_run(&grown).ok().err.contains("2 runs are stored already; 4 to do"));
+    assert!(!lab.path("out/previous").exists());
+    let reply = lab.write("t.csv", "task,arrival,work\na,0,7").try_run(&grown).ok();
+    assert!(!reply.err.contains("stored already") && reply.err.contains("previous"));
+    assert_eq!(lab.rows("out/runs.csv")[0]["makespan_s"], "7");
+    assert_eq!(lab.rows("out/previous/1/runs.csv")[3..5], before);
+    lab.write(
+        "out/manifest.json",
+        lab.read("out/manifest.json").replace("\"format\": 1", "\"format\": 99"),
+    )
+    .try_run(&grown)
+    .fails(2, &["version 99"]);
+}
+
+#[test]
+fn results_can_be_verified_and_replayed() {
+    let lab = Lab::new();
+    lab.write("t.csv", "task,arrival,work\na,0,5\n")
+        .write("s.toml", "workload.file = 't.csv'")
+        .call("run s.toml --out out --no-figures")
+        .ok();
+    // printf 'task,arrival,work\na,0,5\n' | sha256sum
+    assert!(
+        lab.read("out/manifest.json")
+            .contains("c67fe76f35d96cb8b39261ca7596f5c02af54209e69f76d360e06866a208be55")
+    );
+    lab.call("verify out").ok();
+    lab.call("replay out dmect_none_0").ok();
+    assert_eq!(
+        lab.read("out/schedules/dmect_none_0.csv"),
+        "task,machine,start_s,end_s,outcome\na,0,0,5,completed\n"
+    );
+    lab.write("out/runs.csv", lab.read("out/runs.csv").replacen(",1,1,0,0,5,", ",1,1,0,0,4,", 1));
+    lab.call("verify out")
+        .fails(1, &["min-min_none_0: makespan_s is stored as `4`", "1 of 7 runs differ"]);
+    lab.write("t.csv", "task,arrival,work\na,0,6")
+        .call("verify out")
+        .fails(1, &["`t.csv` has changed"]);
+}
+
+#[test]
+fn weak_experiments_get_warnings() {
+    let warnings = Lab::new()
+        .try_run("experiment.replications = 3\nworkload = { tasks = 2, work = 1 }")
+        .ok()
+        .err;
+    assert!(
+        warnings.contains("replications are identical")
+            && warnings.contains("too few replications")
+    );
+}
+
+#[test]
+fn the_starter_scenario_is_sound_and_never_overwrites() {
+    let lab = Lab::new();
+    lab.call("init").ok();
+    assert!(lab.call("check scenario.toml").ok().out.contains("60 runs"));
+    lab.write("scenario.toml", "mine").call("init").fails(2, &["exists already"]);
+    assert!(lab.call("completions bash").ok().out.contains("--allow-exec"));
+}
+
+#[test]
+#[ignore = "needs Slurm, and the right to make a network namespace"]
+fn a_slurm_array_with_a_failed_element_gives_the_same_bytes() {
+    let (lab, runs) = with_reference();
+    let reply = lab
+        .shell(&format!("unshare --net bash {}", project("tests/tools/slurm.sh").display()))
+        .ok();
+    assert!(reply.out.contains("--shards 3 --only 1"), "{}", reply.out);
+    assert_eq!(lab.read("it's $(out) 50%/runs.csv"), runs);
+}

@@ -1,0 +1,127 @@
+//! Policies from outside: in Python, and compiled in.
+
+use std::process::Command;
+
+use crate::support::{Lab, Reply, eventually, pick, project};
+use crate::worlds::World;
+
+const SMALL: &str =
+    "trace = { model = 'microsoft', machines = 3 }\nworkload = { tasks = 5, work = '1h' }\n";
+
+#[test]
+fn a_scenario_starts_no_program_unless_that_is_allowed() {
+    let lab = Lab::new();
+    lab.try_run(&format!(
+        "{SMALL}scheduler.policies = [{{ name = 'external', command = ['touch', 'ran'] }}]"
+    ))
+    .fails(2, &["s.toml:3:", "--allow-exec"]);
+    lab.call("check s.toml").ok();
+    assert_eq!(lab.list(""), ["s.toml"]);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn min_min_in_python_gives_the_built_in_schedule() {
+    let lab = Lab::new();
+    lab.call("init --python").ok();
+    let mut failures = 0;
+    for seed in 500..540 {
+        let recovery = [
+            "",
+            "checkpoint = { every = 4, cost = 1, restore = 2 }",
+            "on_failure = 'suspend'",
+            "copies.when = 'tail'",
+        ][seed as usize % 4];
+        let policies =
+            "policies = ['min-min', { name = 'external', command = ['python3', 'mine.py'] }]";
+        lab.write(
+            "s.toml",
+            format!("{}{policies}\n[recovery]\n{recovery}", World::random(seed).write(&lab)),
+        );
+        lab.call("run s.toml --out out --schedules --no-figures --allow-exec").ok();
+        let runs = lab.rows("out/runs.csv");
+        assert_eq!(lab.attempts(&runs[0]), lab.attempts(&runs[1]), "seed {seed}");
+        failures += runs[0]["failures"].parse::<u32>().unwrap();
+    }
+    assert!(failures > 100);
+}
+
+/// A policy in the shell that agrees to the protocol and then does `then`.
+fn broken(then: &str) -> Lab {
+    let lab = Lab::new();
+    let script = format!(
+        "sleep 600 >/dev/null 2>&1 &\necho $! >>pids\necho $$ >>pids\nread -r _\necho '{{\"protocol\":1}}'\n{then}"
+    );
+    lab.write("p.sh", script).write("s.toml", format!("{SMALL}scheduler = {{ timeout = 3, policies = ['minql', {{ name = 'external', label = 'broken', command = ['sh', 'p.sh'] }}] }}"));
+    lab
+}
+
+#[cfg(target_os = "linux")]
+fn all_are_gone(lab: &Lab) {
+    let is_gone = |pid: &str| {
+        std::fs::read_to_string(format!("/proc/{pid}/stat"))
+            .map_or(true, |stat| stat.contains(") Z "))
+    };
+    eventually("the policy's processes ended", || lab.read("pids").lines().all(is_gone));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_broken_policy_ends_just_its_own_run_and_leaves_no_process() {
+    let replying = |reply: &str| format!("while read -r _; do echo '{reply}'; done");
+    let cases = [
+        ("echo oops >&2; exit 3".to_owned(), "after saying: oops"),
+        ("sleep 600".to_owned(), "no decision within 3 s"),
+        (replying("hello"), "it printed `hello`"),
+        (
+            replying(r#"{"moves":[{"do":"assign","task":0,"machine":7}]}"#),
+            "there is no such machine",
+        ),
+        (replying(r#"{"moves":[{"do":"wake_at","time":0}]}"#), "not in the future"),
+        (replying(r#"{"moves":[]}"#), "leaves tasks pending"),
+    ];
+    for (then, cause) in cases {
+        let lab = broken(&then);
+        lab.call("run s.toml --out out --no-figures --allow-exec")
+            .fails(1, &["policy broken failed at ", cause]);
+        let statuses: Vec<String> =
+            lab.rows("out/runs.csv").iter().map(|run| pick(run, "status unfinished")).collect();
+        assert_eq!(statuses, ["complete 0", "error 5"]);
+        all_are_gone(&lab);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn no_process_outlives_a_killed_idlegrid() {
+    let lab = broken("touch begun; sleep 600");
+    let mut child = lab
+        .command(&["run", "s.toml", "--allow-exec", "--set", "scheduler.timeout=600"])
+        .spawn()
+        .unwrap();
+    eventually("the policy began", || lab.path("begun").exists());
+    child.kill().and_then(|()| child.wait()).unwrap();
+    all_are_gone(&lab);
+}
+
+#[test]
+#[ignore = "builds the example"]
+fn the_rust_example_gets_the_whole_command_line() {
+    let lab = Lab::new();
+    let example = |arguments: &[&str]| {
+        Reply::of(
+            Command::new(env!("CARGO"))
+                .args(["run", "--quiet", "--release", "--example", "own_policy", "--"])
+                .args(arguments)
+                .current_dir(project("")),
+        )
+    };
+    let (run, out) = (["run", "examples/own_policy.toml", "--out"], lab.path("out"));
+    example(&[&run[..], &[out.to_str().unwrap()]].concat()).ok();
+    let runs = lab.rows("out/runs.csv");
+    assert!(runs.len() == 240 && runs.iter().all(|run| run["status"] == "complete"));
+    assert!(lab.read("out/figures/makespan.svg").contains("cautious"));
+    example(&["check", run[1], "--set", "scheduler.policies.cautious.typo=1"])
+        .fails(2, &["unknown key `typo`"]);
+    assert!(include_str!("../../examples/own_policy.rs").lines().count() < 60);
+}
