@@ -72,6 +72,8 @@ pub(super) struct Passes {
     /// Whether something unforeseen has happened since the last pass.
     surprised: bool,
     last_pass: Option<Time>,
+    /// The first time from the present on at which a pass may fall, kept to save a division at every event.
+    chance: Time,
     waits: BinaryHeap<Reverse<(Time, TaskId)>>,
     wakes: BinaryHeap<Reverse<Time>>,
 }
@@ -82,6 +84,7 @@ impl Passes {
             reschedule,
             surprised: false,
             last_pass: None,
+            chance: Time::ZERO - Time::NEVER,
             waits: BinaryHeap::new(),
             wakes: BinaryHeap::new(),
         }
@@ -129,14 +132,14 @@ impl Passes {
             .min(self.wakes.peek().map_or(Time::NEVER, |wake| wake.0))
     }
 
-    fn next_pass(&self, now: Time) -> Time {
+    fn next_pass(&mut self, now: Time) -> Time {
         // Tasks of no length make an instant go round again, which is no reason for a second timed pass.
         let had_pass = self.last_pass == Some(now) && self.reschedule != Reschedule::Always;
-        if self.surprised {
-            self.reschedule.first_from(if had_pass { now + Time::TICK } else { now })
-        } else {
-            Time::NEVER
+        let from = if had_pass { now + Time::TICK } else { now };
+        if self.chance < from {
+            self.chance = self.reschedule.first_from(from);
         }
+        if self.surprised { self.chance } else { Time::NEVER }
     }
 
     fn next_wait(&mut self, view: &View) -> Time {

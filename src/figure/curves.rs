@@ -12,6 +12,7 @@ use crate::report::{Scale, estimate_fields};
 
 /// The points of a distribution that are drawn.
 const RESOLUTION: usize = 200;
+const SHOWN_PERCENT: f64 = 99.0;
 
 impl<'a> Scene<'a> {
     pub(super) fn trade_off(&self) -> Figure {
@@ -139,15 +140,17 @@ impl<'a> Scene<'a> {
                 .chain(sampled.map(|&time| (time, share(time))))
                 .collect::<Vec<_>>()
         };
-        let curves: Vec<Vec<(f64, f64)>> = self.series.iter().map(pooled).collect();
-        let scale = Scale::new(
-            "Flow time",
-            true,
-            curves.iter().flatten().fold(0.0, |greatest, point| point.0.max(greatest)),
-        );
+        let mut curves: Vec<Vec<(f64, f64)>> = self.series.iter().map(pooled).collect();
+        // The slowest task in a hundred would take most of the axis.
+        let reach = curves
+            .iter()
+            .filter_map(|curve| curve.iter().find(|point| point.1 >= SHOWN_PERCENT))
+            .fold(0.0, |reach, point| point.0.max(reach));
+        curves.iter_mut().for_each(|curve| curve.retain(|point| point.0 <= reach));
+        let scale = Scale::new("Flow time", true, reach);
         let axes = [self.x_axis(&scale.title).including(0.0), self.y_axis("Tasks completed (%)")];
         let about = format!(
-            "From arrival to completion; all tasks of {} run{}.",
+            "From arrival to completion, over {} run{}, up to the 99th percentile.",
             self.replications(),
             if self.replications() > 1 { "s" } else { "" }
         );

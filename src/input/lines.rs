@@ -116,7 +116,8 @@ impl Lines {
     /// The next line that is neither blank nor a comment.
     pub(crate) fn next_content(&mut self, comments: &[char]) -> Result<Option<Line<'_>>> {
         while self.advance()? {
-            let content = self.text.split(comments).next().unwrap_or_default();
+            let end = self.text.bytes().position(|byte| comments.contains(&char::from(byte)));
+            let content = &self.text[..end.unwrap_or(self.text.len())];
             if !content.trim().is_empty() {
                 self.text.truncate(content.len());
                 return Ok(Some(self.current()));

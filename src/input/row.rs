@@ -149,6 +149,28 @@ impl Table {
         })
     }
 
+    /// The usual time, read without floats: seconds with at most six decimals, in a file that has shown its mark to be a point.
+    fn plain_seconds(&self, field: &str, unit: Option<TimeUnit>) -> Option<Time> {
+        let known = &self.conventions;
+        let (mut micros, mut scale) = (0, None);
+        for byte in field.bytes().take(18) {
+            match (byte, scale) {
+                (b'0'..=b'9', Some(2..) | None) => {
+                    (micros, scale) =
+                        (10 * micros + i64::from(byte - b'0'), scale.map(|scale: i64| scale / 10))
+                }
+                (b'.', None) if known.mark.get() == Some(DecimalMark::Point) && field.len() > 1 => {
+                    scale = Some(1_000_000)
+                }
+                _ => return None,
+            }
+        }
+        let is_seconds =
+            unit.is_none_or(|unit| unit == TimeUnit::S) && known.dialect.time_unit.is_none();
+        Some(Time::from_micros(micros).times(scale.unwrap_or(1_000_000)))
+            .filter(|&time| is_seconds && (1..18).contains(&field.len()) && time <= Time::LIMIT)
+    }
+
     /// A number in its unit, or a date as the time since 1970.
     fn instant(&self, field: &str, unit: Option<TimeUnit>) -> Result<Time, String> {
         let (time, clock) = match self.number(field) {
@@ -217,6 +239,15 @@ impl Row<'_> {
     }
 
     pub(crate) fn instant(&self, column: usize) -> Result<Time> {
+        let known = &self.table.conventions;
+        if let Some(time) = self
+            .table
+            .plain_seconds(self.field(column), known.units[column])
+            .filter(|_| known.clock.get() == Some(Clock::Numbers))
+        {
+            return Ok(time);
+        }
+
         self.table
             .instant(self.text(column)?, self.table.conventions.units[column])
             .map_err(|fault| self.fault(column, &fault))
@@ -224,6 +255,12 @@ impl Row<'_> {
 
     /// A number in its unit, `1:30:00` or `90m`.
     pub(crate) fn duration(&self, column: usize) -> Result<Time> {
+        if let Some(time) =
+            self.table.plain_seconds(self.field(column), self.table.conventions.units[column])
+        {
+            return Ok(time);
+        }
+
         let field = self.text(column)?;
         let time = match self.table.number(field) {
             Ok(amount) => self.table.in_unit(amount, self.table.conventions.units[column]),

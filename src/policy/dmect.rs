@@ -45,12 +45,21 @@ impl Dmect {
         tasks.sort_unstable();
         self.youngest = tasks.last().map(|last| last.0);
         plan.take_back_queued();
+        let fastest = plan.fastest_up();
+        let is_patient = |view: &View, task: TaskId, since: Time| {
+            view.now() <= self.deadline(view, task, since, fastest)
+        };
+        let searching: Vec<TaskId> = tasks
+            .iter()
+            .filter(|(task, queued)| {
+                queued.is_none_or(|(_, since)| !is_patient(plan, *task, since))
+            })
+            .map(|waiting| waiting.0)
+            .collect();
+        plan.expect_searches(&searching, 1);
         for (task, queued) in tasks {
-            let fastest = plan.fastest_up();
             let machine = match queued {
-                Some((own, since)) if plan.now() <= self.deadline(plan, task, since, fastest) => {
-                    own
-                }
+                Some((own, since)) if is_patient(plan, task, since) => own,
                 Some((own, _)) => {
                     let best = plan.least_offer(task);
                     if best.completion < plan.completion(task, own) { best.machine } else { own }
@@ -86,7 +95,9 @@ impl Policy for Dmect {
         if plan.is_pass() && plan.up_count() > 0 {
             self.pass(plan);
         } else {
-            oldest_pending(plan).into_iter().for_each(|task| self.place(plan, task));
+            let tasks = oldest_pending(plan);
+            plan.expect_searches(&tasks, 1);
+            tasks.into_iter().for_each(|task| self.place(plan, task));
         }
     }
 }

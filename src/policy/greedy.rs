@@ -5,17 +5,18 @@ use std::cmp::Reverse;
 use crate::state::{Offer, Plan, Shortlist, View};
 use crate::units::{MachineId, TaskId, Time};
 
-/// Offers kept for each task, so that few need a new search when a machine's ready time moves.
-const KEPT: usize = 8;
-
-/// Tasks with the same estimates on every machine.
-pub(super) struct Twins {
+/// Tasks with the same estimates on every machine. `KEPT` offers are kept, so that few need a new search when a ready time moves.
+pub(super) struct Twins<const KEPT: usize = 8> {
     /// Oldest last.
-    tasks: Vec<TaskId>,
-    offers: Shortlist<KEPT>,
+    pub(super) tasks: Vec<TaskId>,
+    pub(super) offers: Shortlist<KEPT>,
 }
 
-impl Twins {
+impl<const KEPT: usize> Twins<KEPT> {
+    pub(super) fn new(plan: &mut Plan, tasks: Vec<TaskId>) -> Self {
+        Self { offers: plan.shortlist(tasks[0]), tasks }
+    }
+
     pub(super) fn oldest(&self) -> TaskId {
         self.tasks[self.tasks.len() - 1]
     }
@@ -29,19 +30,33 @@ impl Twins {
         self.offers.offers()
     }
 
-    fn reprice(&mut self, plan: &mut Plan, machine: MachineId, ready: Time) {
-        let task = self.oldest();
-        let was_listed = self.offers.remove(machine);
+    /// Takes in that a machine is now `ready` later. Returns whether the offers have changed.
+    pub(super) fn reprice(&mut self, view: &View, machine: MachineId, ready: Time) -> bool {
+        let (task, was_listed) = (self.oldest(), self.offers.remove(machine));
         // Without a forecast an offer only worsens. With one, a later start may be a safer one.
-        if was_listed
-            || (plan.has_forecasts()
-                && self.offers.admits(Offer::new(ready + plan.estimate(task, machine), machine)))
-        {
-            self.offers.consider(Offer::new(plan.completion_after(task, machine, ready), machine));
-        }
-        if self.offers.offers().len() < 2 && !self.offers.is_whole() {
-            self.offers = plan.shortlist(task);
-        }
+        let may_enter = (was_listed || view.has_forecasts())
+            && self.offers.admits(Offer::new(ready + view.computing_time(task, machine), machine));
+        let has_entered = may_enter
+            && self
+                .offers
+                .consider(Offer::new(view.completion_after(task, machine, ready), machine));
+        was_listed || has_entered
+    }
+
+    /// Whether too few offers are left to know the best two.
+    pub(super) fn is_spent(&self) -> bool {
+        self.offers.offers().len() < 2 && !self.offers.is_whole()
+    }
+
+    pub(super) fn renew(&mut self, plan: &mut Plan) {
+        self.offers = plan.shortlist(self.oldest());
+    }
+
+    /// How much later the second-best machine would complete one of them.
+    pub(super) fn sufferage(&self) -> Time {
+        self.offers()
+            .get(1)
+            .map_or(Time::ZERO, |second| second.completion - self.offers()[0].completion)
     }
 }
 
@@ -60,12 +75,8 @@ pub(super) struct Unmapped(Vec<Twins>);
 
 impl Unmapped {
     pub(super) fn new(plan: &mut Plan, tasks: Vec<TaskId>) -> Self {
-        Self(
-            twins(plan, tasks)
-                .into_iter()
-                .map(|tasks| Twins { offers: plan.shortlist(tasks[0]), tasks })
-                .collect(),
-        )
+        plan.expect_searches(&tasks, 16);
+        Self(twins(plan, tasks).into_iter().map(|tasks| Twins::new(plan, tasks)).collect())
     }
 
     pub(super) fn groups(&self) -> &[Twins] {
@@ -76,10 +87,9 @@ impl Unmapped {
     pub(super) fn assign_next<U: Ord>(
         &mut self,
         plan: &mut Plan,
-        urgency: impl Fn(&[Offer]) -> U,
+        urgency: impl Fn(&Twins) -> U,
     ) -> Option<Offer> {
-        let rank =
-            |&group: &usize| (urgency(self.0[group].offers()), Reverse(self.0[group].oldest()));
+        let rank = |&group: &usize| (urgency(&self.0[group]), Reverse(self.0[group].oldest()));
         let next = (0..self.0.len()).max_by_key(rank)?;
         let offer = self.0[next].offers()[0];
         self.assign(plan, next, offer.machine);
@@ -94,6 +104,10 @@ impl Unmapped {
             self.0.swap_remove(group);
         }
         let ready = plan.ready(machine);
-        self.0.iter_mut().for_each(|group| group.reprice(plan, machine, ready));
+        for group in &mut self.0 {
+            if group.reprice(plan, machine, ready) && group.is_spent() {
+                group.renew(plan);
+            }
+        }
     }
 }

@@ -51,7 +51,7 @@ impl Policy for Selective {
                 std::iter::repeat_n(twins.offers()[0].completion.as_f64(), twins.count())
             });
             let end = end_by_spread(least.collect());
-            unmapped.assign_next(plan, |offers| end.urgency(offers[0]));
+            unmapped.assign_next(plan, |twins| end.urgency(twins.offers()[0]));
         }
     }
 }

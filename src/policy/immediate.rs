@@ -20,7 +20,11 @@ pub(crate) enum Immediate {
 
 impl Policy for Immediate {
     fn decide(&mut self, plan: &mut Plan) {
-        for task in oldest_pending(plan) {
+        let tasks = oldest_pending(plan);
+        if matches!(self, Self::Mct | Self::Switching { .. }) {
+            plan.expect_searches(&tasks, 1);
+        }
+        for task in tasks {
             let machine = self.choose(plan, task);
             plan.assign(task, machine);
         }

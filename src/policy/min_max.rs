@@ -1,10 +1,9 @@
 //! Min-Min and Max-Min (Ibarra and Kim 1977; Maheswaran et al. 1999): first the task whose least
 //! completion time is smallest, or largest.
 
-use std::cmp::Reverse;
-use std::collections::VecDeque;
-
-use super::greedy::{self, Unmapped};
+use super::by_work::ByWork;
+use super::columns;
+use super::greedy::Unmapped;
 use super::{Policy, batch};
 use crate::state::{Offer, Plan};
 use crate::units::{TaskId, Time};
@@ -45,6 +44,9 @@ impl End {
             plan.assign(task, offer.machine);
             return offer.completion;
         }
+        if self == Self::Min && !plan.runs_by_speed() && !plan.has_forecasts() {
+            return columns::min_min(plan, &tasks);
+        }
         let mut ends = Ends::new(plan, tasks);
         std::iter::from_fn(|| ends.assign_next(plan, self))
             .map(|offer| offer.completion)
@@ -72,55 +74,9 @@ impl Ends {
     pub(super) fn assign_next(&mut self, plan: &mut Plan, end: End) -> Option<Offer> {
         match self {
             Self::ByWork(sorted) => sorted.assign_next(plan, end),
-            Self::ByOffers(unmapped) => unmapped.assign_next(plan, |offers| end.urgency(offers[0])),
-        }
-    }
-}
-
-/// Tasks in order of work. When run times are `work / speed`, more work never completes sooner,
-/// so only the tasks at one end need pricing.
-pub(super) struct ByWork {
-    /// Groups of twins: those that start afresh, and those that first restore a checkpoint.
-    kinds: [VecDeque<Vec<TaskId>>; 2],
-}
-
-impl ByWork {
-    fn new(plan: &Plan, tasks: Vec<TaskId>) -> Self {
-        let (restoring, fresh) =
-            greedy::twins(plan, tasks).into_iter().partition(|twins| plan.has_checkpoint(twins[0]));
-        Self { kinds: [fresh, restoring] }
-    }
-
-    fn assign_next(&mut self, plan: &mut Plan, end: End) -> Option<Offer> {
-        let mut best = None;
-        for (kind, groups) in self.kinds.iter().enumerate() {
-            let mut outer: Option<(TaskId, Offer)> = None;
-            for inward in 0..groups.len() {
-                let position = if end == End::Min { inward } else { groups.len() - 1 - inward };
-                let task = groups[position][groups[position].len() - 1];
-                if outer.is_some_and(|(outer, _)| !may_tie(plan, outer, task)) {
-                    break;
-                }
-                let offer = plan.least_offer(task);
-                if outer.is_some_and(|(_, outer)| outer.completion != offer.completion) {
-                    break;
-                }
-                outer = Some((task, offer));
-                best = best.max(Some((end.urgency(offer), Reverse(task), offer, kind, position)));
+            Self::ByOffers(unmapped) => {
+                unmapped.assign_next(plan, |twins| end.urgency(twins.offers()[0]))
             }
         }
-        let (_, Reverse(task), offer, kind, position) = best?;
-        plan.assign(task, offer.machine);
-        self.kinds[kind][position].pop();
-        if self.kinds[kind][position].is_empty() {
-            self.kinds[kind].remove(position);
-        }
-        Some(offer)
     }
-}
-
-/// Whether two amounts of work are so close that their run times may round to the same microsecond.
-fn may_tie(plan: &mut Plan, a: TaskId, b: TaskId) -> bool {
-    let fastest = plan.fastest_up();
-    (plan.demand(a) - plan.demand(b)).abs() < 2.0 * plan.speed(fastest)
 }

@@ -1,6 +1,8 @@
 //! Scheduling policies, a file for each heuristic.
 
 mod blind;
+mod by_work;
+mod columns;
 mod copies;
 mod dmect;
 mod external;
@@ -10,7 +12,11 @@ mod immediate;
 mod local_search;
 mod min_max;
 mod minql;
+mod probes;
+mod sieve;
 mod sufferage;
+#[cfg(test)]
+mod tests;
 mod work_queue;
 
 use std::sync::Arc;

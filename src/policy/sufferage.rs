@@ -3,10 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::greedy::Unmapped;
-use super::{Policy, batch};
-use crate::state::{Offer, Plan};
-use crate::units::Time;
+use super::greedy::{Twins, Unmapped};
+use super::{Policy, batch, probes};
+use crate::state::Plan;
 
 /// Assigns one task at a time.
 pub(crate) struct Sufferage;
@@ -21,8 +20,11 @@ impl Policy for Sufferage {
             let machine = plan.least_offer(task).machine;
             return plan.assign(task, machine);
         }
+        if plan.runs_by_speed() && plan.up_count() > 1 {
+            return probes::map_by_sufferage(plan, tasks);
+        }
         let mut unmapped = Unmapped::new(plan, tasks);
-        while unmapped.assign_next(plan, sufferage).is_some() {}
+        while unmapped.assign_next(plan, Twins::sufferage).is_some() {}
     }
 }
 
@@ -33,7 +35,7 @@ impl Policy for SufferagePass {
         while !unmapped.groups().is_empty() {
             let mut claims = BTreeMap::new();
             for (group, twins) in unmapped.groups().iter().enumerate() {
-                let claim = (sufferage(twins.offers()), Reverse(twins.oldest()), group);
+                let claim = (twins.sufferage(), Reverse(twins.oldest()), group);
                 let held = claims.entry(twins.offers()[0].machine).or_insert(claim);
                 *held = claim.max(*held);
             }
@@ -44,8 +46,4 @@ impl Policy for SufferagePass {
             granted.into_iter().for_each(|(group, machine)| unmapped.assign(plan, group, machine));
         }
     }
-}
-
-fn sufferage(offers: &[Offer]) -> Time {
-    offers.get(1).map_or(Time::ZERO, |second| second.completion - offers[0].completion)
 }

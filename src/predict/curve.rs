@@ -69,6 +69,7 @@ enum Form {
 
 struct Steps {
     step: f64,
+    per_step: f64,
     by_step: Rc<[u8]>,
     /// The last starts the tail, where its slope is the rate of an exponential fall.
     knots: Box<[Knot]>,
@@ -94,7 +95,7 @@ impl Curve {
         let (mut survival, mut area, mut keeps) = (1.0, 0.0, 1.0);
         for bin in 0..bins.len() {
             let steps = bins.steps(bin);
-            let width = steps.len() as f64;
+            let width = f64::from(steps.len() as u32);
             keeps = 1.0 - hazard(bin).min(GREATEST_HAZARD);
             let after = (survival * power(keeps, steps.len())).max(FAINTEST);
             knots.push(Knot {
@@ -111,6 +112,7 @@ impl Curve {
             origin,
             form: Form::Likely(Steps {
                 step: step.as_f64(),
+                per_step: step.as_f64().recip(),
                 by_step: bins.by_step.clone(),
                 knots: knots.into(),
             }),
@@ -156,10 +158,9 @@ impl Curve {
 
 impl Steps {
     fn outlook(&self, start: Time, length: Time) -> Outlook {
-        let tail = self.knots[self.knots.len() - 1];
         // The tail has no memory, so a later start is as good as one at its beginning.
-        let from = (start.as_f64() / self.step).min(tail.from);
-        let (before, after) = (self.at(from), self.at(from + length.as_f64() / self.step));
+        let from = (start.as_f64() * self.per_step).min(f64::from(self.by_step.len() as u32));
+        let (before, after) = (self.at(from), self.at(from + length.as_f64() * self.per_step));
         let survival = (after.0 / before.0).min(1.0);
         let mean_time = ((after.1 - before.1) / before.0 * self.step)
             .clamp(survival * length.as_f64(), length.as_f64());
@@ -167,8 +168,9 @@ impl Steps {
     }
 
     /// Survival `steps` after the origin, and the area under it so far.
+    #[inline]
     fn at(&self, steps: f64) -> (f64, f64) {
-        let Some(&bin) = self.by_step.get(steps as usize) else {
+        let Some(&bin) = self.by_step.get(steps as u32 as usize) else {
             let tail = self.knots[self.knots.len() - 1];
             let past = steps - tail.from;
             let fall = libm::expm1(tail.slope * past);

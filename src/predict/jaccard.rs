@@ -1,11 +1,15 @@
 //! Prediction from the past windows that most resemble the present one (Rahman et al. 2010).
 //! The index of two windows is the share of equal positions, zeros included, as the paper has it.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
+use super::curve::Bins;
 use super::history::mask;
 use super::matches::Matches;
-use super::{Curve, Past, States, Subject, Survival, majority, packed};
+use super::patterns;
+use super::{Curve, Past, Record, States, Subject, Survival, majority, packed};
 
 /// Which of several equally good matches speaks. The paper is silent on this.
 #[derive(
@@ -28,6 +32,13 @@ pub(crate) struct Jaccard {
 }
 
 impl States for Jaccard {
+    fn next_samples(&self, record: &Record, history: usize) -> Option<Record> {
+        (self.ties == Ties::Majority
+            && self.window <= patterns::LONGEST_WINDOW
+            && self.window < history)
+            .then(|| patterns::predict(record, self.window, history))
+    }
+
     fn states(&self, past: &Past, machine: usize, steps: usize) -> u64 {
         let up = past.history.up(machine);
         if past.history.is_constant(machine) {
@@ -52,6 +63,25 @@ impl States for Jaccard {
 pub(crate) struct Voting(pub(crate) Vec<Jaccard>);
 
 impl States for Voting {
+    fn next_samples(&self, record: &Record, history: usize) -> Option<Record> {
+        let votes: Vec<Record> = self
+            .0
+            .iter()
+            .map(|voter| voter.next_samples(record, history))
+            .collect::<Option<_>>()?;
+        Some(record.by_words(|at| {
+            // Bit by bit, `at_least[n]` says whether n voters so far say up.
+            let mut at_least = vec![0; votes.len() / 2 + 2];
+            at_least[0] = u64::MAX;
+            for vote in &votes {
+                (1..at_least.len())
+                    .rev()
+                    .for_each(|n| at_least[n] |= at_least[n - 1] & vote.word(at));
+            }
+            at_least[at_least.len() - 1]
+        }))
+    }
+
     fn states(&self, past: &Past, machine: usize, steps: usize) -> u64 {
         let votes: Vec<u64> =
             self.0.iter().map(|voter| voter.states(past, machine, steps)).collect();
@@ -90,26 +120,54 @@ struct Followed {
     outages: f64,
 }
 
+/// Counts a window for each of the `lengths` for which they stayed up.
+fn follow(
+    followed: &mut [Followed],
+    bins: &Bins,
+    mut lengths: Range<usize>,
+    weight: f64,
+    went_down: bool,
+) {
+    let outage = f64::from(u8::from(went_down));
+    while !lengths.is_empty() {
+        let bin = bins.of(lengths.start);
+        let steps = bins.steps(bin);
+        let (first, end) = (lengths.start, lengths.end.min(steps.end));
+        let total = weight * (end - first) as i32 as f64;
+        followed[bin].leaving += total;
+        followed[bin].steps +=
+            total * (0.5 * (first + end - 1 - 2 * steps.start) as i32 as f64 + outage);
+        followed[bin].outages += total * outage;
+        lengths.start = end;
+    }
+}
+
 impl Survival for JaccardSurvival {
     fn curve(&self, past: &Past, subject: Subject) -> Curve {
         let window = self.weights.len() - 1;
         let (up, held) = (past.history.up(subject.machine), past.history.held(subject.machine));
         let present = if subject.fresh { up.word(0) << 1 | 1 } else { up.word(0) };
         let mut followed = vec![Followed::default(); past.bins.len()];
+        let (mut ago, oldest) = (1, past.history.len().saturating_sub(window));
+        // For how many steps the machine stayed up after window `ago - 1`, and whether it then went down.
         let (mut lasted, mut went_down) = (0, false);
-        for ago in 1..=past.history.len().saturating_sub(window) {
+        while ago <= oldest {
+            let samples = up.word(ago);
+            if samples & 1 == 0 {
+                // No sample that follows one that is down is held, so the count starts again.
+                (ago, lasted, went_down) = (ago + samples.trailing_zeros() as usize, 0, true);
+                continue;
+            }
             (lasted, went_down) =
                 if held.get(ago - 1) { (lasted + 1, went_down) } else { (0, true) };
-            if up.get(ago) {
-                let weight =
-                    self.weights[((up.word(ago) ^ present) & mask(window)).count_ones() as usize];
-                let bin = past.bins.of(lasted);
-                let outage = f64::from(u8::from(went_down));
-                followed[bin].leaving += weight;
-                followed[bin].steps +=
-                    weight * ((lasted - past.bins.steps(bin).start) as f64 + outage);
-                followed[bin].outages += weight * outage;
-            }
+            // The windows inside one up interval are alike, and are followed together.
+            let alike = (samples.trailing_ones() as usize)
+                .saturating_sub(window)
+                .min(held.word(ago).trailing_ones() as usize)
+                .min(oldest - ago);
+            let weight = self.weights[((samples ^ present) & mask(window)).count_ones() as usize];
+            follow(&mut followed, &past.bins, lasted..lasted + alike + 1, weight, went_down);
+            (ago, lasted) = (ago + alike + 1, lasted + alike);
         }
         let uptime = past.uptimes.uptime(subject);
         let mut passing: f64 = followed.iter().map(|bin| bin.leaving).sum();

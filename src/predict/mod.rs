@@ -12,6 +12,8 @@ mod logistic;
 mod matches;
 mod oracle;
 mod past;
+mod patterns;
+mod record;
 mod simple;
 mod spells;
 mod uptime;
@@ -26,6 +28,7 @@ pub(crate) use hybrid::Hybrid;
 pub(crate) use jaccard::{Jaccard, JaccardSurvival, Ties, Voting};
 pub(crate) use learners::{NaiveBayes, NearestNeighbours};
 pub(crate) use past::{Past, Sampling};
+pub(crate) use record::Record;
 pub(crate) use simple::Simple;
 
 use self::calibrated::Calibrated;
@@ -41,6 +44,11 @@ pub(crate) trait States {
 
     /// Bit `i` is the state `i + 1` samples ahead, for `steps` samples, at most [`LONGEST_LOOKAHEAD`].
     fn states(&self, past: &Past, machine: usize, steps: usize) -> u64;
+
+    /// A shortcut for scoring, where there is one: at each sample of a record, what `states` would say of the next.
+    fn next_samples(&self, _record: &Record, _history: usize) -> Option<Record> {
+        None
+    }
 }
 
 pub(crate) const LONGEST_LOOKAHEAD: usize = 24;

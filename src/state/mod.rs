@@ -1,6 +1,7 @@
 //! What a scheduler can observe, and the moves that it can make.
 
 mod checkpoint;
+mod offer;
 mod plan;
 mod price;
 mod run_times;
@@ -9,9 +10,9 @@ mod update;
 mod view;
 
 pub(crate) use checkpoint::{Checkpoints, Every, Pauses};
+pub use offer::Offer;
+pub(crate) use offer::Shortlist;
 pub use plan::Plan;
 pub(crate) use plan::Requests;
 pub(crate) use run_times::RunTimes;
-pub use search::Offer;
-pub(crate) use search::Shortlist;
 pub use view::{Running, View};

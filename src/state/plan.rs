@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::search::{Offer, Shortlist};
+use super::offer::{Offer, Shortlist};
 use super::view::{Place, View};
 use crate::units::{MachineId, TaskId, Time};
 
@@ -53,6 +53,11 @@ impl<'a> Plan<'a> {
     /// The fastest machine that is up, of which there must be one.
     pub(crate) fn fastest_up(&mut self) -> MachineId {
         self.view.fastest_up()
+    }
+
+    /// Speeds up about so many searches for each of `tasks` in this decision.
+    pub(crate) fn expect_searches(&mut self, tasks: &[TaskId], each: usize) {
+        self.view.expect_searches(tasks, each);
     }
 
     pub(crate) fn shortlist<const N: usize>(&mut self, task: TaskId) -> Shortlist<N> {

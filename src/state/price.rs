@@ -1,5 +1,6 @@
 //! The one mechanism of availability awareness: the view prices a task on a machine.
 
+use super::checkpoint::Pauses;
 use super::view::View;
 use crate::predict::{Curve, Outlook};
 use crate::units::{MachineId, TaskId, Time};
@@ -18,7 +19,20 @@ impl View {
     /// Like `completion`, for a task that starts after `wait`. It is never less than `wait` plus
     /// the estimate, and it grows with the task's work; the fast searches rely on both.
     pub fn completion_after(&self, task: TaskId, machine: MachineId, wait: Time) -> Time {
-        let run = self.estimate(task, machine);
+        self.priced(self.estimate(task, machine), machine, wait)
+    }
+
+    /// The least `completion` of any task with this demand, where run times go by speed.
+    pub(super) fn completion_of_demand(&self, demand: f64, machine: MachineId) -> Time {
+        let pauses = Pauses { restore: Time::ZERO, ..self.pauses };
+        self.priced(
+            pauses.duration(Time::nearest(demand / self.speed(machine))),
+            machine,
+            self.ready(machine),
+        )
+    }
+
+    fn priced(&self, run: Time, machine: MachineId, wait: Time) -> Time {
         wait + run
             + self
                 .curve(machine)
@@ -53,6 +67,11 @@ impl View {
     /// Whether every machine's forecast may have changed since the last decision.
     pub fn forecast_is_new(&self) -> bool {
         self.forecast_is_new
+    }
+
+    /// Whether an offer is just a wait plus work over speed.
+    pub(crate) fn has_straight_prices(&self) -> bool {
+        self.runs_by_speed() && !self.has_forecasts() && self.pauses.every == Time::NEVER
     }
 
     pub(crate) fn has_forecasts(&self) -> bool {

@@ -1,97 +1,63 @@
 //! Finds the machines on which a task completes soonest, without pricing every one.
+//!
+//! Machines are the leaves of a tree, in order of speed. Each node knows their greatest speed and
+//! the earliest that any of them would complete a task of some small demand, and those two bound
+//! all their offers for any larger one.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::offer::{Offer, Shortlist};
 use super::view::View;
 use crate::units::{MachineId, TaskId, Time};
 
-/// A machine and the time from now at which it would complete a task. Offers sort best first,
-/// and equal ones by machine number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub struct Offer {
-    /// As [`View::completion`] gives it.
-    pub completion: Time,
-    /// The machine.
-    pub machine: MachineId,
-}
+/// What the rounding of run times can take off a bound.
+const ROUNDING: Time = Time::from_micros(4);
 
-impl Offer {
-    const NONE: Self = Self { completion: Time::NEVER, machine: MachineId::new(u32::MAX as usize) };
-
-    pub(crate) fn new(completion: Time, machine: MachineId) -> Self {
-        Self { completion, machine }
-    }
-}
-
-/// Up to `N` offers, best first. No machine outside the list offers better than `bar`.
-#[derive(Clone)]
-pub(crate) struct Shortlist<const N: usize> {
-    offers: [Offer; N],
-    len: usize,
-    bar: Offer,
-}
-
-impl<const N: usize> Shortlist<N> {
-    fn new() -> Self {
-        Self { offers: [Offer::NONE; N], len: 0, bar: Offer::NONE }
-    }
-
-    pub(crate) fn offers(&self) -> &[Offer] {
-        &self.offers[..self.len]
-    }
-
-    /// Whether every machine that is up is on the list.
-    pub(crate) fn is_whole(&self) -> bool {
-        self.bar == Offer::NONE
-    }
-
-    pub(crate) fn admits(&self, offer: Offer) -> bool {
-        offer < self.bar
-    }
-
-    pub(crate) fn consider(&mut self, offer: Offer) {
-        if !self.admits(offer) {
-            return;
-        }
-        let mut at = self.len.min(N - 1);
-        self.len = at + 1;
-        while at > 0 && offer < self.offers[at - 1] {
-            self.offers[at] = self.offers[at - 1];
-            at -= 1;
-        }
-        self.offers[at] = offer;
-        if self.len == N {
-            self.bar = self.offers[N - 1];
-        }
-    }
-
-    /// Returns whether the machine was on the list.
-    pub(crate) fn remove(&mut self, machine: MachineId) -> bool {
-        let Some(at) = self.offers().iter().position(|offer| offer.machine == machine) else {
-            return false;
-        };
-        self.offers.copy_within(at + 1.., at);
-        self.len -= 1;
-        true
-    }
-}
-
-/// A tree over the machines in order of speed. Each node knows the earliest that any machine under
-/// it is free, and their greatest speed, which together bound all their offers from below.
 /// It is built on first use, so policies without estimates pay nothing for it.
 #[derive(Clone, Default)]
 pub(super) struct ReadyIndex {
     /// Node `n` has the children `2n` and `2n + 1`; the second half holds the leaves.
     nodes: Vec<Node>,
     leaf_of: Vec<u32>,
+    /// For no demand at all: when machines are free. It lasts from one decision to the next.
+    free: Earliest,
     stale: Vec<MachineId>,
     is_stale: Vec<bool>,
+    /// For the batch that is being mapped, by rising demand. They count expected waste, and so bound far better.
+    bands: Vec<Band>,
+    /// The machines that have changed since the bands were chosen.
+    changes: Vec<MachineId>,
 }
 
 #[derive(Clone, Copy)]
 struct Node {
-    free: Time,
-    speed: f64,
+    /// Just under 1 over the greatest speed.
+    pace: f64,
     lowest: MachineId,
+    has_one_speed: bool,
+}
+
+/// For each node; `NEVER` stands for machines that are down.
+#[derive(Clone, Default)]
+struct Earliest(Vec<Time>);
+
+#[derive(Clone)]
+struct Band {
+    demand: f64,
+    earliest: Earliest,
+    changes_seen: usize,
+}
+
+impl Earliest {
+    fn set(&mut self, leaf: u32, mut time: Time) {
+        let mut node = leaf as usize;
+        while node > 0 && self.0[node] != time {
+            self.0[node] = time;
+            time = time.min(self.0[node ^ 1]);
+            node /= 2;
+        }
+    }
 }
 
 impl ReadyIndex {
@@ -100,63 +66,205 @@ impl ReadyIndex {
             *flag = true;
             self.stale.push(machine);
         }
+        if !self.bands.is_empty() {
+            self.changes.push(machine);
+        }
+    }
+
+    pub(super) fn drop_bands(&mut self) {
+        self.bands.clear();
+        self.changes.clear();
     }
 
     fn new(speeds: &[f64]) -> Self {
         let mut order: Vec<MachineId> = (0..speeds.len()).map(MachineId::new).collect();
         order.sort_by(|a, b| speeds[b.index()].total_cmp(&speeds[a.index()]));
         let leaves = speeds.len().next_power_of_two();
-        let mut nodes =
-            vec![
-                Node { free: Time::NEVER, speed: f64::MIN_POSITIVE, lowest: Offer::NONE.machine };
-                2 * leaves
-            ];
-        let mut leaf_of = vec![0; speeds.len()];
+        let pace = |machine: MachineId| (1.0 - 1e-14) / speeds[machine.index()];
+        let padding = Node {
+            pace: pace(order[order.len() - 1]),
+            lowest: Offer::NONE.machine,
+            has_one_speed: true,
+        };
+        let (mut nodes, mut leaf_of) = (vec![padding; 2 * leaves], vec![0; speeds.len()]);
         for (leaf, &machine) in (leaves..).zip(&order) {
-            nodes[leaf] =
-                Node { free: Time::NEVER, speed: speeds[machine.index()], lowest: machine };
+            nodes[leaf] = Node { pace: pace(machine), lowest: machine, has_one_speed: true };
             leaf_of[machine.index()] = leaf as u32;
         }
         for node in (1..leaves).rev() {
-            nodes[node] = Node {
-                lowest: nodes[2 * node].lowest.min(nodes[2 * node + 1].lowest),
-                ..nodes[2 * node]
-            };
+            let (left, right) = (nodes[2 * node], nodes[2 * node + 1]);
+            let speed = |node: Node| speeds.get(node.lowest.index());
+            let has_one_speed = left.has_one_speed
+                && right.has_one_speed
+                && speed(right).is_none_or(|right| speed(left) == Some(right));
+            nodes[node] =
+                Node { pace: left.pace, lowest: left.lowest.min(right.lowest), has_one_speed };
         }
-        Self { nodes, leaf_of, stale: order, is_stale: vec![true; speeds.len()] }
+        Self {
+            free: Earliest(vec![Time::NEVER; nodes.len()]),
+            nodes,
+            leaf_of,
+            stale: order,
+            is_stale: vec![true; speeds.len()],
+            ..Self::default()
+        }
+    }
+}
+
+struct Search<'a, const N: usize> {
+    view: &'a View,
+    task: TaskId,
+    demand: f64,
+    earliest: &'a [Time],
+    base: f64,
+    list: Shortlist<N>,
+}
+
+impl<const N: usize> Search<'_, N> {
+    #[inline(always)]
+    fn bound(&self, node: usize) -> Offer {
+        let (earliest, Node { pace, lowest, has_one_speed }) =
+            (self.earliest[node], self.view.index.nodes[node]);
+        if earliest == Time::NEVER {
+            return Offer::NONE;
+        }
+        // Machines of one speed often tie, and only an exact bound tells those apart.
+        let more = if has_one_speed && 2 * node < self.earliest.len() {
+            Time::nearest(self.demand / self.view.speed(lowest))
+                - Time::nearest(self.base / self.view.speed(lowest))
+        } else {
+            Time::nearest((self.demand - self.base) * pace) - ROUNDING
+        };
+        Offer::new((earliest - self.view.now).max(Time::ZERO) + more, lowest)
     }
 
-    fn set_free(&mut self, machine: MachineId, mut free: Time) {
-        let mut node = self.leaf_of[machine.index()] as usize;
-        while node > 0 && self.nodes[node].free != free {
-            self.nodes[node].free = free;
-            free = free.min(self.nodes[node ^ 1].free);
-            node /= 2;
+    /// For a long list, which a walk from left to right would fill with poor offers first.
+    fn take_best_first(&mut self) {
+        let mut frontier = BinaryHeap::with_capacity(8 * N);
+        frontier.push(Reverse((self.bound(1), 1)));
+        while let Some(Reverse((mut least, mut node))) = frontier
+            .pop()
+            .filter(|top| top.0.0.completion < Time::NEVER && self.list.admits(top.0.0))
+        {
+            while 2 * node < self.earliest.len() && self.list.admits(least) {
+                let (left, right) =
+                    ((self.bound(2 * node), 2 * node), (self.bound(2 * node + 1), 2 * node + 1));
+                frontier.push(Reverse(left.max(right)));
+                (least, node) = left.min(right);
+            }
+            self.descend(node, least);
         }
+    }
+
+    fn descend(&mut self, node: usize, bound: Offer) {
+        if !self.list.admits(bound) {
+            return;
+        }
+        if 2 * node >= self.earliest.len() {
+            self.list.consider(Offer::new(
+                self.view.completion(self.task, bound.machine),
+                bound.machine,
+            ));
+            return;
+        }
+        let (left, right) =
+            ((self.bound(2 * node), 2 * node), (self.bound(2 * node + 1), 2 * node + 1));
+        let (first, second) = if left <= right { (left, right) } else { (right, left) };
+        self.descend(first.1, first.0);
+        self.descend(second.1, second.0);
     }
 }
 
 impl View {
     pub(super) fn shortlist<const N: usize>(&mut self, task: TaskId) -> Shortlist<N> {
-        let mut list = Shortlist::new();
-        if self.runs_by_speed() {
-            self.refresh_index();
-            self.descend(1, self.bound(1, task), task, &mut list);
-        } else {
-            self.up_machines().for_each(|machine| {
-                list.consider(Offer::new(self.completion(task, machine), machine))
-            });
+        let (mut list, demand) = (Shortlist::new(), self.demand(task));
+        if !self.runs_by_speed() {
+            for machine in self.up_machines() {
+                list.consider(Offer::new(self.completion(task, machine), machine));
+            }
+            return list;
         }
-        list
+        let band = self.index.bands.partition_point(|band| band.demand <= demand).checked_sub(1);
+        match band {
+            Some(band) => self.refresh_band(band),
+            None => self.refresh_index(),
+        }
+        let (earliest, base) = band
+            .map(|band| &self.index.bands[band])
+            .map_or((&self.index.free, 0.0), |band| (&band.earliest, band.demand));
+        let mut search = Search { view: self, task, demand, earliest: &earliest.0, base, list };
+        if N > 8 {
+            search.take_best_first()
+        } else {
+            search.descend(1, search.bound(1))
+        }
+        search.list
+    }
+
+    /// Prepares for about so many searches for each of `tasks` in this decision.
+    pub(super) fn expect_searches(&mut self, tasks: &[TaskId], each: usize) {
+        // A band costs a price for every machine, and another for every assignment.
+        let count = ((self.counts.up.min(tasks.len()) * each).isqrt() / 3)
+            .min(tasks.len() * each / 32)
+            .min((1 << 23) / self.machines.len());
+        if count < 2 || !self.runs_by_speed() || (each == 1 && !self.has_forecasts()) {
+            return;
+        }
+        self.refresh_index();
+        self.index.drop_bands();
+        let mut demands: Vec<f64> = tasks.iter().map(|&task| self.demand(task)).collect();
+        demands.sort_unstable_by(f64::total_cmp);
+        // A search costs as much as its band is wide, which makes the square root the best measure to share out.
+        let widths = || demands.windows(2).map(|pair| (pair[1] - pair[0]).sqrt());
+        let (share, mut left) = (widths().sum::<f64>() / count as f64, 0.0);
+        for (&demand, width) in demands.iter().zip([0.0].into_iter().chain(widths())) {
+            left -= width;
+            if left < 0.0 || self.index.bands.is_empty() {
+                self.index.bands.push(Band {
+                    demand,
+                    earliest: Earliest::default(),
+                    changes_seen: 0,
+                });
+                left = share;
+            }
+        }
+    }
+
+    fn refresh_band(&mut self, band: usize) {
+        let mut earliest = std::mem::take(&mut self.index.bands[band].earliest);
+        let (index, Band { demand, changes_seen, .. }) = (&self.index, &self.index.bands[band]);
+        let time = |machine| {
+            if self.is_up(machine) {
+                (self.now + self.completion_of_demand(*demand, machine))
+                    .min(Time::NEVER - Time::TICK)
+            } else {
+                Time::NEVER
+            }
+        };
+        if earliest.0.is_empty() || index.changes.len() - changes_seen > self.machines.len() {
+            earliest.0.resize(index.nodes.len(), Time::NEVER);
+            self.machines().for_each(|machine| {
+                earliest.0[index.leaf_of[machine.index()] as usize] = time(machine)
+            });
+            (1..index.nodes.len() / 2).rev().for_each(|node| {
+                earliest.0[node] = earliest.0[2 * node].min(earliest.0[2 * node + 1])
+            });
+        } else {
+            index.changes[*changes_seen..]
+                .iter()
+                .for_each(|&machine| earliest.set(index.leaf_of[machine.index()], time(machine)));
+        }
+        self.index.bands[band] =
+            Band { demand: *demand, earliest, changes_seen: index.changes.len() };
     }
 
     pub(super) fn fastest_up(&mut self) -> MachineId {
         self.refresh_index();
-        let (nodes, mut node) = (&self.index.nodes, 1);
-        while 2 * node < nodes.len() {
-            node = 2 * node + usize::from(nodes[2 * node].free == Time::NEVER);
+        let (free, mut node) = (&self.index.free.0, 1);
+        while 2 * node < free.len() {
+            node = 2 * node + usize::from(free[2 * node] == Time::NEVER);
         }
-        nodes[node].lowest
+        self.index.nodes[node].lowest
     }
 
     fn refresh_index(&mut self) {
@@ -167,46 +275,15 @@ impl View {
             let state = &self.machines[machine.index()];
             let busy_until =
                 state.running.map_or(self.now, |running| running.expected_end) + state.queued_time;
-            // `NEVER` stands for a machine that is down.
-            let free = if state.up_since.is_some() {
-                busy_until.min(Time::NEVER - Time::TICK)
-            } else {
-                Time::NEVER
-            };
             self.index.is_stale[machine.index()] = false;
-            self.index.set_free(machine, free);
+            self.index.free.set(
+                self.index.leaf_of[machine.index()],
+                if state.up_since.is_some() {
+                    busy_until.min(Time::NEVER - Time::TICK)
+                } else {
+                    Time::NEVER
+                },
+            );
         }
-    }
-
-    fn bound(&self, node: usize, task: TaskId) -> Offer {
-        match self.index.nodes[node] {
-            Node { free: Time::NEVER, .. } => Offer::NONE,
-            Node { free, speed, lowest } => Offer::new(
-                (free - self.now).max(Time::ZERO) + Time::nearest(self.demand(task) / speed),
-                lowest,
-            ),
-        }
-    }
-
-    fn descend<const N: usize>(
-        &self,
-        node: usize,
-        bound: Offer,
-        task: TaskId,
-        list: &mut Shortlist<N>,
-    ) {
-        if !list.admits(bound) {
-            return;
-        }
-        if 2 * node >= self.index.nodes.len() {
-            return list.consider(Offer::new(self.completion(task, bound.machine), bound.machine));
-        }
-        let (left, right) = (
-            (self.bound(2 * node, task), 2 * node),
-            (self.bound(2 * node + 1, task), 2 * node + 1),
-        );
-        let (first, second) = if left <= right { (left, right) } else { (right, left) };
-        self.descend(first.1, first.0, task, list);
-        self.descend(second.1, second.0, task, list);
     }
 }

@@ -306,6 +306,7 @@ impl View {
             self.machines[machine.index()].changed = false;
         }
         self.forecast_is_new = false;
+        self.index.drop_bands();
         started.clear();
         started.append(&mut self.started);
         started.sort_unstable();

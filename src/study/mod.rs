@@ -1,5 +1,6 @@
 //! The two studies that repeat the papers' experiments.
 
+mod exam;
 mod prediction;
 mod scores;
 mod selection;

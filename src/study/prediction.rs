@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::scores::{Exam, StateScore, SurvivalScore};
+use super::exam::Exam;
+use super::scores::{StateScore, SurvivalScore};
 use serde::{Deserialize, Serialize};
 
 use crate::experiment::Progress;

@@ -29,15 +29,11 @@ impl Etc {
     /// A speed for each machine, for the policies that ask which is fastest: the mean run time
     /// over all machines, divided by that on this one.
     pub(crate) fn apparent_speeds(&self) -> Vec<f64> {
-        let total = |machine: usize| {
-            self.times[machine..]
-                .iter()
-                .step_by(self.machines)
-                .map(|time| time.as_f64())
-                .sum::<f64>()
-                .max(1.0)
-        };
-        let totals: Vec<f64> = (0..self.machines).map(total).collect();
+        let mut totals = vec![0.0f64; self.machines];
+        self.times.chunks(self.machines).for_each(|row| {
+            totals.iter_mut().zip(row).for_each(|(total, time)| *total += time.as_f64())
+        });
+        totals.iter_mut().for_each(|total| *total = total.max(1.0));
         let mean = totals.iter().sum::<f64>() / self.machines as f64;
         totals.iter().map(|total| mean / total).collect()
     }

@@ -9,6 +9,7 @@ use crate::input::{
     Column, Dialect, Header, Lines, NameIndex, Names, Repairs, Table, is_number_like, is_unnamed,
 };
 use crate::limits;
+use crate::units::Time;
 
 const TASK: Column = Column::optional(&["task", "task_id", "job", "job_id", "id", "name"]);
 
@@ -92,6 +93,16 @@ impl EtcFile {
 fn read_list(mut lines: Lines, width: Option<usize>) -> Result<Etc> {
     let (mut announced, mut times) = (None, Vec::new());
     while let Some(line) = lines.next_content(&['#'])? {
+        if let Some(time) = line
+            .text
+            .parse()
+            .ok()
+            .and_then(|seconds| Time::checked_secs(seconds).ok())
+            .filter(|_| times.len() < limits::ETC_ENTRIES)
+        {
+            times.push(time);
+            continue;
+        }
         let words: Vec<&str> = line.text.split_whitespace().collect();
         if let Some((tasks, machines)) =
             announcement(&words).filter(|_| announced.is_none() && times.is_empty())

@@ -1,0 +1,37 @@
+//! All of one machine's samples, for scoring a predictor in one go.
+
+use std::ops::Range;
+
+use super::history::mask;
+
+/// A bit for each sample, the oldest first.
+#[derive(Clone)]
+pub(crate) struct Record {
+    words: Vec<u64>,
+    pub(super) len: usize,
+}
+
+impl Record {
+    pub(crate) fn all_down(len: usize) -> Self {
+        Self { words: vec![0; len / 64 + 2], len }
+    }
+
+    pub(crate) fn set_up(&mut self, mut samples: Range<usize>) {
+        while !samples.is_empty() {
+            let count = samples.len().min(64 - samples.start % 64);
+            self.words[samples.start / 64] |= mask(count) << (samples.start % 64);
+            samples.start += count;
+        }
+    }
+
+    /// The 64 samples from `first` on, which is in bit 0.
+    pub(crate) fn word(&self, first: usize) -> u64 {
+        ((u128::from(self.words[first / 64 + 1]) << 64 | u128::from(self.words[first / 64]))
+            >> (first % 64)) as u64
+    }
+
+    /// A record of the same length, given the 64 samples from each multiple of 64 on.
+    pub(super) fn by_words(&self, word: impl Fn(usize) -> u64) -> Self {
+        Self { words: (0..=self.len).step_by(64).map(word).chain([0]).collect(), len: self.len }
+    }
+}

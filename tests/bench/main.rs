@@ -1,0 +1,224 @@
+//! The performance targets, each as a ratio of processor times measured in one run.
+//!
+//! `cargo bench` measures all, and `cargo bench -- NAME...` some. It needs GNU time.
+
+mod baselines;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const IDLEGRID: &str = env!("CARGO_BIN_EXE_idlegrid");
+const BAG: &str = "machines.speed.uniform = [0.5, 2.0]\nworkload.work.lognormal = { median = '6h', sigma = 0.6 }\ntrace.model = 'microsoft'";
+
+struct Cost {
+    cpu: f64,
+    wall: f64,
+    mebibytes: f64,
+    output: String,
+}
+
+struct Bench {
+    folder: tempfile::TempDir,
+    floor: f64,
+}
+
+impl Bench {
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// The cheapest of some tries; short commands get more of them.
+    fn time(&self, program: &Path, arguments: &str) -> Cost {
+        let mut tries: Vec<Cost> = Vec::new();
+        while tries.len() < 5 && tries.iter().map(|cost| cost.wall).sum::<f64>() < 8.0 {
+            let _ = fs::remove_dir_all(self.path("out"));
+            let reply = Command::new("time")
+                .args(["-f", "%U %S %e %M"])
+                .arg(program)
+                .args(arguments.split(' '))
+                .current_dir(self.path(""))
+                .output()
+                .expect("GNU time is installed");
+            let errors = String::from_utf8_lossy(&reply.stderr);
+            assert!(reply.status.success(), "{errors}");
+            let figures: Vec<f64> = errors
+                .lines()
+                .last()
+                .unwrap()
+                .split(' ')
+                .map(|figure| figure.parse().unwrap())
+                .collect();
+            tries.push(Cost {
+                cpu: figures[0] + figures[1],
+                wall: figures[2],
+                mebibytes: figures[3] / 1024.0,
+                output: String::from_utf8_lossy(&reply.stdout).into_owned(),
+            });
+        }
+        tries.into_iter().min_by(|a, b| a.cpu.total_cmp(&b.cpu)).unwrap()
+    }
+
+    fn idlegrid(&self, command: &str, scenario: &str) -> Cost {
+        fs::write(self.path("s.toml"), scenario).unwrap();
+        self.time(Path::new(IDLEGRID), &format!("{command} s.toml --out out --no-figures"))
+    }
+
+    fn baseline(&self, name: &str) -> Cost {
+        self.time(&std::env::current_exe().unwrap(), &format!("--baseline {name}"))
+    }
+
+    fn bag(&self, policy: &str, predictor: &str, machines: usize, tasks: usize) -> Cost {
+        let cost = self.idlegrid("run -j1", &format!("{BAG}\ntrace.machines = {machines}\nworkload.tasks = {tasks}\nscheduler.policies = ['{policy}']\nprediction.predictors = ['{predictor}']"));
+        assert!(cost.output.contains("1/1"), "the run did not complete");
+        cost
+    }
+
+    fn against_floor(&self, what: &str, cost: &Cost, target: &str) {
+        println!(
+            "{what}: {:.2} s, {:.1} times the floor, {:.0} MiB (target: {target})",
+            cost.cpu,
+            cost.cpu / self.floor,
+            cost.mebibytes
+        );
+    }
+
+    fn work_queue(&self) {
+        let cost = self.idlegrid("run -j1", "trace.file = 'availability.csv'\nmachines.file = 'machines.csv'\nworkload.file = 'tasks.csv'\nscheduler.policies = ['work-queue']");
+        self.against_floor(
+            "work-queue, 51,662 machines, 1,000,000 tasks",
+            &cost,
+            "1.5 times, 135 MiB",
+        );
+    }
+
+    fn scaling(&self) {
+        for (predictor, target) in [("none", 20), ("jaccard", 30)] {
+            for policy in ["min-min", "max-min", "mct", "minql"] {
+                let [small, large] = [2000, 20_000]
+                    .map(|machines| self.bag(policy, predictor, machines, 4 * machines).cpu);
+                println!(
+                    "{policy} with {predictor}, 2,000 to 20,000 machines: {small:.2} s to {large:.2} s, {:.1} times (target: {target})",
+                    large / small
+                );
+            }
+        }
+    }
+
+    fn whole(&self) {
+        for policy in ["min-min", "max-min", "mct", "minql"] {
+            self.against_floor(
+                &format!("{policy} with jaccard, 51,662 machines, 200,000 tasks"),
+                &self.bag(policy, "jaccard", 51_662, 200_000),
+                "60 times, 1024 MiB",
+            );
+        }
+    }
+
+    fn heavy(&self) {
+        for policy in ["dmect", "dmect2", "ep-nnge", "sufferage"] {
+            self.against_floor(
+                &format!("{policy} with jaccard, 5,000 machines, 20,000 tasks"),
+                &self.bag(policy, "jaccard", 5000, 20_000),
+                "60 times",
+            );
+        }
+    }
+
+    fn etc(&self) {
+        baselines::write_matrix(&self.path("etc"), 8192, 256);
+        let (literal, fast) = (
+            self.baseline("min-min"),
+            self.idlegrid("run -j1", "workload.etc = 'etc'\nscheduler.policies = ['min-min']"),
+        );
+        assert!(
+            fs::read_to_string(self.path("out/runs.csv"))
+                .unwrap()
+                .contains(&format!(",{},", literal.output.trim())),
+            "the makespans differ"
+        );
+        let alone: f64 = fs::read_to_string(self.path("out/timings.csv"))
+            .unwrap()
+            .trim()
+            .rsplit(',')
+            .next()
+            .unwrap()
+            .parse()
+            .unwrap();
+        println!(
+            "Min-Min, 8,192 by 256: {:.2} s, {:.0} times as fast as the literal {:.1} s; {:.0} times without loading (target: 50)",
+            fast.cpu,
+            literal.cpu / fast.cpu,
+            literal.cpu,
+            literal.cpu / alone
+        );
+    }
+
+    fn predict(&self) {
+        const SAMPLE: usize = 500;
+        self.time(
+            Path::new(IDLEGRID),
+            &format!("generate microsoft --machines {SAMPLE} --out sample.avt"),
+        );
+        let literal = self.baseline("jaccard").cpu * 51_662.0 / SAMPLE as f64;
+        let fast = self.idlegrid("predict -j1", "trace.model = 'microsoft'\nprediction = { predictors = ['jaccard', 'jaccard-voting'], lookahead = 1, horizons = [] }").cpu;
+        println!(
+            "Jaccard, 51,662 machines, windows 3 to 9 and voting: {fast:.2} s, {:.0} times as fast as the literal {literal:.0} s (target: 100)",
+            literal / fast
+        );
+    }
+
+    fn sweep(&self) {
+        let scenario = "experiment.replications = 2500\ntrace = { model = 'microsoft', machines = 16 }\nmachines.heterogeneity = 3\nworkload.work.uniform = ['1h', '9h']\n\
+   scheduler.policies = ['min-min', 'max-min', 'sufferage', 'minql']\nsweep.workload.tasks = [20, 25, 30, 35, 40, 45, 50, 55, 60, 65]";
+        let [one, two] = ["run -j1", "run -j2"].map(|command| self.idlegrid(command, scenario));
+        let files = Command::new("find")
+            .args(["out", "-type", "f"])
+            .current_dir(self.path(""))
+            .output()
+            .unwrap()
+            .stdout
+            .iter()
+            .filter(|&&byte| byte == b'\n')
+            .count();
+        println!(
+            "100,000 runs: {:.1} s by the clock, {:.2} times as fast on two threads, {:.0} MiB, {files} files (target: 1.7 times, 477 MiB)",
+            one.wall,
+            one.wall / two.wall,
+            two.mebibytes
+        );
+    }
+}
+
+fn main() {
+    let arguments: Vec<String> =
+        std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    if let [flag, name] = &arguments[..]
+        && flag == "--baseline"
+    {
+        return baselines::run(name);
+    }
+    let mut bench = Bench { folder: tempfile::tempdir().unwrap(), floor: 0.0 };
+    baselines::write_case(&bench.path(""), 51_662, 1_000_000);
+    // Another bare program can stand in, if it takes the folder of the case.
+    bench.floor = std::env::var_os("IDLEGRID_FLOOR")
+        .map_or_else(
+            || bench.baseline("work-queue"),
+            |program| bench.time(Path::new(&program), "."),
+        )
+        .cpu;
+    println!("the floor: {:.2} s", bench.floor);
+    let parts = [
+        ("work-queue", Bench::work_queue as fn(&Bench)),
+        ("etc", Bench::etc),
+        ("predict", Bench::predict),
+        ("sweep", Bench::sweep),
+        ("scaling", Bench::scaling),
+        ("whole", Bench::whole),
+        ("heavy", Bench::heavy),
+    ];
+    parts
+        .iter()
+        .filter(|part| arguments.is_empty() || arguments.iter().any(|name| name == part.0))
+        .for_each(|part| part.1(&bench));
+}
