@@ -57,7 +57,8 @@ impl Heat {
             } else {
                 text::widest(columns.iter().flatten(), size) + 2.0
             };
-        let least = (most_lines(&rows) + 1.0) * rows.len() as f64;
+        let longest_word = text::widest(self.y_title.split(' '), size).min(150.0);
+        let least = ((most_lines(&rows) + 1.0) * rows.len() as f64).max(longest_word);
         let x_title = sheet.wrap(&self.x_title, page.width - 2.0 * MARGIN).len() as f64 * line;
         let height = sheet.plot_height(
             below + x_title,

@@ -13,6 +13,7 @@ const MOST_BLOCKS: usize = 6000;
 const FINEST: f64 = 1.0;
 /// The lowest lane that shows hatching and gaps between tasks.
 const DETAILED: f64 = 3.5;
+const ALWAYS_NAMED: usize = 20;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Block {
@@ -39,7 +40,7 @@ impl Lanes {
         let height = sheet.plot_height(
             sheet.across_height(&self.x.title),
             (lanes * 12.0).clamp(40.0, (0.6 * page.width).clamp(150.0, 240.0)),
-            40.0,
+            self.height_of_labels(&sheet).max(40.0),
         );
         let pitch = height / lanes;
         let labels = self.shown_labels(&sheet, pitch);
@@ -87,6 +88,16 @@ impl Lanes {
         }
         sheet.draw_across(&axis, area, false);
         sheet.finish()
+    }
+
+    /// A few lanes always get room for their names.
+    fn height_of_labels(&self, sheet: &Sheet) -> f64 {
+        if self.labels.len() > ALWAYS_NAMED {
+            return 0.0;
+        }
+        let lines =
+            self.labels.iter().map(|label| sheet.wrap(label, 0.3 * sheet.page.width).len()).max();
+        (lines.unwrap_or(0) * self.labels.len()) as f64 * sheet.line_height()
     }
 
     /// Whether lanes are too many or too full to show each block and its hatching.

@@ -127,7 +127,7 @@ impl Lines {
             canvas.polygon(
                 &upper.chain(lower).collect::<Vec<_>>(),
                 curve.look.colour,
-                if self.curves.len() > 8 { 0.1 } else { 0.18 },
+                (0.8 / self.curves.len() as f64).min(0.18),
             );
         }
     }

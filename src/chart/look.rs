@@ -124,6 +124,8 @@ pub(crate) struct Look {
     marker: usize,
     dash: usize,
     hollow: bool,
+    /// Whether its marker has a dot in the middle.
+    pierced: bool,
 }
 
 impl Look {
@@ -136,6 +138,7 @@ impl Look {
             marker: slot % MARKERS.len(),
             dash: round % DASHES.len(),
             hollow: round % 2 == 1,
+            pierced: round % 4 > 1,
         }
     }
 
@@ -193,6 +196,12 @@ impl Look {
         canvas.polygon(&corners, if self.hollow { WHITE } else { self.ink() }, 1.0);
         corners.extend_from_within(..2);
         canvas.line(&corners, self.ink(), 0.6);
+        if self.pierced {
+            canvas.rectangle(
+                Area::between((x - 0.7, y - 0.7), (x + 0.7, y + 0.7)),
+                if self.hollow { INK } else { WHITE },
+            );
+        }
     }
 }
 

@@ -83,7 +83,7 @@ impl<'a> Sheet<'a> {
             sheet.wrap(page.title.as_deref().unwrap_or_default(), page.width - 2.0 * MARGIN);
         sheet.top += sheet.paragraph(&title, page.width / 2.0, sheet.top, Align::Centre);
         sheet.legend();
-        sheet.top += 0.5 * page.font_size;
+        sheet.top += 0.5 * page.font_size + if sheet.top > MARGIN { 2.0 } else { 0.0 };
         sheet
     }
 
@@ -117,8 +117,10 @@ impl<'a> Sheet<'a> {
         let (keys, size, room) =
             (&self.page.legend, self.page.font_size, self.page.width - 2.0 * MARGIN);
         let (indent, gap) = (SWATCH_WIDTH + 3.0, size);
+        // One long label must not force a long legend into a single column.
+        let widest = if keys.len() > 5 { (room - gap) / 2.0 } else { room };
         let labels: Vec<Vec<String>> =
-            keys.iter().map(|key| self.wrap(&key.label, room - indent)).collect();
+            keys.iter().map(|key| self.wrap(&key.label, widest - indent)).collect();
         let widths_in = |columns: usize| -> Vec<f64> {
             (0..columns)
                 .map(|column| {

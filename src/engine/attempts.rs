@@ -1,10 +1,8 @@
 //! The truth about running tasks: when they end, and what an outage does to them.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use rustc_hash::FxHashMap;
 
+use super::ends::Ends;
 use super::ledger::{Fate, Ledger, Outcome, Stint};
 use super::{Ending, OnFailure, Rules, World};
 use crate::state::{Pauses, View};
@@ -69,7 +67,7 @@ pub(super) struct Attempts<'a> {
     rules: &'a Rules,
     on_machine: Vec<Option<Attempt>>,
     /// An entry counts only while it matches its machine's attempt.
-    ends: BinaryHeap<Reverse<(Time, MachineId)>>,
+    ends: Ends,
     legacies: FxHashMap<TaskId, Legacy>,
     active: usize,
     /// The last time that a task arrived, ended, or kept work through an outage.
@@ -83,7 +81,7 @@ impl<'a> Attempts<'a> {
             world,
             rules,
             on_machine: vec![None; world.availability.machines()],
-            ends: BinaryHeap::new(),
+            ends: Ends::default(),
             legacies: FxHashMap::default(),
             active: 0,
             last_progress: Time::ZERO,
@@ -107,7 +105,7 @@ impl<'a> Attempts<'a> {
     }
 
     pub(super) fn next_end(&mut self) -> Time {
-        while let Some(&Reverse((end, machine))) = self.ends.peek() {
+        while let Some((end, machine)) = self.ends.first() {
             if self.on_machine[machine.index()].is_some_and(|attempt| attempt.end == end) {
                 return end;
             }
@@ -154,7 +152,7 @@ impl<'a> Attempts<'a> {
         let end = (now + (attempt.pauses.duration(attempt.compute) - attempt.earlier))
             .min(Time::NEVER - Time::TICK);
         self.on_machine[machine.index()] = Some(Attempt { since: now, end, ..attempt });
-        self.ends.push(Reverse((end, machine)));
+        self.ends.push(end, machine);
     }
 
     /// Makes the latest checkpoint of the machine's attempt the task's own, if it is the furthest.
@@ -182,7 +180,7 @@ impl<'a> Attempts<'a> {
     pub(super) fn complete_due(&mut self, view: &mut View) -> bool {
         let (now, mut unforeseen) = (view.now(), false);
         while self.next_end() == now
-            && let Some(Reverse((_, machine))) = self.ends.pop()
+            && let Some((_, machine)) = self.ends.pop()
         {
             unforeseen |= view.running(machine).is_some_and(|running| running.expected_end != now);
             let (attempt, _) = self.remove(view, machine, Fate::Completed);

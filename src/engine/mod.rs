@@ -3,6 +3,7 @@
 mod attempts;
 mod bound;
 mod ending;
+mod ends;
 mod ledger;
 mod passes;
 mod rehearsal;

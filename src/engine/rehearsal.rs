@@ -1,8 +1,6 @@
 //! Plays a policy forward on what is known: estimates come true, and nothing arrives or fails.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
+use super::ends::Ends;
 use super::passes::{Passes, Reschedule};
 use crate::policy::Policy;
 use crate::state::{Plan, Requests, View};
@@ -20,11 +18,11 @@ pub(crate) fn rehearse(
     let (origin, mut trial) = (view.now(), view.fork());
     let (mut passes, mut requests, mut started) =
         (Passes::new(reschedule), Requests::default(), Vec::new());
-    let (mut ends, mut makespan) = (BinaryHeap::new(), Time::ZERO);
+    let (mut ends, mut makespan) = (Ends::default(), Time::ZERO);
     for machine in view.up_machines().filter(|&machine| view.running(machine).is_some()) {
         let rest = view.rest_of_running(machine);
         trial.expect_end(machine, origin + rest);
-        ends.push(Reverse((origin + rest, machine)));
+        ends.push(origin + rest, machine);
         makespan = makespan.max(rest);
     }
     let mut is_pass = view.is_pass();
@@ -38,7 +36,7 @@ pub(crate) fn rehearse(
         passes.take_requests(&trial, &mut requests);
         for &machine in &started {
             let running = trial.running(machine)?;
-            ends.push(Reverse((running.expected_end, machine)));
+            ends.push(running.expected_end, machine);
             if trial.running_on(running.task).next() == Some(machine) {
                 makespan = makespan.max(view.completion_after(
                     running.task,
@@ -50,9 +48,9 @@ pub(crate) fn rehearse(
         if trial.pending_count() + trial.queued_count() == 0 {
             return Some(makespan);
         }
-        let now = ends.peek()?.0.0.min(passes.next_time(&trial));
+        let now = ends.first()?.0.min(passes.next_time(&trial));
         trial.advance_to(now);
-        while let Some(&Reverse((end, machine))) = ends.peek()
+        while let Some((end, machine)) = ends.first()
             && end == now
         {
             ends.pop();

@@ -54,8 +54,9 @@ impl<'a> Scene<'a> {
             ],
             self.series.iter().map(|&series| (series, numbers(five(series, 1.0)))),
         );
-        let about =
-            format!("Quartiles of {} runs; whiskers reach up to 1.5 boxes.", self.replications());
+        let about = self
+            .of_runs("Quartiles")
+            .replace(", 95% intervals", "; whiskers reach up to 1.5 boxes");
         self.rows(&scale.title, None, Swatch::Fill, &about, data, |series| {
             five(series, scale.divisor).map(Mark::Box)
         })
@@ -103,7 +104,14 @@ impl<'a> Scene<'a> {
         let item = |series: &'a Series| RowItem {
             look: hatched(self.look(series), self.place(series, POLICY)),
             mark: mark(series).unwrap_or(Mark::None),
-            remark: dagger(series),
+            // A bar of no length would look like a missing one.
+            remark: if matches!(mark(series), Some(Mark::Bar(mean)) if mean.value == 0.0) {
+                "0"
+            } else {
+                ""
+            }
+            .to_owned()
+                + &dagger(series),
         };
         let row = |value: &String| Row {
             label: self.label(value),

@@ -24,7 +24,7 @@ const ACTIVITIES: [(&str, &str, Colour, Pattern); 8] = [
 const UP: [(&str, &str, Colour, Pattern); 1] = [("up", "up", Colour(51, 34, 136), Pattern::Solid)];
 /// With more changes than this, the machines that are up are counted at even times.
 const MOST_STEPS: usize = 2000;
-const MOST_CHOICE_LANES: usize = 12;
+const MOST_CHOICE_LANES: usize = 8;
 
 fn time_scale(end: f64) -> Scale {
     Scale::new("Time", true, end)
@@ -221,7 +221,7 @@ impl Scene<'_> {
         let label = |&((series, run), _): &((&crate::experiment::Series, usize), _)| {
             let mark = if series.runs[run].status == Status::Complete { "" } else { "†" };
             if selectors > 1 {
-                format!("{} {run}{mark}", self.name_of(series))
+                format!("{} #{run}{mark}", self.name_of(series))
             } else {
                 format!("{run}{mark}")
             }

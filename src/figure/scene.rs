@@ -149,7 +149,20 @@ impl<'a> Scene<'a> {
         if self.dimensions[PREDICTOR].values.len() == 1
             || (splits && self.dimensions[POLICY].values.len() > 2)
         {
-            return [self.policy_keys(swatch), self.predictor_keys(swatch)].concat();
+            // Among the policies, a bare `none` would pass for one of them.
+            let worded = |key: Key| Key {
+                label: if key.label == "none" {
+                    "no predictor".to_owned()
+                } else {
+                    format!("with {}", key.label)
+                },
+                ..key
+            };
+            return self
+                .policy_keys(swatch)
+                .into_iter()
+                .chain(self.predictor_keys(swatch).into_iter().map(worded))
+                .collect();
         }
         let first_of_each = self
             .series
@@ -214,11 +227,8 @@ impl<'a> Scene<'a> {
             .collect();
         traces.sort_unstable();
         traces.dedup();
-        let source = if traces.is_empty() {
-            String::new()
-        } else {
-            format!("On the {}.", traces.join(", "))
-        };
+        let mut source = traces.join(", ") + if traces.is_empty() { "" } else { "." };
+        source.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
         let is_marked = self.series.iter().any(|series| series.unfinished() > 0);
         let parts = [
             if style.notes { about } else { "" },

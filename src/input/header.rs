@@ -136,6 +136,8 @@ impl Header {
         let mut best = None;
         for (index, line) in head.iter().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
             for delimiter in DELIMITERS {
+                let line =
+                    if delimiter == b' ' { line.trim_end_matches([',', ';', '\t']) } else { line };
                 let titles =
                     Record::of(line.trim_start_matches('#').trim_end_matches(' '), delimiter)
                         .texts();
@@ -152,9 +154,14 @@ impl Header {
                 let found = positions.iter().flatten().count();
                 // A title in words may well name the columns, but does not split as the rows do.
                 let fits = |row: &&str| {
-                    [delimiter, b'\t'].iter().any(|&own| {
-                        Record::of(row.trim_end_matches(' '), own).len() == titles.len()
-                    })
+                    DELIMITERS
+                        .iter()
+                        .filter(|&&own| {
+                            own == delimiter || delimiter == b' ' && line.starts_with('#')
+                        })
+                        .any(|&own| {
+                            Record::of(row.trim_end_matches(' '), own).len() == titles.len()
+                        })
                 };
                 let rows = || {
                     head[index + 1..]
@@ -182,13 +189,17 @@ impl Header {
             }
         }
         let (_, mut header) = best?;
-        // Names between spaces may stand over rows between tabs, whose fields may hold spaces.
+        // Names between spaces may stand over rows with a true delimiter, whose fields may hold spaces.
         if header.delimiter == b' '
-            && head
-                .get(header.lines)
-                .is_some_and(|row| Record::of(row, b'\t').filled() == header.titles.len())
+            && let Some(row) =
+                head[header.lines..].iter().find(|row| row.contains(char::is_alphanumeric))
         {
-            header.delimiter = b'\t';
+            header.delimiter = DELIMITERS
+                .into_iter()
+                .find(|&own| {
+                    Record::of(row, own).filled() == header.titles.len() && header.titles.len() > 1
+                })
+                .unwrap_or(b' ');
         }
         Some(header)
     }
@@ -199,8 +210,12 @@ impl Header {
         Self::naming(head, wanted, &dialect)
             .filter(|header| header.fault(wanted, &dialect).is_none())
             .or_else(|| {
-                let header = Self::of_grid(head, |_| true)
-                    .filter(|header| header.titles.len() == titles.len())?;
+                let header = Self::of_grid(head, |_| true).filter(|header| {
+                    header.titles.len() == titles.len()
+                        || header.preview(head).iter().all(|row| {
+                            row.len() == titles.len() + 1 && row[titles.len()].is_empty()
+                        })
+                })?;
                 let titles: Vec<String> = titles.iter().map(|&title| title.to_owned()).collect();
                 Some(Self { positions: positions(&titles, wanted, &dialect), titles, ..header })
             })

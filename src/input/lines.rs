@@ -4,16 +4,16 @@ use std::collections::VecDeque;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
-use super::number::{self, DecimalMark};
-use crate::error::{Error, Result, quoted};
+use super::line::Line;
+use crate::error::{Error, Result};
 use crate::limits;
-use crate::units::Time;
 
 /// How many lines are looked at to tell a format or find a header.
 const HEAD_LINES: usize = 200;
@@ -24,19 +24,16 @@ pub(crate) struct Lines {
     reader: Box<dyn BufRead>,
     /// Lines read ahead by `head`.
     ahead: VecDeque<String>,
+    /// Whole lines that need no decoding, taken from the reader together, and where the next begins.
+    block: String,
+    next_in_block: usize,
+    /// The present line: this part of the block, or else `text`.
+    span: Option<Range<usize>>,
     text: String,
     number: u64,
     bytes_read: u64,
     blank_run: usize,
     after_carriage_return: bool,
-}
-
-/// One line, which knows where it stands.
-#[derive(Clone, Copy)]
-pub(crate) struct Line<'a> {
-    pub(crate) text: &'a str,
-    pub(crate) number: u64,
-    pub(super) path: &'a Path,
 }
 
 impl Lines {
@@ -54,6 +51,9 @@ impl Lines {
             path: path.to_owned(),
             reader,
             ahead: VecDeque::new(),
+            block: String::new(),
+            next_in_block: 0,
+            span: None,
             text: String::new(),
             number: 0,
             bytes_read: 0,
@@ -103,8 +103,8 @@ impl Lines {
     pub(crate) fn head(&mut self) -> Result<Vec<&str>> {
         let mut bytes: usize = self.ahead.iter().map(String::len).sum();
         while self.ahead.len() < HEAD_LINES && bytes < HEAD_BYTES && self.read_line()? {
-            bytes += self.text.len();
-            self.ahead.push_back(self.text.clone());
+            bytes += self.current().text.len();
+            self.ahead.push_back(self.current().text.to_owned());
         }
         Ok(self.ahead.iter().map(String::as_str).collect())
     }
@@ -116,11 +116,13 @@ impl Lines {
     /// The next line that is neither blank nor a comment.
     pub(crate) fn next_content(&mut self, comments: &[char]) -> Result<Option<Line<'_>>> {
         while self.advance()? {
-            let end = self.text.bytes().position(|byte| comments.contains(&char::from(byte)));
-            let content = &self.text[..end.unwrap_or(self.text.len())];
-            if !content.trim().is_empty() {
-                self.text.truncate(content.len());
-                return Ok(Some(self.current()));
+            let text = self.current().text;
+            let end = text
+                .bytes()
+                .position(|byte| comments.contains(&char::from(byte)))
+                .unwrap_or(text.len());
+            if !text[..end].trim_start().is_empty() {
+                return Ok(Some(Line { text: &self.current().text[..end], ..self.current() }));
             }
         }
         Ok(None)
@@ -141,12 +143,16 @@ impl Lines {
     }
 
     pub(super) fn current(&self) -> Line<'_> {
-        Line { text: &self.text, number: self.number, path: &self.path }
+        Line {
+            text: self.span.clone().map_or(&self.text, |span| &self.block[span]),
+            number: self.number,
+            path: &self.path,
+        }
     }
 
     pub(super) fn advance(&mut self) -> Result<bool> {
         match self.ahead.pop_front() {
-            Some(line) => self.text = line,
+            Some(line) => (self.text, self.span) = (line, None),
             None if self.read_line()? => {}
             None => return Ok(false),
         }
@@ -155,25 +161,62 @@ impl Lines {
     }
 
     fn read_line(&mut self) -> Result<bool> {
+        if self.next_in_block == self.block.len() {
+            self.fill_block().map_err(|cause| self.fault(unreadable(&cause)))?;
+        }
+        let start = self.next_in_block;
+        self.span = memchr::memchr(b'\n', &self.block.as_bytes()[start..])
+            .map(|length| start..start + length);
+        let found = match &self.span {
+            Some(span) => {
+                self.next_in_block = span.end + 1;
+                true
+            }
+            None => self.decode_line()?,
+        };
+        self.blank_run =
+            if self.current().text.trim_ascii_start().is_empty() { self.blank_run + 1 } else { 0 };
+        match (self.blank_run > limits::BLANK_LINES, self.bytes_read > limits::UNPACKED_BYTES) {
+            (true, _) => Err(self.fault(format!(
+                "blank lines in a row are over the limit of {}",
+                limits::BLANK_LINES
+            ))),
+            (_, true) => Err(self.fault(format!(
+                "the file is over the limit of {} GiB",
+                limits::UNPACKED_BYTES >> 30
+            ))),
+            _ => Ok(found),
+        }
+    }
+
+    /// In the line that is being read.
+    fn fault(&self, cause: impl Display) -> Error {
+        Error::at_line(&self.path, self.number + self.ahead.len() as u64 + 1, cause)
+    }
+
+    /// Takes the lines that the reader holds, as far as they are plain ASCII.
+    fn fill_block(&mut self) -> io::Result<()> {
+        let buffer = self.reader.fill_buf()?;
+        let is_plain = |chunk: &&[u8]| {
+            chunk.iter().fold(true, |is_plain, &byte| is_plain & (byte as i8 > 0) & (byte != b'\r'))
+        };
+        let plain: usize = buffer.chunks(64).take_while(is_plain).map(<[u8]>::len).sum();
+        let length = memchr::memrchr(b'\n', &buffer[..plain])
+            .filter(|_| !self.after_carriage_return)
+            .map_or(0, |last| last + 1);
+        self.block.clear();
+        self.block.push_str(str::from_utf8(&buffer[..length]).expect("it is ASCII"));
+        self.reader.consume(length);
+        (self.next_in_block, self.bytes_read) = (0, self.bytes_read + length as u64);
+        Ok(())
+    }
+
+    fn decode_line(&mut self) -> Result<bool> {
         let mut bytes = std::mem::take(&mut self.text).into_bytes();
         bytes.clear();
-        let number = self.number + self.ahead.len() as u64 + 1;
-        let found = self
-            .read_bytes(&mut bytes)
-            .map_err(|cause| Error::at_line(&self.path, number, unreadable(&cause)))?;
-        self.blank_run =
-            if bytes.len() < 3 && bytes.trim_ascii().is_empty() { self.blank_run + 1 } else { 0 };
-        if self.blank_run > limits::BLANK_LINES {
-            return Err(Error::at_line(
-                &self.path,
-                number,
-                format!("blank lines in a row are over the limit of {}", limits::BLANK_LINES),
-            ));
-        }
+        let found = self.read_bytes(&mut bytes).map_err(|cause| self.fault(unreadable(&cause)))?;
         if memchr::memchr(0, &bytes).is_some() {
-            return Err(Error::at_line(
-                &self.path,
-                number,
+            return Err(self.fault(
                 "this is not a text file; unpack an archive, or save a spreadsheet as CSV",
             ));
         }
@@ -209,56 +252,9 @@ impl Lines {
                     limits::LINE_BYTES >> 20
                 )));
             }
-            if self.bytes_read > limits::UNPACKED_BYTES {
-                return Err(io::Error::other(format!(
-                    "the file is over the limit of {} GiB",
-                    limits::UNPACKED_BYTES >> 30
-                )));
-            }
             if end.is_some() {
                 return Ok(true);
             }
-        }
-    }
-}
-
-impl Line<'_> {
-    pub(crate) fn error(&self, cause: impl Display) -> Error {
-        Error::at_line(self.path, self.number, cause)
-    }
-
-    /// A finite number in a format that has no thousands. A decimal comma is taken where it can be nothing else.
-    pub(crate) fn number(&self, what: &str, field: &str) -> Result<f64> {
-        let with_comma = |fault| {
-            DecimalMark::shown_by(field)
-                .filter(|&mark| mark == DecimalMark::Comma)
-                .map_or(Err(fault), |mark| mark.read(field))
-        };
-        number::finite(field).or_else(with_comma).map_err(|fault| self.fault(what, field, fault))
-    }
-
-    pub(crate) fn seconds(&self, what: &str, field: &str) -> Result<Time> {
-        Time::checked_secs(self.number(what, field)?)
-            .map_err(|fault| self.fault(what, field, fault))
-    }
-
-    pub(crate) fn count(&self, what: &str, field: &str) -> Result<usize> {
-        match self.number(what, field)? {
-            count if count >= 0.0 && count.fract() == 0.0 => Ok(count as usize),
-            _ => Err(self.fault(what, field, "is not a whole number of 0 or more")),
-        }
-    }
-
-    pub(crate) fn fault(&self, what: &str, field: &str, fault: &str) -> Error {
-        self.error(format!("{what} {} {fault}", quoted(field)))
-    }
-
-    /// Refuses to take a further item when `count` are held already.
-    pub(crate) fn within_limit(&self, count: usize, limit: usize, items: &str) -> Result<()> {
-        if count < limit {
-            Ok(())
-        } else {
-            Err(self.error(format!("the file is over the limit of {limit} {items}")))
         }
     }
 }

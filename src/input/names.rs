@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
+use unicode_normalization::UnicodeNormalization;
 
 /// Names by number. Those that just count up, as most do, take no memory.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -14,6 +15,15 @@ pub(crate) struct Names {
     counted: Range<u64>,
     text: String,
     ends: Vec<usize>,
+}
+
+/// A name without what a spreadsheet or a hand may change in it.
+pub(crate) fn likeness(name: &str) -> String {
+    if name.is_ascii() {
+        name.to_ascii_lowercase()
+    } else {
+        name.nfkc().collect::<String>().to_lowercase()
+    }
 }
 
 /// The number that prints as `name`.
@@ -52,6 +62,15 @@ impl Names {
         };
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
         self.text[start..self.ends[index]].into()
+    }
+
+    /// How many differ from an earlier one just in case or in how their letters are encoded.
+    pub(crate) fn look_alikes(&self) -> usize {
+        let mut seen = rustc_hash::FxHashSet::default();
+        self.iter()
+            .skip(self.counted_len())
+            .filter(|name| !seen.insert(xxhash_rust::xxh3::xxh3_64(likeness(name).as_bytes())))
+            .count()
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = Cow<'_, str>> {

@@ -3,7 +3,8 @@
 use super::Repairs;
 use super::dialect::Dialect;
 use super::header::{Column, Header};
-use super::lines::{Line, Lines};
+use super::line::Line;
+use super::lines::Lines;
 use super::record::Record;
 use super::row::{Conventions, Row};
 use crate::error::{Error, Result};
@@ -89,6 +90,11 @@ impl Table {
                     || (first == "#" && self.header.delimiter == b' '))
             {
                 self.repairs.add("comment lines skipped", 1);
+            } else if ["total", "totals", "grand total"]
+                .iter()
+                .any(|word| first.eq_ignore_ascii_case(word))
+            {
+                self.repairs.add("rows of totals skipped", 1);
             } else if self.record.iter().eq(self.header.titles.iter().map(String::as_str))
                 && self.header.titles.iter().any(|title| title.contains(char::is_alphabetic))
             {

@@ -8,130 +8,197 @@ use std::cmp::Reverse;
 
 use super::greedy::{self, Twins};
 use crate::state::{Offer, Plan, View};
-use crate::units::{TaskId, Time};
+use crate::units::{MachineId, TaskId, Time};
 
 /// Covers the rounding of run times.
 const MARGIN: Time = Time::from_micros(8);
 
-struct Probe {
-    twins: Box<Twins<16>>,
-    /// The groups of twins up to the next probe, and a bound on their sufferage unless it is out of date.
-    hidden: Vec<Vec<TaskId>>,
-    bound: Option<Time>,
-}
+const KEPT: usize = 16;
+const NO_BOUND: Time = Time::from_micros(i64::MIN);
 
-/// Tasks that all restore a checkpoint, or none of which does. The first and the last are probes.
-struct Line(Vec<Probe>);
-
-/// A probe's claim to go next: its sufferage, then its age.
+/// A claim to go next: the sufferage, then the age.
 type Claim = (Time, Reverse<TaskId>);
 
-impl Probe {
-    fn new(plan: &mut Plan, tasks: Vec<TaskId>, hidden: Vec<Vec<TaskId>>) -> Self {
-        Self { twins: Box::new(Twins::new(plan, tasks)), hidden, bound: None }
-    }
+/// What every step reads of every probe, kept apart from the rest so that it stays in the cache.
+#[derive(Clone, Copy)]
+struct Glance {
+    claim: Claim,
+    /// On the sufferage of the hidden tasks.
+    bound: Time,
+    demand: f64,
+    /// The least offer of a machine that is not listed, and a bit for each that may be.
+    floor: Time,
+    listed: u128,
+}
 
-    fn claim(&self) -> Claim {
-        (self.twins.sufferage(), Reverse(self.twins.oldest()))
-    }
+struct Probe {
+    twins: Twins<KEPT>,
+    /// The groups of twins up to the next probe.
+    hidden: Vec<Vec<TaskId>>,
+    /// Its neighbours among the tasks that restore a checkpoint, or among those that do not.
+    previous: Option<usize>,
+    next: Option<usize>,
+}
 
-    /// The second-best offer lies under a convex function of work and the best over a concave one,
-    /// so their difference is greatest at an end.
-    fn bound_up_to(&self, next: &Self, view: &View, top_speed: f64) -> Time {
-        let (low, high) = (&self.twins, &next.twins);
-        let more = view.demand(high.oldest()) - view.demand(low.oldest());
-        let longer = |offer: &Offer| Time::nearest(more / view.speed(offer.machine));
-        let least_longer = Time::nearest(more / top_speed);
-        let mut best_at_high = high.offers()[0].completion;
-        if !view.has_straight_prices() {
-            best_at_high = low.offers.floor() + least_longer;
-            for offer in low.offers() {
-                if offer.completion + least_longer >= best_at_high {
-                    break;
-                }
-                best_at_high = best_at_high.min(offer.completion + longer(offer));
+/// In no order. The first and the last task of each kind are probes.
+struct Probes {
+    probes: Vec<Probe>,
+    glances: Vec<Glance>,
+    top_speed: f64,
+}
+
+fn bit(machine: MachineId) -> u128 {
+    1 << (machine.index() % 128)
+}
+
+/// The second-best offer lies under a convex function of work and the best over a concave one,
+/// so their difference is greatest at an end.
+fn bound_between(low: &Twins<KEPT>, high: &Twins<KEPT>, view: &View, top_speed: f64) -> Time {
+    let more = view.demand(high.oldest()) - view.demand(low.oldest());
+    let longer = |offer: &Offer| Time::nearest(more / view.speed(offer.machine));
+    let least_longer = Time::nearest(more / top_speed);
+    let mut best_at_high = high.offers()[0].completion;
+    if !view.has_straight_prices() {
+        best_at_high = low.offers.floor() + least_longer;
+        for offer in low.offers() {
+            if offer.completion + least_longer >= best_at_high {
+                break;
             }
+            best_at_high = best_at_high.min(offer.completion + longer(offer));
         }
-        let second_at_low = high.offers()[..2]
-            .iter()
-            .map(|offer| offer.completion - longer(offer))
-            .fold(Time::ZERO, Time::max);
-        (high.offers()[1].completion - best_at_high).max(second_at_low - low.offers()[0].completion)
-            + MARGIN
+    }
+    let second_at_low = high.offers()[..2]
+        .iter()
+        .map(|offer| offer.completion - longer(offer))
+        .fold(Time::ZERO, Time::max);
+    (high.offers()[1].completion - best_at_high).max(second_at_low - low.offers()[0].completion)
+        + MARGIN
+}
+
+impl Glance {
+    /// With a bound that is yet to be worked out.
+    fn of(twins: &Twins<KEPT>, view: &View) -> Self {
+        Self {
+            claim: (twins.sufferage(), Reverse(twins.oldest())),
+            bound: Time::NEVER,
+            demand: view.demand(twins.oldest()),
+            floor: twins.offers.floor(),
+            listed: twins.offers().iter().fold(0, |bits, offer| bits | bit(offer.machine)),
+        }
     }
 }
 
-impl Line {
-    fn new(plan: &mut Plan, groups: Vec<Vec<TaskId>>) -> Self {
-        let mut line = Self(Vec::new());
-        line.restore_ends(plan, groups);
-        line
-    }
-
-    /// `before` are groups that have no probe before them.
-    fn restore_ends(&mut self, plan: &mut Plan, mut before: Vec<Vec<TaskId>>) {
-        if !before.is_empty() {
-            let first = before.remove(0);
-            self.0.insert(0, Probe::new(plan, first, before));
+impl Probes {
+    fn link(&mut self, previous: Option<usize>, next: Option<usize>) {
+        if let Some(previous) = previous {
+            (self.probes[previous].next, self.glances[previous].bound) = (next, Time::NEVER);
         }
-        if let Some(last) = self.0.last_mut().and_then(|probe| probe.hidden.pop()) {
-            self.0.push(Probe::new(plan, last, Vec::new()));
+        if let Some(next) = next {
+            self.probes[next].previous = previous;
         }
     }
 
-    /// Adds probes until no hidden task can match the best claim, which it raises as it goes.
-    fn refine(&mut self, plan: &mut Plan, best: &mut Claim, top_speed: f64) {
-        let mut at = 0;
-        while let [probe, next, ..] = &mut self.0[at..] {
-            if probe.bound.is_none() {
-                probe.bound = Some(if probe.hidden.is_empty() {
-                    Time::ZERO - Time::NEVER
-                } else {
-                    probe.bound_up_to(next, plan, top_speed)
+    /// Makes a probe of the first of `groups`, with the others hidden behind it.
+    fn add(
+        &mut self,
+        plan: &mut Plan,
+        mut groups: Vec<Vec<TaskId>>,
+        previous: Option<usize>,
+        next: Option<usize>,
+    ) {
+        if groups.is_empty() {
+            return;
+        }
+        let (twins, at) = (Twins::new(plan, groups.remove(0)), self.probes.len());
+        self.glances.push(Glance::of(&twins, plan));
+        self.probes.push(Probe { twins, hidden: groups, previous, next });
+        self.link(previous, Some(at));
+        self.link(Some(at), next);
+        self.keep_last(plan, at);
+    }
+
+    fn keep_last(&mut self, plan: &mut Plan, at: usize) {
+        if self.probes[at].next.is_none()
+            && let Some(last) = self.probes[at].hidden.pop()
+        {
+            self.add(plan, vec![last], Some(at), None);
+        }
+    }
+
+    /// Hides a probe's tasks again. The last probe takes its position.
+    fn remove(&mut self, plan: &mut Plan, at: usize) {
+        let Probe { twins, hidden, previous, next } = &mut self.probes[at];
+        let (previous, next, mut groups) = (*previous, *next, std::mem::take(hidden));
+        if !twins.tasks.is_empty() {
+            groups.insert(0, std::mem::take(&mut twins.tasks));
+        }
+        self.link(previous, next);
+        match previous {
+            Some(previous) => {
+                self.probes[previous].hidden.append(&mut groups);
+                self.keep_last(plan, previous);
+            }
+            None => self.add(plan, groups, None, next),
+        }
+        self.probes.swap_remove(at);
+        self.glances.swap_remove(at);
+        if let Some(&Probe { previous, next, .. }) = self.probes.get(at) {
+            previous.into_iter().for_each(|previous| self.probes[previous].next = Some(at));
+            next.into_iter().for_each(|next| self.probes[next].previous = Some(at));
+        }
+    }
+
+    /// The probe with the best claim of all tasks. Probes are added until no hidden task can match it.
+    fn winner(&mut self, plan: &mut Plan) -> Option<usize> {
+        let (mut best, mut at) =
+            ((0..self.glances.len()).max_by_key(|&at| self.glances[at].claim)?, 0);
+        while let Some(passed) =
+            self.glances[at..].iter().position(|glance| glance.bound >= self.glances[best].claim.0)
+        {
+            at += passed;
+            let Probe { twins, hidden, next, .. } = &self.probes[at];
+            if self.glances[at].bound == Time::NEVER {
+                let next = next.filter(|_| !hidden.is_empty());
+                self.glances[at].bound = next.map_or(NO_BOUND, |next| {
+                    bound_between(twins, &self.probes[next].twins, plan, self.top_speed)
+                        .min(Time::NEVER - Time::TICK)
+                });
+            } else {
+                let (middle, next) = (hidden.len() / 2, *next);
+                let groups = self.probes[at].hidden.split_off(middle);
+                self.add(plan, groups, Some(at), next);
+                best = std::cmp::max_by_key(best, self.glances.len() - 1, |&at| {
+                    self.glances[at].claim
                 });
             }
-            if probe.bound < Some(best.0) {
-                at += 1;
+        }
+        Some(best)
+    }
+
+    fn assign(&mut self, plan: &mut Plan, winner: usize) {
+        let twins = &mut self.probes[winner].twins;
+        let machine = twins.offers()[0].machine;
+        plan.assign(twins.oldest(), machine);
+        twins.tasks.pop();
+        let (ready, pace, mut spent) =
+            (plan.ready(machine), 0.999_999 / plan.speed(machine), Vec::new());
+        for at in 0..self.glances.len() {
+            let Glance { listed, demand, floor, .. } = self.glances[at];
+            if listed & bit(machine) == 0 && ready + Time::nearest(demand * pace) > floor {
                 continue;
             }
-            let after = probe.hidden.split_off(probe.hidden.len() / 2 + 1);
-            let middle =
-                Probe::new(plan, probe.hidden.pop().expect("some tasks are hidden"), after);
-            (probe.bound, *best) = (None, middle.claim().max(*best));
-            self.0.insert(at + 1, middle);
-        }
-    }
-
-    /// After an assignment. A probe whose offers are spent is hidden again, as it may not be needed any more.
-    fn reprice(&mut self, plan: &mut Plan, offer: Offer) {
-        let (ready, count) = (plan.ready(offer.machine), self.0.len());
-        let (mut kept, mut before) = (0, Vec::new());
-        for at in 0..count {
-            let (earlier, later) = self.0.split_at_mut(at);
-            let (previous, probe) = (earlier[..kept].last_mut(), &mut later[0]);
-            let is_gone = probe.twins.tasks.is_empty();
-            if is_gone || probe.twins.reprice(plan, offer.machine, ready) {
-                probe.bound = None;
-                let hidden = previous.map_or(&mut before, |previous| {
-                    previous.bound = None;
-                    &mut previous.hidden
-                });
-                if is_gone || (probe.twins.is_spent() && (1..count - 1).contains(&at)) {
-                    hidden.extend((!is_gone).then(|| std::mem::take(&mut probe.twins.tasks)));
-                    hidden.append(&mut probe.hidden);
+            let Probe { twins, previous, .. } = &mut self.probes[at];
+            if twins.tasks.is_empty() || twins.reprice(plan, machine, ready) {
+                if twins.tasks.is_empty() || twins.is_spent() {
+                    spent.push(at);
                     continue;
                 }
-                if probe.twins.is_spent() {
-                    probe.twins.renew(plan);
-                }
+                self.glances[at] = Glance::of(twins, plan);
+                previous.iter().for_each(|&previous| self.glances[previous].bound = Time::NEVER);
             }
-            if kept < at {
-                self.0.swap(kept, at);
-            }
-            kept += 1;
         }
-        self.0.truncate(kept);
-        self.restore_ends(plan, before);
+        // Few of these are needed again. From the back, so that none moves before its turn.
+        spent.into_iter().rev().for_each(|at| self.remove(plan, at));
     }
 }
 
@@ -152,17 +219,9 @@ pub(super) fn map_by_sufferage(plan: &mut Plan, tasks: Vec<TaskId>) {
     plan.expect_searches(&tasks, 32);
     let (restoring, fresh) =
         greedy::twins(plan, tasks).into_iter().partition(|twins| plan.has_checkpoint(twins[0]));
-    let mut lines = [fresh, restoring].map(|groups| Line::new(plan, groups));
-    while let Some(mut best) = lines.iter().flat_map(|line| &line.0).map(Probe::claim).max() {
-        lines.iter_mut().for_each(|line| line.refine(plan, &mut best, top_speed));
-        let winner = lines
-            .iter_mut()
-            .flat_map(|line| &mut line.0)
-            .find(|probe| probe.twins.oldest() == best.1.0)
-            .expect("a probe made the claim");
-        let offer = winner.twins.offers()[0];
-        winner.twins.tasks.pop();
-        plan.assign(best.1.0, offer.machine);
-        lines.iter_mut().for_each(|line| line.reprice(plan, offer));
+    let mut probes = Probes { probes: Vec::new(), glances: Vec::new(), top_speed };
+    [fresh, restoring].into_iter().for_each(|groups| probes.add(plan, groups, None, None));
+    while let Some(winner) = probes.winner(plan) {
+        probes.assign(plan, winner);
     }
 }

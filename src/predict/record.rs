@@ -26,8 +26,8 @@ impl Record {
 
     /// The 64 samples from `first` on, which is in bit 0.
     pub(crate) fn word(&self, first: usize) -> u64 {
-        ((u128::from(self.words[first / 64 + 1]) << 64 | u128::from(self.words[first / 64]))
-            >> (first % 64)) as u64
+        self.words[first / 64] >> (first % 64)
+            | self.words[first / 64 + 1] << 1 << (63 - first % 64)
     }
 
     /// A record of the same length, given the 64 samples from each multiple of 64 on.

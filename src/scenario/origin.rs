@@ -9,7 +9,7 @@ use super::files::Files;
 use super::inputs::{MachineSettings, TraceSettings};
 use super::settings::Settings;
 use crate::error::{Error, Result, quoted};
-use crate::input::NameIndex;
+use crate::input::{NameIndex, likeness};
 use crate::platform::{self, Platform};
 use crate::trace::{Format, MODEL_LIMIT, Model, Profile, Trace};
 
@@ -149,6 +149,14 @@ impl Origin {
         let in_trace = NameIndex::of(&trace.names);
         let mut rows: Vec<Option<u32>> =
             platform.names.iter().map(|name| in_trace.find(&name).map(|row| row as u32)).collect();
+        if rows.contains(&None) && trace.names.look_alikes() + platform.names.look_alikes() == 0 {
+            let alike = NameIndex::of(&trace.names.iter().map(|name| likeness(&name)).collect());
+            rows = platform
+                .names
+                .iter()
+                .map(|name| alike.find(&likeness(&name)).map(|row| row as u32))
+                .collect();
+        }
         let matched = rows.iter().flatten().count();
         if matched < trace.machines() {
             let hint = if matched == 0 {

@@ -92,7 +92,12 @@ impl<'a> Timeline<'a> {
             }
             self.beyond = self.beyond.min(cursor.time);
         }
-        self.block.sort_unstable_by(|a, b| b.cmp(a));
+        // One number compares without a branch.
+        self.block.sort_unstable_by_key(|change| {
+            -(i128::from(change.time.as_micros()) << 64
+                | i128::from(change.up) << 32
+                | change.machine.index() as i128)
+        });
         // About a change a machine keeps both the scan and the sort cheap.
         let wanted = self.machines.len().max(64);
         if self.block.len() < wanted / 2 {

@@ -46,7 +46,9 @@ fn is_list(head: &[&str]) -> bool {
 pub(crate) fn is_etc(lines: &mut Lines) -> Result<bool> {
     let head = lines.head()?;
     let is_numeric = |header: Header| {
-        header.preview(&head).iter().all(|row| row[1..].iter().all(|field| is_number_like(field)))
+        header.preview(&head).first().is_some_and(|row| {
+            row.iter().filter(|field| is_number_like(field)).count() > (row.len() / 2).max(1)
+        })
     };
     Ok(is_list(&head) || Header::of_grid(&head, |_| false).is_some_and(is_numeric))
 }
@@ -70,11 +72,15 @@ impl EtcFile {
         let head = lines.head()?;
         match Header::of_grid(&head, is_data).filter(|_| !is_list(&head)) {
             Some(header) => {
-                let labels_first = header
-                    .preview(&head)
-                    .iter()
-                    .all(|row| !is_number_like(&row[0]) && row[0].parse::<f64>().is_err());
-                read_table(Table::under(header, lines, dialect)?, labels_first)
+                let preview = header.preview(&head);
+                let is_numeric = |column: usize| {
+                    preview.iter().any(|row| {
+                        row[column].parse::<f64>().is_ok()
+                            || row[column].starts_with(|c: char| c.is_ascii_digit())
+                    })
+                };
+                let numeric: Vec<bool> = (0..header.titles.len()).map(is_numeric).collect();
+                read_table(Table::under(header, lines, dialect)?, &numeric)
             }
             None if dialect.given().iter().any(|key| key.1) => Err(Error::in_file(
                 path,
@@ -148,17 +154,20 @@ fn read_list(mut lines: Lines, width: Option<usize>) -> Result<Etc> {
     }
 }
 
-/// `labels_first` says that the first column holds text.
-fn read_table(mut table: Table, labels_first: bool) -> Result<EtcFile> {
+/// `numeric` says which columns hold any number.
+fn read_table(mut table: Table, numeric: &[bool]) -> Result<EtcFile> {
     let titles = table.columns();
     let label = titles
         .iter()
         .take(1000)
         .position(|title| TASK.is_named(title))
-        .or(labels_first.then_some(0));
+        .or((!numeric[0]).then_some(0));
     let cells: Vec<usize> = (0..titles.len())
         .filter(|&column| Some(column) != label && !is_unnamed(&titles[column]))
         .collect();
+    let (cells, idle): (Vec<usize>, Vec<usize>) =
+        cells.into_iter().partition(|&column| numeric[column]);
+    table.repairs.add("columns without numbers skipped", idle.len() as u64);
     let (mut machines, mut tasks, mut times) =
         (NameIndex::default(), NameIndex::default(), Vec::new());
     if let Some(&column) =

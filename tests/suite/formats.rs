@@ -348,10 +348,7 @@ fn a_matrix_of_run_times_may_be_a_list_or_a_table() {
         "5.5 9\n8 2\n1 4",
         ",0,1\n0,5.5,9\n1,8,2\n2,1,4",
     ];
-    let forms = resaved(table)
-        .into_iter()
-        .filter(|saved| saved.0 != "an extra column")
-        .chain(others.map(|text| (text, text.into())));
+    let forms = resaved(table).into_iter().chain(others.map(|text| (text, text.into())));
     for (form, content) in forms {
         let runs = Lab::new()
             .write("etc", content)
@@ -571,4 +568,19 @@ fn damaged_files_are_read_or_refused_but_never_crash() {
             reply.err
         );
     }
+}
+
+#[test]
+fn names_match_across_files_in_any_case_and_totals_are_no_machine() {
+    let lab = Lab::new();
+    lab.write("t.csv", "machine,start,end\nALPHA,0,9")
+        .write("m.csv", "machine,speed\nAlpha,2\nTotal,2");
+    assert_eq!(
+        schedule(
+            &lab,
+            "trace.file = 't.csv'\nmachines.file = 'm.csv'\nworkload = { tasks = 1, work = 4 }"
+        ),
+        "0 Alpha 0-2"
+    );
+    assert_eq!(lab.call("inspect m.csv --json").json()["repairs"]["rows of totals skipped"], 1);
 }

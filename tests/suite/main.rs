@@ -5,6 +5,7 @@
 mod bad_input;
 mod by_hand;
 mod checker;
+mod docs;
 mod experiments;
 mod figures;
 mod formats;
@@ -19,5 +20,6 @@ mod real_data;
 mod recovery;
 mod selection;
 mod statistics;
+mod stored;
 mod support;
 mod worlds;

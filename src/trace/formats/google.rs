@@ -3,7 +3,7 @@
 use super::events::Events;
 use super::{Reading, State};
 use crate::error::{Error, Result};
-use crate::input::{Column, Dialect, Header, Lines, NameIndex, Table, TimeUnit};
+use crate::input::{Column, Dialect, Header, Lines, NameIndex, Table, TimeUnit, is_number_like};
 use crate::trace::Trace;
 use crate::units::Time;
 
@@ -20,7 +20,7 @@ const AFTER_THE_END: f64 = i64::MAX as f64;
 
 pub(super) fn is_google(head: &[&str]) -> bool {
     let is_event = |row: &&Vec<String>| {
-        row[1].parse::<f64>().is_ok() && ["0", "1", "2"].contains(&row[2].as_str())
+        is_number_like(&row[1]) && matches!(row[2].parse(), Ok(0.0 | 1.0 | 2.0))
     };
     Header::of_format(head, &TITLES, &COLUMNS).map(|header| header.preview(head)).is_some_and(
         |rows| {
@@ -52,9 +52,9 @@ pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Trace> {
             continue;
         }
         let ((machine, _), time) = (names.insert(row.text(0)?), row.instant(1)?);
-        match row.text(2)? {
-            code @ ("0" | "1") => events.add(&row.line, machine, time, code == "0")?,
-            "2" => {
+        match row.number(2)? {
+            code @ (0.0 | 1.0) => events.add(&row.line, machine, time, code == 0.0)?,
+            2.0 => {
                 row.line.within_limit(machine, crate::limits::MACHINES, "machines")?;
                 events.extent = events.extent.with(time);
                 changed += 1;

@@ -77,11 +77,18 @@ impl Reading {
     fn frame(&self, Extent(extent): Extent, from_earliest: bool) -> Frame {
         let looks_like_unix =
             !from_earliest && !self.keeps_epoch && (UNIX_LIKE..Time::NEVER).contains(&extent.start);
+        // A spreadsheet's numbers for the days of 1995 to 2036.
+        let is_day = |time: Time| (34_700.0..50_000.0).contains(&time.as_secs());
+        let looks_like_days = !from_earliest
+            && self.dialect.time_unit.is_none()
+            && is_day(extent.start)
+            && is_day(extent.end);
         let origin = if from_earliest || looks_like_unix { extent.start } else { Time::ZERO };
         Frame {
             origin,
             length: self.end.unwrap_or(extent.end - origin).max(Time::ZERO),
             looks_like_unix,
+            looks_like_days,
         }
     }
 
@@ -148,10 +155,14 @@ impl Trace {
                 ),
             ));
         }
-        let trace = match (input::is_bundle(path), reading.format) {
+        let mut trace = match (input::is_bundle(path), reading.format) {
             (true, None | Some(Format::Cloudsim | Format::Fta)) => read_bundle(path, reading)?,
             _ => read_lines(Lines::open(path)?, reading)?,
         };
+        trace.facts.repairs.add(
+            "machines kept apart whose names differ just in case or encoding",
+            trace.names.look_alikes() as u64,
+        );
         reading.check_keys(trace.facts.format.unwrap_or(Format::Csv), path)?;
         if trace.intervals.is_empty() {
             let hint = if matches!(trace.facts.format, Some(Format::Events | Format::Outages)) {

@@ -35,6 +35,7 @@ pub(super) struct Frame {
     pub(super) length: Time,
     /// Whether the origin is a guess.
     pub(super) looks_like_unix: bool,
+    pub(super) looks_like_days: bool,
 }
 
 impl Frame {
@@ -50,6 +51,10 @@ impl Frame {
         };
         let mut trace =
             Trace::gather(names, self.length, |machine| intervals_of(machine).map(shifted));
+        trace.facts.repairs.add(
+            "clocks read as seconds that may be a spreadsheet's days (trace.time_unit settles it)",
+            self.looks_like_days.into(),
+        );
         trace
             .facts
             .repairs

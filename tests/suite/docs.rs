@@ -1,0 +1,148 @@
+//! The manual and the shipped scenarios say what the program does.
+
+use std::fs;
+use std::path::PathBuf;
+
+use crate::support::{Lab, data, project};
+
+fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
+    let mut all: Vec<PathBuf> = fs::read_dir(project(folder))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|own| own == extension))
+        .collect();
+    all.sort();
+    all
+}
+
+fn pages() -> Vec<(PathBuf, String)> {
+    files("docs", "md")
+        .into_iter()
+        .chain([project("README.md")])
+        .map(|path| {
+            let text = fs::read_to_string(&path).unwrap();
+            (path, text)
+        })
+        .collect()
+}
+
+/// Each fenced block's language and content.
+fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
+}
+
+#[test]
+fn every_key_and_command_is_in_the_manual_and_every_link_leads_somewhere() {
+    let (lab, manual) = (Lab::new(), pages().into_iter().map(|page| page.1).collect::<String>());
+    let schema = lab.call("schema").json();
+    for key in schema["definitions"]
+        .as_object()
+        .unwrap()
+        .values()
+        .filter_map(|table| table["properties"].as_object())
+        .flat_map(|keys| keys.keys())
+    {
+        assert!(
+            manual.contains(&format!("`{key}`")) || manual.contains(&format!("{key} = ")),
+            "{key}"
+        );
+    }
+    let help = lab.call("--help").ok().out;
+    for command in help
+        .split("Commands:\n")
+        .nth(1)
+        .unwrap()
+        .lines()
+        .map_while(|line| line.split_whitespace().next())
+        .filter(|&command| command != "help")
+    {
+        assert!(manual.contains(&format!("idlegrid {command}")), "{command}");
+    }
+    for (path, page) in pages() {
+        for target in page
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split([')', '#']).next())
+            .filter(|target| !target.is_empty())
+        {
+            assert!(path.with_file_name(target).exists(), "{target} in {}", path.display());
+        }
+    }
+}
+
+#[test]
+fn the_gallery_shows_the_lines_of_its_scenario() {
+    let [page, scenario] = ["docs/figures.md", "scenarios/gallery.toml"]
+        .map(|file| fs::read_to_string(project(file)).unwrap());
+    assert_eq!(
+        blocks(&page)
+            .filter(|&(language, lines)| language == "toml" && scenario.contains(lines))
+            .count(),
+        12
+    );
+}
+
+/// Cuts each experiment down, and lets `cargo run` stand for the program under test.
+const SHORTENED: &str = r#"
+idlegrid() {
+  case $1 in
+    run | select) command idlegrid "$@" --set experiment.replications=2 --set selector.cases=12 ;;
+    predict) command idlegrid "$@" --set trace.sample=20 ;;
+    *) command idlegrid "$@" ;;
+  esac
+}
+cargo() { if [ "$1" = run ]; then shift 3; idlegrid "$@"; fi; }
+"#;
+
+fn with_scenarios() -> Lab {
+    let lab = Lab::new();
+    lab.shell(&format!(
+        "cp -r {0:?} .; cp {1:?} scenarios; cp {1:?} {2:?} .",
+        project("scenarios"),
+        data("traces/skype.avt"),
+        data("uci/iris.arff")
+    ))
+    .ok();
+    lab
+}
+
+#[test]
+#[ignore = "needs IDLEGRID_DATA and Python"]
+fn every_command_in_the_manual_works() {
+    for (_, page) in pages() {
+        let lab = with_scenarios();
+        for (language, lines) in blocks(&page) {
+            match (language, lines.lines().next().and_then(|first| first.strip_prefix("# "))) {
+                ("toml", Some(name)) => drop(lab.write(name, lines)),
+                ("sh", _) => drop(lab.shell(&format!("{SHORTENED}{lines}")).ok()),
+                _ => {}
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs IDLEGRID_DATA and Python's jsonschema"]
+fn every_shipped_scenario_runs_and_meets_the_schema() {
+    let lab = with_scenarios();
+    // Stand-ins for the two traces that must be downloaded.
+    lab.shell("idlegrid generate microsoft --machines 30 --out scenarios/microsoft.avt; idlegrid generate planetlab --length 40w --out scenarios/pl-app.avt; idlegrid schema >schema.json").ok();
+    for path in ["scenarios", "scenarios/families", "scenarios/starter"]
+        .into_iter()
+        .flat_map(|folder| files(folder, "toml"))
+    {
+        let (file, name) = (
+            path.strip_prefix(project("")).unwrap().display(),
+            path.file_name().unwrap().to_str().unwrap(),
+        );
+        let command = ["predict", "select"]
+            .into_iter()
+            .find(|command| name.starts_with(command))
+            .unwrap_or("run");
+        let validate = "import json, jsonschema, sys, tomllib; jsonschema.validate(tomllib.load(sys.stdin.buffer), json.load(open('schema.json')))";
+        lab.shell(&format!(
+            "{SHORTENED}idlegrid {command} {file} --no-figures\npython3 -c \"{validate}\" <{file}"
+        ))
+        .ok();
+    }
+}
