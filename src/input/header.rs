@@ -22,7 +22,7 @@ pub(crate) const MACHINE: &[&str] = &[
 /// A column that a reader wants.
 #[derive(Clone, Copy)]
 pub(crate) struct Column<'a> {
-    /// Its key in a scenario's `columns` and its usual header, then others that mean the same.
+    /// Its key in a scenario's `columns` and its usual header, then others that mean the same. `*` stands for any beginning.
     pub(crate) names: &'a [&'a str],
     pub(crate) required: bool,
 }
@@ -42,6 +42,9 @@ impl<'a> Column<'a> {
 
     fn position(&self, titles: &[Title], dialect: &Dialect) -> Option<usize> {
         let find = |name: &str| {
+            if let Some(ending) = name.strip_prefix('*') {
+                return titles.iter().position(|title| title.whole.ends_with(ending));
+            }
             let name = plain(name);
             titles
                 .iter()
@@ -96,6 +99,13 @@ pub(super) struct Title {
 impl Title {
     pub(super) fn of(title: &str) -> Self {
         let words = words(title);
+        if let [word] = &words[..]
+            && word.len() > 3
+            && word.ends_with('s')
+            && let Some(unit) = TimeUnit::named(word)
+        {
+            return Self { whole: word.clone(), stem: "time".to_owned(), unit: Some(unit) };
+        }
         let unit = words.last().and_then(|last| TimeUnit::named(last)).filter(|_| words.len() > 1);
         Self {
             whole: words.concat(),
@@ -289,6 +299,17 @@ impl Header {
     /// What the file calls a wanted column.
     pub(crate) fn title(&self, column: usize) -> &str {
         self.positions[column].map_or("", |position| &self.titles[position])
+    }
+
+    /// Where the other half of a wanted column stands, if the file may keep dates and clock times apart.
+    pub(super) fn other_half(&self, column: usize) -> Option<usize> {
+        let own = plain(self.title(column));
+        let stem = own.replace("time", "").replace("date", "");
+        let names = [stem.clone() + "date", stem + "time", "date".to_owned(), "day".to_owned()];
+        names
+            .iter()
+            .filter(|&name| *name != own)
+            .find_map(|name| self.titles.iter().take(50).position(|title| plain(title) == *name))
     }
 
     /// The wanted fields of the rows in `head`.

@@ -41,6 +41,21 @@ impl Repairs {
         }
     }
 
+    /// Warns of numbers that were read as seconds, but from `earliest` to `latest` all look like dates.
+    pub(crate) fn doubt_clock(&mut self, earliest: Time, latest: Time) {
+        let all_in = |range: std::ops::Range<f64>| {
+            range.contains(&earliest.as_secs()) && range.contains(&latest.as_secs())
+        };
+        self.add(
+            "clocks read as seconds that may be a spreadsheet's days (time_unit settles it)",
+            all_in(34_700.0..50_000.0).into(),
+        );
+        self.add(
+            "clocks read as seconds that may be dates (write those as 2024-01-31)",
+            all_in(19_900_101.0..20_500_000.0).into(),
+        );
+    }
+
     pub(crate) fn absorb(&mut self, other: &Self) {
         other.iter().for_each(|(what, count)| self.add(what, count));
     }

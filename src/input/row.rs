@@ -19,6 +19,10 @@ pub(super) struct Conventions {
     pub(super) dialect: Dialect,
     /// The unit that each wanted column's header states.
     units: Vec<Option<TimeUnit>>,
+    /// Whether numbers have been read with no unit at all, and in a header's unit other than seconds.
+    has_read_bare: Cell<bool>,
+    has_read_other: Cell<bool>,
+    other_halves: Vec<Option<usize>>,
     mark: Cell<Option<DecimalMark>>,
     /// What a search of the whole file has proved.
     proven_mark: OnceCell<Option<DecimalMark>>,
@@ -40,6 +44,11 @@ impl Conventions {
             dialect: dialect.clone(),
             units: (0..header.positions.len())
                 .map(|column| Title::of(header.title(column)).unit)
+                .collect(),
+            has_read_bare: Cell::new(false),
+            has_read_other: Cell::new(false),
+            other_halves: (0..header.positions.len().min(50))
+                .map(|column| header.other_half(column))
                 .collect(),
             mark: Cell::new(dialect.decimal.or_else(shown)),
             proven_mark: OnceCell::new(),
@@ -109,10 +118,12 @@ impl Table {
     }
 
     fn in_unit(&self, amount: f64, own: Option<TimeUnit>) -> Result<Time, String> {
-        let dialect = &self.conventions.dialect;
-        if own.zip(dialect.time_unit).is_some_and(|(own, stated)| own != stated) {
+        let Conventions { dialect, has_read_bare, has_read_other, .. } = &self.conventions;
+        has_read_bare.update(|before| before || own.or(dialect.time_unit).is_none());
+        has_read_other.update(|before| before || own.is_some_and(|unit| unit != TimeUnit::S));
+        if has_read_bare.get() && has_read_other.get() {
             return Err(format!(
-                "is in another unit by its header than by {}",
+                "is in a table of which just some columns state their unit; set {} for the others",
                 dialect.key("time_unit")
             ));
         }
@@ -166,8 +177,7 @@ impl Table {
                 _ => return None,
             }
         }
-        let is_seconds =
-            unit.is_none_or(|unit| unit == TimeUnit::S) && known.dialect.time_unit.is_none();
+        let is_seconds = unit.map_or(known.has_read_bare.get(), |unit| unit == TimeUnit::S);
         Some(Time::from_micros(micros).times(scale.unwrap_or(1_000_000)))
             .filter(|&time| is_seconds && (1..18).contains(&field.len()) && time <= Time::LIMIT)
     }
@@ -249,8 +259,27 @@ impl Row<'_> {
             return Ok(time);
         }
 
+        let field = self.text(column)?;
+        let other = known
+            .other_halves
+            .get(column)
+            .copied()
+            .flatten()
+            .map(|position| self.table.record.get(position));
+        let joined =
+            other.filter(|other| other.contains(':') != field.contains(':')).map(|other| {
+                if field.contains(':') {
+                    format!("{other} {field}")
+                } else {
+                    format!("{field} {other}")
+                }
+            });
+        // A clock time beside a date that cannot be read must not pass for a time from 0.
+        let joined = joined.filter(|joined| {
+            field.contains(':') && Written::of(field).is_none() || Written::of(joined).is_some()
+        });
         self.table
-            .instant(self.text(column)?, self.table.conventions.units[column])
+            .instant(joined.as_deref().unwrap_or(field), known.units[column])
             .map_err(|fault| self.fault(column, &fault))
     }
 

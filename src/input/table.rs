@@ -15,6 +15,8 @@ pub(crate) struct Table {
     pub(crate) header: Header,
     pub(super) record: Record,
     pub(super) conventions: Conventions,
+    /// The titles and comments above the header.
+    pub(crate) preamble: Vec<String>,
     /// The lines that were passed over.
     pub(crate) repairs: Repairs,
 }
@@ -33,7 +35,7 @@ impl Table {
     }
 
     pub(crate) fn under(header: Header, mut lines: Lines, dialect: &Dialect) -> Result<Self> {
-        let mut repairs = Repairs::default();
+        let (mut repairs, mut preamble) = (Repairs::default(), Vec::new());
         for number in 1..=header.lines {
             lines.advance()?;
             let text = lines.current().text;
@@ -41,9 +43,10 @@ impl Table {
             let is_title =
                 !is_header && !text.starts_with('#') && text.contains(char::is_alphanumeric);
             repairs.add("lines above the table skipped", is_title.into());
+            preamble.extend((!is_header).then(|| text.to_owned()));
         }
         let conventions = Conventions::new(&header, &lines.head()?, dialect);
-        Ok(Self { lines, header, record: Record::default(), conventions, repairs })
+        Ok(Self { lines, header, record: Record::default(), conventions, preamble, repairs })
     }
 
     /// Refuses a header that lacks one of the `wanted` columns, which must be those that it was found by.
@@ -90,11 +93,11 @@ impl Table {
                     || (first == "#" && self.header.delimiter == b' '))
             {
                 self.repairs.add("comment lines skipped", 1);
-            } else if ["total", "totals", "grand total"]
+            } else if ["total", "totals", "grand total", "sum", "mean", "average"]
                 .iter()
                 .any(|word| first.eq_ignore_ascii_case(word))
             {
-                self.repairs.add("rows of totals skipped", 1);
+                self.repairs.add("rows of totals or means skipped", 1);
             } else if self.record.iter().eq(self.header.titles.iter().map(String::as_str))
                 && self.header.titles.iter().any(|title| title.contains(char::is_alphabetic))
             {

@@ -121,11 +121,13 @@ pub(super) fn read(path: &Path, unit: Option<Flops>) -> Result<Platform> {
                 depth += usize::from(is_open);
                 open_trace = reader.element(tag).map_err(here)?.filter(|_| is_open);
             }
-            Event::Text(_) => {
+            Event::Text(_) | Event::CData(_) => {
                 if let Some((_, body)) =
                     open_trace.as_ref().and_then(|id| reader.traces.get_mut(id))
                 {
-                    *body += &text[position..xml.buffer_position() as usize];
+                    *body += text[position..xml.buffer_position() as usize]
+                        .trim_start_matches("<![CDATA[")
+                        .trim_end_matches("]]>");
                 }
             }
             Event::End(_) => (depth, open_trace) = (depth - 1, None),

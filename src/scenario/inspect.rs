@@ -83,9 +83,13 @@ fn role_of(path: &Path, settings: &Settings) -> Result<Role> {
         {
             Role::Workload
         }
+        () if platform::lists_speeds(&mut lines, &settings.machines.reading())?
+            && !trace::has_times(&mut lines)? =>
+        {
+            Role::Machines
+        }
         () if trace::is_trace(&mut lines, &trace::Reading::default())? => Role::Trace,
         () if jobs.detect(&mut lines)?.is_some() => Role::Workload,
-        () if platform::lists_speeds(&mut lines, &settings.machines.reading())? => Role::Machines,
         () if workload::is_etc(&mut lines)? => Role::Etc,
         () => {
             return Err(Error::at_line(

@@ -140,19 +140,35 @@ impl<const N: usize> Search<'_, N> {
 
     /// For a long list, which a walk from left to right would fill with poor offers first.
     fn take_best_first(&mut self) {
-        let mut frontier = BinaryHeap::with_capacity(8 * N);
-        frontier.push(Reverse((self.bound(1), 1)));
-        while let Some(Reverse((mut least, mut node))) = frontier
-            .pop()
-            .filter(|top| top.0.0.completion < Time::NEVER && self.list.admits(top.0.0))
+        // A bound and its node as one number, which compares without a branch.
+        let key = |search: &Self, node: usize| {
+            let Offer { completion, machine } = search.bound(node);
+            i128::from(completion.as_micros()) << 64
+                | (machine.index() as i128) << 32
+                | node as i128
+        };
+        let bound = |key: i128| {
+            Offer::new(
+                Time::from_micros((key >> 64) as i64),
+                MachineId::new((key >> 32) as u32 as usize),
+            )
+        };
+        let mut frontier = BinaryHeap::with_capacity(16 * N);
+        frontier.push(Reverse(key(self, 1)));
+        while let Some(Reverse(mut least)) =
+            frontier.pop().filter(|top| self.list.admits(bound(top.0)))
         {
-            while 2 * node < self.earliest.len() && self.list.admits(least) {
-                let (left, right) =
-                    ((self.bound(2 * node), 2 * node), (self.bound(2 * node + 1), 2 * node + 1));
-                frontier.push(Reverse(left.max(right)));
-                (least, node) = left.min(right);
+            while let node = least as u32 as usize
+                && 2 * node < self.earliest.len()
+                && self.list.admits(bound(least))
+            {
+                let (left, right) = (key(self, 2 * node), key(self, 2 * node + 1));
+                if self.list.admits(bound(left.max(right))) {
+                    frontier.push(Reverse(left.max(right)));
+                }
+                least = left.min(right);
             }
-            self.descend(node, least);
+            self.descend(least as u32 as usize, bound(least));
         }
     }
 

@@ -40,8 +40,16 @@ pub(super) fn read(lines: Lines, reading: &Reading) -> Result<Jobs> {
     let mut table = Table::open(lines, &columns, &reading.dialect)?;
     let (has_names, has_sizes) = (table.header.has(0), table.header.has(3));
     let (mut names, mut jobs) = (NameIndex::default(), Jobs::default());
+    let (is_sacct, mut steps) = (table.header.title(0) == "JobID", 0);
     while let Some(row) = table.next()? {
         row.line.within_limit(names.len(), limits::TASKS, "tasks")?;
+        // Slurm's sacct lists each step of job 7 as 7.batch, 7.0 and so on.
+        if is_sacct
+            && row.field(0).split_once('.').is_some_and(|(job, _)| names.find(job).is_some())
+        {
+            steps += 1;
+            continue;
+        }
         let (_, is_new) = if has_names {
             names.insert(row.text(0)?)
         } else {
@@ -62,6 +70,13 @@ pub(super) fn read(lines: Lines, reading: &Reading) -> Result<Jobs> {
         }
     }
     let first = jobs.jobs.iter().map(|job| job.arrival).min().ok_or_else(|| table.no_rows())?;
+    table.repairs.add("steps of jobs skipped", steps);
+    if !table.is_dated() && reading.dialect.time_unit.is_none() {
+        table.repairs.doubt_clock(
+            first,
+            jobs.jobs.iter().fold(first, |latest, job| latest.max(job.arrival)),
+        );
+    }
     if table.is_dated() || first >= UNIX_LIKE {
         jobs.jobs.iter_mut().for_each(|job| job.arrival -= first);
         table

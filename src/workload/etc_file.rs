@@ -11,7 +11,27 @@ use crate::input::{
 use crate::limits;
 use crate::units::Time;
 
-const TASK: Column = Column::optional(&["task", "task_id", "job", "job_id", "id", "name"]);
+const TASK: Column = Column::optional(&[
+    "task",
+    "tasks",
+    "task_id",
+    "task_no",
+    "task_number",
+    "task_name",
+    "job",
+    "jobs",
+    "job_id",
+    "id",
+    "name",
+    "index",
+    "no",
+    "etc",
+]);
+/// Columns of numbers that are no machines.
+const OTHER: Column = Column::optional(&[
+    "arrival", "deadline", "priority", "size", "mean", "average", "avg", "min", "max", "sum",
+    "total",
+]);
 
 pub(crate) struct EtcFile {
     pub(crate) matrix: Arc<Etc>,
@@ -35,11 +55,13 @@ fn is_list(head: &[&str]) -> bool {
         .iter()
         .map(|line| line.split_whitespace().collect::<Vec<_>>())
         .filter(|words| words.first().is_some_and(|word| !word.starts_with('#')));
+    let count = rows.clone().count();
     let (first, second) = (rows.next().unwrap_or_default(), rows.next().unwrap_or_default());
     let is_value = |words: &[&str]| matches!(words, [value] if value.parse::<f64>().is_ok());
     is_value(&first)
-        || announcement(&first).is_some_and(|(_, machines)| {
-            second.len() != first.len() || (first.len() == 3 && machines == 3)
+        || announcement(&first).is_some_and(|(tasks, machines)| {
+            second.len() != first.len()
+                || (machines == first.len() && (first.len() == 3 || count == tasks + 1))
         })
 }
 
@@ -58,8 +80,7 @@ impl EtcFile {
     pub(crate) fn read(path: &Path, width: Option<usize>, dialect: &Dialect) -> Result<Self> {
         let mut lines = Lines::open(path)?;
         let counts_up = |first: &[String]| {
-            first.len() > 2
-                && first.iter().enumerate().all(|(number, field)| *field == number.to_string())
+            first.iter().enumerate().all(|(number, field)| *field == number.to_string())
         };
         let is_data = |first: &[String]| {
             !is_unnamed(&first[0])
@@ -80,7 +101,12 @@ impl EtcFile {
                     })
                 };
                 let numeric: Vec<bool> = (0..header.titles.len()).map(is_numeric).collect();
-                read_table(Table::under(header, lines, dialect)?, &numeric)
+                let counts_from = |first: usize| {
+                    preview.iter().zip(first..).all(|(row, number)| row[0] == number.to_string())
+                };
+                let labels_first =
+                    !numeric[0] || (preview.len() > 3 && (counts_from(0) || counts_from(1)));
+                read_table(Table::under(header, lines, dialect)?, &numeric, labels_first)
             }
             None if dialect.given().iter().any(|key| key.1) => Err(Error::in_file(
                 path,
@@ -155,19 +181,22 @@ fn read_list(mut lines: Lines, width: Option<usize>) -> Result<Etc> {
 }
 
 /// `numeric` says which columns hold any number.
-fn read_table(mut table: Table, numeric: &[bool]) -> Result<EtcFile> {
+fn read_table(mut table: Table, numeric: &[bool], labels_first: bool) -> Result<EtcFile> {
     let titles = table.columns();
     let label = titles
         .iter()
         .take(1000)
         .position(|title| TASK.is_named(title))
-        .or((!numeric[0]).then_some(0));
+        .or(labels_first.then_some(0));
     let cells: Vec<usize> = (0..titles.len())
         .filter(|&column| Some(column) != label && !is_unnamed(&titles[column]))
         .collect();
     let (cells, idle): (Vec<usize>, Vec<usize>) =
-        cells.into_iter().partition(|&column| numeric[column]);
-    table.repairs.add("columns without numbers skipped", idle.len() as u64);
+        cells.into_iter().partition(|&column| numeric[column] && !OTHER.is_named(&titles[column]));
+    let is_guessed =
+        label == Some(0) && numeric[0] && !TASK.is_named(&titles[0]) && !is_unnamed(&titles[0]);
+    table.repairs.add("first columns that count up taken as the tasks' names", is_guessed.into());
+    table.repairs.add("columns without run times skipped", idle.len() as u64);
     let (mut machines, mut tasks, mut times) =
         (NameIndex::default(), NameIndex::default(), Vec::new());
     if let Some(&column) =

@@ -368,6 +368,11 @@ fn what_could_be_read_two_ways_is_refused_with_the_key_that_settles_it() {
         ("machine,0,1,2\nm,1,0,1", ":1:", "trace.probe"),
         (",10,20\n10,1,0\n20,1,1", ":1:", "trace.rows"),
         ("machine,start,end\nm,0,1700000000000", ":2:", "trace.time_unit"),
+        ("machine,start,end,status\na,10,20,repaired", ":2:", "trace.states"),
+        ("machine,start,end,state\na,0,5,running\na,5,9,stopped", ":3:", "trace.states"),
+        ("Outage log\nmachine,start,end\na,10,20", ":2:", "trace.format"),
+        ("machine,start (h),end\na,0,10", ":2:", "trace.time_unit"),
+        ("machine,failure_time,repair_time\na,100,20", ":2:", "before its start"),
         ("a,b,c\nm,0,5", ":1:", "trace.columns"),
     ];
     for (content, line, key) in cases {
@@ -582,5 +587,84 @@ fn names_match_across_files_in_any_case_and_totals_are_no_machine() {
         ),
         "0 Alpha 0-2"
     );
-    assert_eq!(lab.call("inspect m.csv --json").json()["repairs"]["rows of totals skipped"], 1);
+    assert_eq!(
+        lab.call("inspect m.csv --json").json()["repairs"]["rows of totals or means skipped"],
+        1
+    );
+}
+
+#[test]
+fn logs_that_invite_a_misreading_have_the_right_totals() {
+    let cases = [
+        (
+            "machine,start_date,start_time,end_date,end_time / a,2024-03-01,08:00:00,2024-03-03,17:00:00",
+            "",
+            "up_s",
+            57 * 3600,
+        ),
+        (
+            "date,time,machine,state / 2024-03-01,08:00,a,up / 2024-03-02,17:00,a,down",
+            "",
+            "up_s",
+            33 * 3600,
+        ),
+        (
+            "task,submit_date,submit_time,work / 1,2024-03-01,08:00:00,60 / 2,2024-03-05,07:00:00,60",
+            "",
+            "span_s",
+            95 * 3600,
+        ),
+        (
+            "machine,down_start,down_end,status / a,10,20,repaired / b,90,100,restored",
+            "",
+            "up_s",
+            180,
+        ),
+        ("machine,outage_start,outage_end,type / a,10,20,crash / b,90,100,power", "", "up_s", 180),
+        ("machine,up_start,up_end,event / a,0,100,crash / b,0,50,shutdown", "", "up_s", 150),
+        ("machine,start,end,node_state / a,0,50,up / a,50,100,down", "", "up_s", 50),
+        (
+            "machine,start,end,type,available / a,0,50,desktop,Y / a,50,100,desktop,N",
+            "",
+            "up_s",
+            50,
+        ),
+        ("machine,start (h),end / a,0,10", " --set trace.time_unit=h", "up_s", 36_000),
+        ("hours,a,b / 0,1,0 / 6,1,1 / 12,0,1", "", "span_s", 18 * 3600),
+        ("machine,0,7200,3600,36000 / a,1,1,0,0", " --set trace.probe=1h", "span_s", 39_600),
+        ("machine,gpu,t0,t1,t2 / a,1,1,0,1", " --set trace.probe=1h", "up_s", 7200),
+        ("index,machine,0,60,120 / 0,a,1,0,1 / 1,b,1,1,1 / 2,c,0,1,1", "", "up_s", 420),
+        ("time,a,late / 0,1, / 60,1,", "", "machines", 2),
+        ("machine,speed,type / a,1.5,xeon / b,2,epyc / Average,1.75,", "", "machines", 2),
+        (
+            "JobID|Submit|Elapsed / 1|2024-03-01T08:00:00|01:00:00 / 1.batch|2024-03-01T08:00:00|01:00:00",
+            "",
+            "run_time_s",
+            3600,
+        ),
+        (
+            "Tasks,m1,m2,mean / 1,10,20,15 / 2,30,50,40 / Sum,40,70,55",
+            " --as etc",
+            "run_time_s",
+            110,
+        ),
+        ("0,1 / 10,20 / 30,50", " --as etc", "tasks", 2),
+        ("3 2 / 10 20 / 30 50 / 5 6", " --as etc", "tasks", 3),
+        (
+            "<platform><host id='a' speed='1f'/><trace id='t'><![CDATA[1 0]]></trace><trace_connect trace='t' element='a'/></platform>",
+            "",
+            "with_profiles",
+            1,
+        ),
+    ];
+    for (content, options, total, expected) in cases {
+        assert_eq!(
+            Lab::new()
+                .write("f", content.replace(" / ", "\n"))
+                .call(&format!("inspect f --json{options}"))
+                .json()[total],
+            expected,
+            "{content}"
+        );
+    }
 }

@@ -9,35 +9,46 @@ use crate::input::{NameIndex, Row, Table};
 use crate::trace::Trace;
 use crate::units::Time;
 
-/// Without `states`, the format says what every row is.
+/// What a table's column of states is good for.
+pub(super) enum States<'a> {
+    /// The format says what every row is.
+    Absent,
+    /// The same, as long as the column keeps to this one word.
+    Unknown(String),
+    ByRow(Vocabulary<'a>),
+}
+
 pub(super) fn read(
     table: Table,
     [start, end]: [usize; 2],
-    states: Option<Vocabulary>,
+    states: &States,
     format: Format,
     reading: &Reading,
 ) -> Result<Trace> {
     collect(table, reading, |row| {
         let from = row.instant(start)?;
         let to = if end == DURATION { from + row.duration(end)? } else { row.instant(end)? };
-        Ok((
-            from,
-            to,
-            states
-                .as_ref()
-                .map_or(Ok(format == Format::UpIntervals), |states| states.read(row, STATE))?,
-        ))
+        let is_up = match states {
+ States::ByRow(vocabulary) => vocabulary.read(row, STATE)?,
+ States::Unknown(first) if row.field(STATE) != first => return Err(row.fault(STATE, "is another state than that of the first row; say what they mean in trace.states, or set trace.format")),
+ _ => format == Format::UpIntervals,
+};
+        Ok((from, to, is_up))
     })
 }
 
 /// Rows with a time of going down and one of coming up. Whichever is first in the first row says
-/// what they all are.
+/// what they all are, but a repair always ends an outage.
 pub(super) fn read_switches(
     table: Table,
     stated: Option<Format>,
     reading: &Reading,
 ) -> Result<Trace> {
-    let mut lists_up = stated.map(|format| format == Format::UpIntervals);
+    let is_repair = ["repair", "recover", "restor", "back"]
+        .iter()
+        .any(|stem| crate::input::plain(table.header.title(UP_AT)).contains(stem));
+    let mut lists_up =
+        stated.map(|format| format == Format::UpIntervals).or(is_repair.then_some(false));
     collect(table, reading, |row| {
         let (down, up) = (row.instant(DOWN_AT)?, row.instant(UP_AT)?);
         Ok(if *lists_up.get_or_insert(up < down) { (up, down, true) } else { (down, up, false) })

@@ -44,20 +44,32 @@ impl Layout {
         let (preview, titles) = (header.preview(head), &header.titles);
         let find =
             |column: Column| titles.iter().take(1000).position(|title| column.is_named(title));
-        let (of_machines, of_times) =
-            (find(Column::optional(input::MACHINE)), find(TIME).or(find(SAMPLE)));
+        let of_machines = find(Column::optional(input::MACHINE));
+        let of_times = find(TIME).or(find(SAMPLE).filter(|_| of_machines.is_none()));
         let first_is_label = is_unnamed(&titles[0])
             || preview.iter().any(|row| !is_state(&row[0]) && !row[0].is_empty());
         let label = of_times.or(of_machines).or(first_is_label.then_some(0));
         let holds_states = |&column: &usize| {
             Some(column) != label
                 && !is_unnamed(&titles[column])
-                && preview.iter().any(|row| {
-                    is_state(&row[column])
-                        || row[column].is_empty() && is_time_like(&titles[column])
-                })
+                && (preview.iter().any(|row| is_state(&row[column]))
+                    || preview.iter().all(|row| row[column].is_empty()))
         };
-        let cells: Vec<usize> = (0..titles.len()).filter(holds_states).collect();
+        let mut cells: Vec<usize> = (0..titles.len()).filter(holds_states).collect();
+        if of_times.is_none() && (of_machines.is_some() || reading.rows == Some(Rows::Machines)) {
+            // Samples have headers of one form. A column such as `gpu` may hold 0 and 1 too.
+            let form = |column: usize| {
+                if is_time_like(&titles[column]) {
+                    ""
+                } else {
+                    titles[column].trim_end_matches(|c: char| c.is_ascii_digit())
+                }
+            };
+            let usual = form(*cells.get(cells.len() / 2)?);
+            if 2 * cells.iter().filter(|&&column| form(column) == usual).count() > cells.len() {
+                cells.retain(|&column| form(column) == usual);
+            }
+        }
         let titles_are_times =
             header.is_written && cells.iter().all(|&column| is_time_like(&titles[column]));
         let labels_are_times =
@@ -78,7 +90,8 @@ impl Layout {
             .count()
             - cells.len();
         let is_plausible = reading.format.is_some()
-            || (10 * states >= 8 * cells.len() * preview.len() && 2 * others <= cells.len());
+            || (10 * states >= 8 * cells.len() * preview.len()
+                && 2 * others <= cells.len() + usize::from(cells.len() > 2));
         (!cells.is_empty() && is_plausible).then(|| Self {
             rows: reading.rows.or(shown),
             label,
@@ -126,10 +139,11 @@ pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Trace> {
         .header
         .titles
         .iter()
+        .chain(table.preamble.iter().filter(|line| !line.starts_with('#')))
         .find(|title| speaks_of_outages(title))
         .filter(|_| reading.states.is_empty())
     {
-        return Err(table.at_header(format!("the column {} suggests that 1 is an outage; say which is which, as in trace.states = {{ 1 = \"down\", 0 = \"up\" }}", quoted(title))));
+        return Err(table.at_header(format!("{} suggests that 1 is an outage; say which is which, as in trace.states = {{ 1 = \"down\", 0 = \"up\" }}", quoted(title))));
     }
     let (mut names, mut times) = (NameIndex::default(), Vec::new());
     for (number, &column) in cells.iter().enumerate() {
@@ -143,7 +157,12 @@ pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Trace> {
                 return Err(table.at_header(format!("machine {} is listed twice", quoted(&title))));
             }
             Rows::Times => {}
-            Rows::Machines if reading.probe.is_some() => times.push(Time::from_secs(number as i64)),
+            Rows::Machines
+                if reading.probe.is_some()
+                    && !(table.header.is_written && is_time_like(&title)) =>
+            {
+                times.push(Time::from_secs(number as i64))
+            }
             Rows::Machines => times.push(table.title_instant(column).map_err(|cause| {
                 table.at_header(format!(
                     "{cause}; if columns are just samples, set trace.probe to the time between them"

@@ -77,18 +77,12 @@ impl Reading {
     fn frame(&self, Extent(extent): Extent, from_earliest: bool) -> Frame {
         let looks_like_unix =
             !from_earliest && !self.keeps_epoch && (UNIX_LIKE..Time::NEVER).contains(&extent.start);
-        // A spreadsheet's numbers for the days of 1995 to 2036.
-        let is_day = |time: Time| (34_700.0..50_000.0).contains(&time.as_secs());
-        let looks_like_days = !from_earliest
-            && self.dialect.time_unit.is_none()
-            && is_day(extent.start)
-            && is_day(extent.end);
         let origin = if from_earliest || looks_like_unix { extent.start } else { Time::ZERO };
         Frame {
             origin,
             length: self.end.unwrap_or(extent.end - origin).max(Time::ZERO),
             looks_like_unix,
-            looks_like_days,
+            bare_extent: (!from_earliest && self.dialect.time_unit.is_none()).then_some(extent),
         }
     }
 
@@ -224,4 +218,9 @@ fn read_bundle(path: &Path, reading: &Reading) -> Result<Trace> {
         (None, Some(Format::Fta)) => Err(Error::in_file(path, "it holds no event_trace.tab")),
         _ => Ok(cloudsim::read(path, reading)?.in_format(Format::Cloudsim)),
     }
+}
+
+/// Whether a header names a column of times.
+pub(crate) fn has_times(lines: &mut Lines) -> Result<bool> {
+    Ok(tabular::names_times(&lines.head()?))
 }

@@ -35,7 +35,8 @@ pub(super) struct Frame {
     pub(super) length: Time,
     /// Whether the origin is a guess.
     pub(super) looks_like_unix: bool,
-    pub(super) looks_like_days: bool,
+    /// The earliest and the latest time, if they are numbers of no stated unit.
+    pub(super) bare_extent: Option<Interval>,
 }
 
 impl Frame {
@@ -51,10 +52,9 @@ impl Frame {
         };
         let mut trace =
             Trace::gather(names, self.length, |machine| intervals_of(machine).map(shifted));
-        trace.facts.repairs.add(
-            "clocks read as seconds that may be a spreadsheet's days (trace.time_unit settles it)",
-            self.looks_like_days.into(),
-        );
+        self.bare_extent
+            .into_iter()
+            .for_each(|extent| trace.facts.repairs.doubt_clock(extent.start, extent.end));
         trace
             .facts
             .repairs

@@ -13,8 +13,21 @@ pub(crate) enum State {
     Down,
 }
 
-const UP: &str = "up on online available alive add added join joined boot booted connect connected repair repaired recover recovered recovery restored";
-const DOWN: &str = "down off offline unavailable dead remove removed leave left shutdown disconnect disconnected fail failed failure outage crash crashed downtime maintenance";
+/// The words for a state, and those for the event that begins it.
+const STATES: [(&str, bool); 2] = [
+    ("up on online available alive", true),
+    ("down off offline unavailable dead outage downtime maintenance", false),
+];
+const EVENTS: [(&str, bool); 2] = [
+    (
+        "add added join joined boot booted connect connected repair repaired recover recovered recovery restored",
+        true,
+    ),
+    (
+        "remove removed leave left shutdown disconnect disconnected fail failed failure crash crashed",
+        false,
+    ),
+];
 /// The beginnings of the words that mark a column, or a file, as being about outages.
 const OUTAGE_STEMS: [&str; 10] = [
     "outage",
@@ -40,6 +53,8 @@ pub(super) struct Vocabulary<'a> {
     reading: &'a Reading,
     /// What 1, true and yes mean in it, if that is clear.
     truth_is_up: Option<bool>,
+    /// Beside an interval, an event could be how it began or how it ended.
+    takes_events: bool,
 }
 
 impl<'a> Vocabulary<'a> {
@@ -48,7 +63,15 @@ impl<'a> Vocabulary<'a> {
         let is_code = words(title)
             .iter()
             .any(|word| ["event", "type", "kind", "action", "code"].contains(&word.as_str()));
-        Self { reading, truth_is_up: (!is_code).then(|| !speaks_of_outages(title)) }
+        Self {
+            reading,
+            truth_is_up: (!is_code).then(|| !speaks_of_outages(title)),
+            takes_events: true,
+        }
+    }
+
+    pub(super) fn of_intervals(title: &str, reading: &'a Reading) -> Self {
+        Self { takes_events: false, ..Self::of(title, reading) }
     }
 
     pub(super) fn is_up(&self, field: &str) -> Option<bool> {
@@ -67,10 +90,11 @@ impl<'a> Vocabulary<'a> {
         };
         match (self.reading.states.iter().find(|(own, _)| is_same(own)), word.as_str(), number) {
             (Some((_, &state)), ..) => Some(state == State::Up),
-            (_, "true" | "yes", _) | (.., Some(1.0)) => truth(true),
-            (_, "false" | "no", _) | (.., Some(0.0)) => truth(false),
-            _ => [(UP, true), (DOWN, false)]
+            (_, "true" | "yes" | "y", _) | (.., Some(1.0)) => truth(true),
+            (_, "false" | "no" | "n", _) | (.., Some(0.0)) => truth(false),
+            _ => STATES
                 .iter()
+                .chain(EVENTS.iter().filter(|_| self.takes_events))
                 .find(|known| known.0.split(' ').any(|known| known == word))
                 .map(|known| known.1),
         }

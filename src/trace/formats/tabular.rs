@@ -1,5 +1,6 @@
 //! Tells from a table's header whether it lists up intervals, outages or events.
 
+use super::intervals::States;
 use super::states::{Vocabulary, speaks_of_outages};
 use super::{Format, Reading, events, intervals};
 use crate::error::{Error, Result, quoted};
@@ -80,10 +81,6 @@ const COLUMNS: [Column; 8] = [
     Column::optional(&[
         "state",
         "status",
-        "event",
-        "event_type",
-        "type",
-        "action",
         "available",
         "availability",
         "online",
@@ -94,6 +91,15 @@ const COLUMNS: [Column; 8] = [
         "offline",
         "failed",
         "outage",
+        "*state",
+        "*status",
+        "*available",
+        "*online",
+        "alive",
+        "event",
+        "event_type",
+        "type",
+        "action",
     ]),
     Column::optional(&[
         "down_at",
@@ -127,6 +133,11 @@ pub(super) fn is_named(head: &[&str], reading: &Reading) -> bool {
     Header::naming(head, &COLUMNS, &reading.dialect).is_some_and(|header| {
         header.has(MACHINE) && (START..=UP_AT).any(|column| header.has(column))
     })
+}
+
+pub(super) fn names_times(head: &[&str]) -> bool {
+    Header::naming(head, &COLUMNS, &input::Dialect::default())
+        .is_some_and(|header| [START, TIME, DOWN_AT].iter().any(|&column| header.has(column)))
 }
 
 fn requiring(columns: &[usize]) -> [Column<'static>; 8] {
@@ -164,49 +175,71 @@ pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Trace> {
         .unwrap_or(START);
     let end = if has(DURATION) && !has(END) { DURATION } else { END };
     table.check(&requiring(&[start, end]))?;
-    // A column of states says of each row what it is. One that holds something else is just extra.
-    let vocabulary = Vocabulary::of(table.header.title(STATE), reading);
-    let is_state = |row: &Vec<String>| {
-        vocabulary.is_up(&row[STATE]).is_some() || ["0", "1"].contains(&row[STATE].as_str())
-    };
-    let has_states = has(STATE)
-        && (dialect.columns.contains_key("state")
-            || (stated != Some(Format::Outages) && preview.iter().any(is_state)));
-    let format = match stated {
-        Some(format) => format,
-        None if [start, end]
-            .iter()
-            .any(|&column| speaks_of_outages(table.header.title(column))) =>
-        {
-            Format::Outages
-        }
-        None if has_states => Format::UpIntervals,
-        None => unmarked(&table, start)?,
-    };
-    let mut trace =
-        intervals::read(table, [start, end], has_states.then_some(vocabulary), format, reading)?;
-    let is_doubtful = stated.is_none()
-        && !has_states
-        && format == Format::UpIntervals
-        && speaks_of_outages(&path.file_name().unwrap_or_default().to_string_lossy());
-    trace.facts.repairs.add(
-        "files read as up intervals although named after outages (trace.format settles it)",
-        is_doubtful.into(),
-    );
+    let span = [start, end].map(|column| table.header.title(column));
+    let is_marked_up = span
+        .iter()
+        .flat_map(|title| words(title))
+        .any(|word| ["up", "uptime", "available"].contains(&word.as_str()));
+    let marked = stated
+        .or(span.iter().any(|title| speaks_of_outages(title)).then_some(Format::Outages))
+        .or(is_marked_up.then_some(Format::UpIntervals));
+    let states = state_column(&table, &preview, marked, reading);
+    if marked.is_none() && !matches!(states, States::ByRow(_)) {
+        check_unmarked(&table)?;
+    }
+    let mentions_outages = table.preamble.iter().any(|line| speaks_of_outages(line))
+        || speaks_of_outages(&path.file_name().unwrap_or_default().to_string_lossy());
+    let is_doubtful = marked.is_none() && !matches!(states, States::ByRow(_)) && mentions_outages;
+    let mut trace = intervals::read(
+        table,
+        [start, end],
+        &states,
+        marked.unwrap_or(Format::UpIntervals),
+        reading,
+    )?;
+    trace.facts.repairs.add("files read as up intervals whose name or comments speak of outages (trace.format settles it)", is_doubtful.into());
     Ok(trace)
 }
 
-/// Plain intervals are up time, unless another column suggests otherwise.
-fn unmarked(table: &Table, start: usize) -> Result<Format> {
-    let is_up = words(table.header.title(start))
-        .iter()
-        .any(|word| ["up", "uptime", "available"].contains(&word.as_str()));
+/// What to make of a column of states beside intervals. `marked` is what the scenario or the headers say of all rows.
+fn state_column<'a>(
+    table: &Table,
+    preview: &[Vec<String>],
+    marked: Option<Format>,
+    reading: &'a Reading,
+) -> States<'a> {
+    let title = table.header.title(STATE);
+    let (strict, loose) =
+        (Vocabulary::of_intervals(title, reading), Vocabulary::of(title, reading));
+    let any = |is_known: &dyn Fn(&str) -> bool| preview.iter().any(|row| is_known(&row[STATE]));
+    let names_a_kind =
+        ["type", "event", "eventtype", "action"].contains(&input::plain(title).as_str());
+    match marked {
+        _ if !table.header.has(STATE) => States::Absent,
+        _ if reading.dialect.columns.contains_key("state") || !reading.states.is_empty() => {
+            States::ByRow(strict)
+        }
+        Some(Format::UpIntervals) if any(&|field| strict.is_up(field).is_some()) => {
+            States::ByRow(strict)
+        }
+        Some(_) => States::Absent,
+        None if any(&|field| loose.is_up(field).is_some() || ["0", "1"].contains(&field)) => {
+            States::ByRow(strict)
+        }
+        None if names_a_kind => States::Absent,
+        None => States::Unknown(preview.first().map_or(String::new(), |row| row[STATE].clone())),
+    }
+}
+
+/// Plain intervals are up time, unless another column or the title suggests otherwise.
+fn check_unmarked(table: &Table) -> Result<()> {
     let is_suspect = |title: &&String| {
         speaks_of_outages(title)
             || words(title).iter().any(|word| word == "reason" || word == "cause")
     };
-    match table.header.titles.iter().find(is_suspect).filter(|_| !is_up) {
-  Some(title) => Err(table.at_header(format!("the column {} suggests that the rows are outages; set trace.format to \"outages\" or \"up-intervals\"", quoted(title)))),
-  None => Ok(Format::UpIntervals),
- }
+    let in_title =
+        || table.preamble.iter().find(|line| !line.starts_with('#') && speaks_of_outages(line));
+    table.header.titles.iter().find(is_suspect).or_else(in_title).map_or(Ok(()), |text| {
+  Err(table.at_header(format!("{} suggests that the rows are outages; set trace.format to \"outages\" or \"up-intervals\"", quoted(text))))
+ })
 }
