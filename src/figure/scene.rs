@@ -276,4 +276,4 @@ pub(super) fn dagger(series: &Series) -> String {
     if series.unfinished() > 0 { format!("†{}", series.unfinished()) } else { String::new() }
 }
 
-pub(super) const LEFT_OUT: &str = "† Incomplete runs, left out.";
+pub(super) const LEFT_OUT: &str = "†\u{a0}Incomplete runs, left out.";

@@ -10,6 +10,9 @@ use super::sieve::Sieve;
 use crate::state::{Offer, Plan};
 use crate::units::TaskId;
 
+/// Without forecasts, the view's own search is faster on fewer machines. The literal heuristics in tests cannot afford so many.
+const MANY_MACHINES: usize = if cfg!(test) { 30 } else { 1000 };
+
 pub(super) struct ByWork {
     /// Groups of twins: those that start afresh, and those that first restore a checkpoint.
     kinds: [VecDeque<Vec<TaskId>>; 2],
@@ -21,8 +24,9 @@ pub(super) struct ByWork {
 
 impl ByWork {
     pub(super) fn new(plan: &mut Plan, tasks: Vec<TaskId>) -> Self {
-        let is_large = tasks.len() >= 16
-            && (plan.has_forecasts() || 4 * tasks.len() * tasks.len() >= plan.up_count());
+        let outgrows_tree =
+            plan.up_count() >= MANY_MACHINES && 4 * tasks.len() * tasks.len() >= plan.up_count();
+        let is_large = tasks.len() >= 16 && (plan.has_forecasts() || outgrows_tree);
         let fastest = (!tasks.is_empty()).then(|| plan.fastest_up());
         let (restoring, fresh) =
             greedy::twins(plan, tasks).into_iter().partition(|twins| plan.has_checkpoint(twins[0]));

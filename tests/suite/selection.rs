@@ -111,8 +111,8 @@ fn the_classifiers_match_weka() {
 
 #[test]
 #[ignore = "is slow without --release"]
-fn the_selector_is_near_the_best_fixed_policy_in_every_family() {
-    let lab = Lab::new();
+fn the_selector_beats_every_fixed_policy_over_all_families() {
+    let (lab, mut logs) = (Lab::new(), [0.0; 7]);
     for family in
         std::fs::read_dir(project("scenarios/families")).unwrap().map(|entry| entry.unwrap().path())
     {
@@ -121,15 +121,16 @@ fn the_selector_is_near_the_best_fixed_policy_in_every_family() {
             family.display()
         ))
         .ok();
-        for row in
-            lab.rows("out/comparisons.csv").iter().filter(|row| row["measure"] == "makespan_s")
-        {
+        for (sum, row) in logs.iter_mut().zip(lab.rows("out/comparisons.csv")) {
+            // The most that docs/selection.md reports it to lose in one family.
             assert!(
-                1.0 / number(row, "ratio") < 1.03,
+                1.0 / number(&row, "ratio") < 1.05,
                 "{}: {}",
                 family.display(),
-                pick(row, "policy ratio")
+                pick(&row, "policy ratio")
             );
+            *sum += number(&row, "ratio").ln();
         }
     }
+    assert!(logs.iter().all(|&sum| sum > 0.0), "{logs:?}");
 }
