@@ -14,6 +14,11 @@ pub(crate) fn of_text(text: &str) -> String {
     hexadecimal(Sha256::new_with_prefix(text))
 }
 
+/// XXH3, to tell a line that was cut off or damaged.
+pub(crate) fn checksum(text: &str) -> String {
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(text.as_bytes()))
+}
+
 fn feed(path: &Path, mut take: impl FnMut(&[u8])) -> io::Result<()> {
     let mut reader = BufReader::with_capacity(1 << 16, File::open(path)?);
     while let buffer @ [_, ..] = reader.fill_buf()? {

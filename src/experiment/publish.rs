@@ -36,7 +36,11 @@ impl Publication {
                 store.path().display()
             )));
         }
-        publication.write_tables(&records)?;
+        let (runs, details) = rayon::join(
+            || publication.write_runs(&records),
+            || publication.write_details(&records),
+        );
+        runs.and(details)?;
         publication.link(store, Extra::Schedule)?;
         publication.link(store, Extra::Timeline)?;
         Ok(publication)
@@ -47,14 +51,18 @@ impl Publication {
         &self.staging.path
     }
 
-    fn write_tables(&self, records: &Records) -> Result<()> {
+    fn write_runs(&self, records: &Records) -> Result<()> {
         let manifest = &self.manifest;
-        let record = |run| &records[&manifest.key(run)];
         output::write_csv(
             &self.staging().join(RUNS),
             header(manifest),
-            manifest.runs().map(|run| record(run).row(manifest, run)),
-        )?;
+            manifest.runs().map(|run| records[&manifest.key(run)].row(manifest, run)),
+        )
+    }
+
+    fn write_details(&self, records: &Records) -> Result<()> {
+        let manifest = &self.manifest;
+        let record = |run| &records[&manifest.key(run)];
         let percentiles = PERCENTILES.map(|percent| format!("p{percent}_s"));
         let flows = manifest.runs().filter(|&run| !record(run).flows.is_empty()).map(|run| {
             [manifest.run_id(run)]

@@ -3,10 +3,13 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use super::compare::Comparison;
 use super::manifest::{Cell, Manifest};
 use super::publish::RUNS;
 use super::record::{Status, column_names};
+use super::store::BATCH;
 use crate::error::{Error, Result, quoted};
 use crate::measure::Measure;
 use crate::stats::Estimate;
@@ -16,16 +19,30 @@ pub(crate) struct RunRow {
     pub(crate) note: String,
     /// NaN where empty.
     pub(super) numbers: Vec<f64>,
+    /// In the order of `Measure::ALL`.
+    measures: [f64; Measure::ALL.len()],
 }
 
 impl RunRow {
+    fn new(status: Status, note: String, numbers: Vec<f64>) -> Self {
+        let row = Self { status, note, numbers, measures: Default::default() };
+        Self {
+            measures: Measure::ALL.map(|measure| row.derive(measure).unwrap_or(f64::NAN)),
+            ..row
+        }
+    }
+
+    pub(crate) fn measure(&self, measure: Measure) -> Option<f64> {
+        Some(self.measures[measure as usize]).filter(|value| !value.is_nan())
+    }
+
     pub(crate) fn number(&self, column: &str) -> Option<f64> {
         Some(self.numbers[column_names().position(|name| name == column)?])
             .filter(|number| !number.is_nan())
     }
 
     /// Only a complete run has measures: one that was cut short would look better than it is.
-    pub(crate) fn measure(&self, measure: Measure) -> Option<f64> {
+    fn derive(&self, measure: Measure) -> Option<f64> {
         let makespan = self.number("makespan_s")?;
         match measure {
             Measure::WastedTime => ["lost_time_s", "cancelled_time_s", "overhead_time_s"]
@@ -130,8 +147,7 @@ fn read_rows(path: &Path) -> Result<HashMap<String, RunRow>> {
     let (run, status, note) = (position("run")?, position("status")?, position("note")?);
     let numbers: Vec<usize> = column_names().map(position).collect::<Result<_>>()?;
     let mut rows = HashMap::new();
-    for record in reader.records() {
-        let record = record.map_err(unreadable)?;
+    let row = |record: &csv::StringRecord| {
         let wrong = |at: usize| {
             Error::at_line(
                 path,
@@ -154,13 +170,26 @@ fn read_rows(path: &Path) -> Result<HashMap<String, RunRow>> {
             .into_iter()
             .find(|known| known.name() == &record[status])
             .ok_or_else(|| wrong(status))?;
-        rows.insert(
+        Ok((
             record[run].to_owned(),
-            RunRow {
+            RunRow::new(
                 status,
-                note: record[note].to_owned(),
-                numbers: numbers.iter().map(number).collect::<Result<_>>()?,
-            },
+                record[note].to_owned(),
+                numbers.iter().map(number).collect::<Result<_>>()?,
+            ),
+        ))
+    };
+    while let batch =
+        reader.records().take(BATCH).collect::<csv::Result<Vec<_>>>().map_err(unreadable)?
+        && !batch.is_empty()
+    {
+        rows.extend(
+            batch
+                .par_iter()
+                .map(row)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .collect::<Result<Vec<_>>>()?,
         );
     }
     Ok(rows)

@@ -9,12 +9,15 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use rayon::prelude::*;
+
 use super::manifest::{FORMAT, Manifest};
 use super::record::{Record, Status};
 use crate::error::{Error, Result};
 use crate::{digest, output};
 
-const CHECKSUM_DIGITS: usize = 16;
+/// Stored runs are decoded in parallel, this many at a time.
+pub(super) const BATCH: usize = 8192;
 
 pub(crate) struct Store {
     /// The result folder.
@@ -101,12 +104,19 @@ impl Store {
         let mut records = Records::new();
         for path in self.files("journal")? {
             let unreadable = |cause| Error::in_file(&path, cause);
-            for line in BufReader::new(File::open(&path).map_err(unreadable)?).split(b'\n') {
-                if let Some((key, record)) = parse(&line.map_err(unreadable)?)
-                    && key.split_once('-').is_some_and(|(digest, _)| digests.contains(digest))
-                    && records.get(&key).is_none_or(|earlier| earlier.status == Status::Error)
+            let mut lines = BufReader::new(File::open(&path).map_err(unreadable)?).split(b'\n');
+            while let batch =
+                lines.by_ref().take(BATCH).collect::<io::Result<Vec<_>>>().map_err(unreadable)?
+                && !batch.is_empty()
+            {
+                for (key, record) in
+                    batch.par_iter().filter_map(|line| parse(line)).collect::<Vec<_>>()
                 {
-                    records.insert(key, record);
+                    if key.split_once('-').is_some_and(|(digest, _)| digests.contains(digest))
+                        && records.get(&key).is_none_or(|earlier| earlier.status == Status::Error)
+                    {
+                        records.insert(key, record);
+                    }
                 }
             }
         }
@@ -116,7 +126,7 @@ impl Store {
     pub(super) fn append(&self, key: &str, record: &Record) -> Result<()> {
         let append = || {
             let content = serde_json::to_string(&(key, record))?;
-            let line = format!("{} {content}\n", &digest::of_text(&content)[..CHECKSUM_DIGITS]);
+            let line = format!("{} {content}\n", digest::checksum(&content));
             let mut journal = self.journal.lock().expect("no writer panics");
             // After a failed write the journal is dropped, so no line is ever joined to half of another.
             let mut file = journal.take().map_or_else(|| self.new_journal(), Ok)?;
@@ -140,6 +150,5 @@ pub(super) fn clock() -> u64 {
 
 fn parse(line: &[u8]) -> Option<(String, Record)> {
     let (checksum, content) = str::from_utf8(line).ok()?.split_once(' ')?;
-    (digest::of_text(content)[..CHECKSUM_DIGITS] == *checksum)
-        .then(|| serde_json::from_str(content).ok())?
+    (digest::checksum(content) == checksum).then(|| serde_json::from_str(content).ok())?
 }

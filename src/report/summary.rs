@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use crate::error::Result;
 use crate::experiment::{Results, Series, Status};
 use crate::measure::Measure;
@@ -86,8 +88,10 @@ pub(crate) fn write_comparisons(results: &Results, folder: &Path) -> Result<()> 
         };
         all.iter().zip(&comparison.verdicts).zip(&friedman.mean_ranks).map(row).collect::<Vec<_>>()
     };
-    let rows = Measure::compared()
-        .flat_map(|measure| results.by_point().flat_map(move |all| rows_of(all, measure)));
+    let points: Vec<&[Series]> = results.by_point().collect();
+    let rows = Measure::compared().flat_map(|measure| {
+        points.par_iter().flat_map_iter(|all| rows_of(all, measure)).collect::<Vec<_>>()
+    });
     output::write_csv(
         &folder.join("comparisons.csv"),
         naming(results).iter().map(String::as_str).chain(COLUMNS.split_whitespace()),
