@@ -7,7 +7,7 @@ use crate::units::{MachineId, Time};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Offer {
-    /// As [`View::completion`] gives it.
+    /// As [`View::completion`](crate::View::completion) gives it.
     pub completion: Time,
     /// The machine.
     pub machine: MachineId,
