@@ -45,7 +45,7 @@ pub(crate) fn of_path(path: &Path) -> io::Result<String> {
     let mut names = std::fs::read_dir(path)?
         .map(|entry| Ok(entry?.file_name()))
         .collect::<io::Result<Vec<_>>>()?;
-    names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
+    names.retain(|name| !crate::input::is_hidden(Path::new(name)));
     names.sort();
     let lines = names
         .iter()

@@ -11,11 +11,15 @@ pub(crate) enum Measure {
     #[serde(alias = "lost-work-s")]
     LostWork,
     /// Machine time that was lost, cancelled or spent on checkpoints.
+    #[serde(alias = "wasted-time-s")]
     WastedTime,
     /// Makespan over its lower bound.
     BoundRatio,
+    #[serde(alias = "flow-mean-s")]
     FlowMean,
+    #[serde(alias = "flow-median-s")]
     FlowMedian,
+    #[serde(alias = "flow-p95-s")]
     FlowP95,
     Slowdown,
     Utilisation,

@@ -109,6 +109,27 @@ pub(crate) fn slug(text: &str) -> String {
     }
 }
 
+/// What tells a sweep point's runs and files from those of others, whatever their order.
+pub(crate) fn point_suffix(swept: &[String]) -> String {
+    const LONGEST: usize = 60;
+    let part = |value: &String| {
+        let is_digits =
+            |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+        match (value.split_once('.'), value.split_once('p')) {
+            (Some((whole, fraction)), _) if is_digits(whole) && is_digits(fraction) => {
+                format!("_{whole}p{fraction}")
+            }
+            // Text that looks like such a number must stay apart from it.
+            (_, Some((whole, fraction))) if is_digits(whole) && is_digits(fraction) => {
+                format!("_{}", slug(&format!("'{value}")))
+            }
+            _ => format!("_{}", slug(value)),
+        }
+    };
+    let whole: String = swept.iter().map(part).collect();
+    if whole.len() > LONGEST { format!("_{}", slug(&whole)) } else { whole }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -116,6 +137,16 @@ mod tests {
     #[test]
     fn formulas_are_made_inert_but_numbers_are_not() {
         assert_eq!(["=1+1", "@x", "-1.5", "a=b"].map(inert), ["'=1+1", "'@x", "-1.5", "a=b"]);
+    }
+
+    #[test]
+    fn sweep_points_are_named_by_their_values() {
+        let suffix = |values: &[&str]| {
+            point_suffix(&values.iter().map(|&value| value.to_owned()).collect::<Vec<_>>())
+        };
+        assert_eq!(suffix(&[]), "");
+        assert_eq!(suffix(&["300", "0.1", "15m"]), "_300_0p1_15m");
+        assert_ne!(suffix(&["0.1"]), suffix(&["0p1"]));
     }
 
     #[test]

@@ -115,7 +115,12 @@ impl Time {
                 return Err(format!("`{text}` could be minutes or months: write `m` or `months`"));
             }
             Err(_) => humantime::parse_duration(&text.to_lowercase())
-                .map_err(|_| format!("`{text}` is not a duration: give seconds, or text such as \"90m\", \"6h\" or \"2w\""))?
+                .map_err(|_| {
+                    format!(
+                        "`{text}` is not a duration: give seconds, or text such as \"90m\", \
+                         \"6h\" or \"2w\""
+                    )
+                })?
                 .as_secs_f64(),
         };
         Self::checked_secs(seconds).map_err(|fault| format!("the duration `{text}` {fault}"))

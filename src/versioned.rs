@@ -30,7 +30,8 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path, current: u32) -> Result<T> 
         format => Err(Error::in_file(
             path,
             format!(
-                "the file has format version {format}, but this idlegrid reads version {current}; upgrade idlegrid"
+                "the file has format version {format}, but this idlegrid reads version {current}; \
+                 upgrade idlegrid"
             ),
         )),
     }

@@ -52,7 +52,21 @@ pub(crate) struct Lines {
 }
 
 impl Lines {
-    pub(crate) fn draw(&self, page: &Page) -> Picture {
+    pub(crate) fn draw(mut self, page: &Page) -> Picture {
+        let has_place = |spot: &Spot| {
+            (!self.x.log || spot.x.value > 0.0) && (!self.y.log || spot.y.value > 0.0)
+        };
+        let mut page = page.clone();
+        if !self.curves.iter().flat_map(|curve| &curve.spots).all(has_place) {
+            self.curves.iter_mut().for_each(|curve| curve.spots.retain(has_place));
+            page.note = format!("{} Points at 0 have no place on a logarithmic axis.", page.note)
+                .trim_start()
+                .to_owned();
+        }
+        self.draw_spots(&page)
+    }
+
+    fn draw_spots(&self, page: &Page) -> Picture {
         let mut sheet = Sheet::new(page);
         let spots = self.curves.iter().flat_map(|curve| &curve.spots);
         // No measure is negative, whatever its interval says.

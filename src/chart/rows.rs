@@ -54,7 +54,14 @@ impl Mark {
 }
 
 impl Rows {
-    pub(crate) fn draw(&self, page: &Page) -> Picture {
+    pub(crate) fn draw(mut self, page: &Page) -> Picture {
+        for item in self.rows.iter_mut().flat_map(|row| &mut row.items) {
+            item.spell_out_zero(self.axis.log);
+        }
+        self.draw_marks(page)
+    }
+
+    fn draw_marks(&self, page: &Page) -> Picture {
         let mut sheet = Sheet::new(page);
         let items = || self.rows.iter().flat_map(|row| &row.items);
         let labels: Vec<Vec<String>> =
@@ -128,6 +135,20 @@ impl Rows {
 }
 
 impl RowItem {
+    /// A bar of no length would look like a missing one, and a logarithmic axis has no place for 0.
+    fn spell_out_zero(&mut self, is_log: bool) {
+        let words = match &self.mark {
+            Mark::Bar(estimate) if estimate.value == 0.0 => "0",
+            Mark::Dot(estimate) if is_log && estimate.value == 0.0 => "0",
+            Mark::Box(five) if is_log && five.quartiles[1] == 0.0 => "median 0",
+            _ => return,
+        };
+        self.remark.insert_str(0, words);
+        if is_log {
+            self.mark = Mark::None;
+        }
+    }
+
     fn draw(&self, canvas: &mut Canvas, x: &impl Fn(f64) -> f64, y: f64, pitch: f64) {
         let whisker = |canvas: &mut Canvas, from: f64, to: f64, colour, width| {
             let cap = (0.24 * pitch).min(2.0);
@@ -147,7 +168,7 @@ impl RowItem {
                 );
                 if let Some((low, high)) = estimate.interval {
                     // A pale edge keeps the interval visible on a dark bar.
-                    whisker(canvas, low, estimate.value.min(low), WHITE, 1.3);
+                    whisker(canvas, low, low, WHITE, 1.3);
                     canvas.line(&[(x(low), y), (x(estimate.value), y)], WHITE, 1.3);
                     whisker(canvas, low, high, INK, 0.6);
                 }

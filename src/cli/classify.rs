@@ -24,8 +24,10 @@ pub(super) struct Classify {
     /// A classifier's name, or a table such as '{ name = "mlp", epochs = 100 }'
     #[arg(long, value_name = "NAME")]
     with: String,
+    /// The folds of the cross-validation
     #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u32).range(2..))]
     folds: u32,
+    /// Deals out the folds, and seeds the classifier
     #[arg(long, default_value_t = 1)]
     seed: u64,
     #[command(flatten)]

@@ -26,7 +26,7 @@ pub(super) struct Submit {
     #[arg(long, value_name = "I,J", value_delimiter = ',')]
     only: Vec<usize>,
     /// Print the script rather than running it
-    #[arg(long, visible_alias = "dry-run")]
+    #[arg(long)]
     print: bool,
     /// Options for sbatch, as in -- --time=2:00:00 --cpus-per-task=8
     #[arg(last = true, value_name = "SBATCH OPTIONS")]
@@ -63,7 +63,8 @@ impl Submit {
         }
         if count > USUAL_ARRAY_LIMIT {
             super::warn(&[format!(
-                "Slurm refuses arrays of more than {USUAL_ARRAY_LIMIT} elements unless its MaxArraySize is raised"
+                "Slurm refuses arrays of more than {USUAL_ARRAY_LIMIT} elements unless its \
+                 MaxArraySize is raised"
             )]);
         }
         let script = self.script(&absolute_text(&folder)?)?;
@@ -124,10 +125,10 @@ impl Submit {
             shell_line(own.iter().chain(&self.sbatch).map(String::as_str))
         };
         Ok(format!(
-            "#!/bin/sh\nset -e\n{}\narray=$({} --array={array} \\\n  --wrap {} </dev/null)\n\
-             # afterany, since afterok would wait for ever after a failure\n\
-             merge=$({} --dependency=\"afterany:${{array%%;*}}\" \\\n  --wrap {} </dev/null)\n\
-             echo \"Submitted the array as job $array and the merge as job $merge\"\n",
+            "#!/bin/sh\nset -e\n{}\narray=$({} --array={array} \\\n  --wrap {} </dev/null)\n# \
+             afterany, since afterok would wait for ever after a failure\nmerge=$({} \
+             --dependency=\"afterany:${{array%%;*}}\" \\\n  --wrap {} </dev/null)\necho \
+             \"Submitted the array as job $array and the merge as job $merge\"\n",
             shell_line(["mkdir", "-p", &logs]),
             sbatch("idlegrid", "shard-%A_%a.log"),
             shell_line([run.as_str()]),
@@ -185,7 +186,9 @@ impl Merge {
             .map(|index| format!("\n  idlegrid run {arguments} --shard {index}/{count}"))
             .collect();
         format!(
-            "{folder}: cannot merge, as {} of {count} shards are not done\n{reasons}Resubmit them, with any options that they had:\n  idlegrid submit {arguments} --shards {count} --only {}\nor run them here:{here}",
+            "{folder}: cannot merge, as {} of {count} shards are not done\n{reasons}Resubmit \
+             them, with any options that they had:\n  idlegrid submit {arguments} --shards \
+             {count} --only {}\nor run them here:{here}",
             gaps.len(),
             listed(gaps.keys())
         )

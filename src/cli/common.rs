@@ -38,10 +38,6 @@ pub(super) struct Common {
 }
 
 impl Common {
-    pub(super) fn load(&self, catalog: &Catalog) -> Result<Scenario> {
-        self.source.load(catalog)
-    }
-
     pub(super) fn folder(&self, scenario: &Scenario) -> PathBuf {
         let name = &scenario.name;
         let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_. ".contains(c))

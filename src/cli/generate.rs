@@ -11,13 +11,15 @@ use crate::units::Time;
 
 #[derive(clap::Args)]
 pub(super) struct Generate {
+    /// The synthetic model
     model: Model,
     /// The file to write: NAME.avt or NAME.csv
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// [default: as many as in the real trace]
+    /// How many machines it has [default: as many as in the real trace]
     #[arg(long, value_name = "N")]
     machines: Option<NonZeroU32>,
+    /// How long the trace is
     #[arg(long, value_name = "DURATION", default_value = "5w", value_parser = Time::parse_duration)]
     length: Time,
     /// The trace is that of a scenario's first replication under this seed

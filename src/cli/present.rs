@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use super::study::suffix;
 use super::{show, warn};
 use crate::error::{Error, Result};
 use crate::experiment::{Manifest, Publication, Results, ScenarioSource, Status, Store};
 use crate::figure::{self, Figure, Request};
+use crate::output::point_suffix;
 use crate::report::{self, Report};
-use crate::scenario::{InputFile, Style};
+use crate::scenario::{Document, Drawing, InputFile, Style};
 
 /// The sweep points that get tables in the terminal, and in files.
 const PRINTED_POINTS: usize = 6;
@@ -20,12 +20,25 @@ pub(super) struct Gallery {
     pub(super) style: Style,
 }
 
+impl Gallery {
+    pub(super) fn of(
+        manifest: &Manifest,
+        document: &Document,
+        overrides: &[String],
+    ) -> Result<Self> {
+        let drawing = Drawing::of(document, overrides)?;
+        Ok(Self {
+            requests: figure::requests(manifest, &drawing)
+                .map_err(|fault| document.error(&fault))?,
+            style: drawing.figures,
+        })
+    }
+}
+
 /// Publishes an experiment whose runs are all in the store.
 pub(super) fn publish(store: &Store, manifest: Manifest, gallery: Option<&Gallery>) -> Result<()> {
     let publication = Publication::begin(store, manifest)?;
     let results = Results::read(publication.staging(), publication.manifest.clone())?;
-    report::write_summary(&results, publication.staging())?;
-    report::write_comparisons(&results, publication.staging())?;
     let warnings = present(&results, gallery, publication.staging())?;
     let aside = publication.commit()?;
     results
@@ -44,12 +57,14 @@ pub(super) fn publish(store: &Store, manifest: Manifest, gallery: Option<&Galler
     }
 }
 
-/// Writes the tables, the figures and the report. Returns the warnings that have not been shown yet.
+/// Writes the statistics, the tables, the figures and the report. Returns the warnings that have not been shown yet.
 pub(super) fn present(
     results: &Results,
     gallery: Option<&Gallery>,
     folder: &Path,
 ) -> Result<Vec<String>> {
+    report::write_summary(results, folder)?;
+    report::write_comparisons(results, folder)?;
     let manifest = &results.manifest;
     let (figures, lacks) = gallery
         .map_or(Ok(Default::default()), |gallery| figure::of_results(results, &gallery.requests))?;
@@ -64,7 +79,14 @@ pub(super) fn present(
         page.list(&report::findings(results, series));
     }
     if manifest.points.len() > TABULATED_POINTS {
-        page.element("p", &format!("These are the first {TABULATED_POINTS} of {} sweep points; summary.csv and comparisons.csv have all.", manifest.points.len()));
+        page.element(
+            "p",
+            &format!(
+                "These are the first {TABULATED_POINTS} of {} sweep points; summary.csv and \
+                 comparisons.csv have all.",
+                manifest.points.len()
+            ),
+        );
     }
     page.warnings(&[&manifest.warnings[..], &warnings].concat());
     if let Some(gallery) = gallery {
@@ -75,15 +97,22 @@ pub(super) fn present(
         for (name, table) in report::run_tables(results, series) {
             report::write_table(
                 &table,
-                &(name.to_owned() + &suffix(series[0].point, manifest.points.len())),
+                &(name.to_owned() + &point_suffix(&manifest.points[series[0].point].swept)),
                 folder,
             )?;
             page.table(&table);
         }
     }
     how_to_reproduce(&mut page, "run", &manifest.scenario, &manifest.inputs);
-    page.element("p", &format!("These runs were made by idlegrid {}. `idlegrid verify` on this folder does them again and compares.", manifest.program.version));
-    page.write(folder)?;
+    page.element(
+        "p",
+        &format!(
+            "These runs were made by idlegrid {}. `idlegrid verify` on this folder does them \
+             again and compares.",
+            manifest.program.version
+        ),
+    );
+    page.write(&folder.join("report.html"))?;
     Ok(warnings)
 }
 
@@ -105,13 +134,22 @@ pub(super) fn how_to_reproduce(
     inputs: &[InputFile],
 ) {
     page.element("h2", "How to reproduce this");
-    page.element("p", "Save the scenario below as scenario.toml, with any input files at the paths that it gives, and run:");
+    page.element(
+        "p",
+        "Save the scenario below as scenario.toml, with any input files at the paths that it \
+         gives, and run:",
+    );
     let overrides = scenario.overrides.iter().flat_map(|text| ["--set", text]);
     page.element(
         "pre",
         &super::shell_line(["idlegrid", command, "scenario.toml"].into_iter().chain(overrides)),
     );
     page.element("pre", &scenario.text);
+    if command == "run"
+        && scenario.overrides.iter().chain([&scenario.text]).any(|text| text.contains("external"))
+    {
+        page.element("p", "An external policy needs --allow-exec too.");
+    }
     if !inputs.is_empty() {
         page.element("p", "The SHA-256 of each input:");
         page.element(

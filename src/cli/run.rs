@@ -56,7 +56,7 @@ impl Checked {
 
 impl Options {
     pub(super) fn check(&self, catalog: &Catalog) -> Result<Checked> {
-        let scenario = self.common.load(catalog)?;
+        let scenario = self.common.source.load(catalog)?;
         scenario.check_exec(self.allow_exec)?;
         let folder = self.common.folder(&scenario);
         Checked::new(scenario, &folder)
@@ -102,7 +102,8 @@ pub(super) fn check(source: &Source, catalog: &Catalog) -> Result<()> {
     let scenario = source.load(catalog)?;
     if scenario.setups[0].tasks().is_err() && scenario.setups[0].grid.has_trace() {
         show(
-            "The scenario is sound for `predict` and `select`. It has no [workload], and so 0 runs.",
+            "The scenario is sound for `predict` and `select`. It has no [workload], and so 0 \
+             runs.",
         );
         return Ok(());
     }

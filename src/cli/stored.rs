@@ -10,7 +10,6 @@ use crate::error::{Error, Result, printable, quoted};
 use crate::experiment::{
     Audit, Manifest, Publication, Results, RunIndex, ScenarioSource, StudyFolder,
 };
-use crate::figure;
 use crate::rng::{self, Seed};
 use crate::scenario::{Catalog, Document, Drawing, Scenario};
 
@@ -27,21 +26,6 @@ pub(super) struct Plot {
     overrides: Vec<String>,
 }
 
-impl Gallery {
-    pub(super) fn of(
-        manifest: &Manifest,
-        document: &Document,
-        overrides: &[String],
-    ) -> Result<Self> {
-        let drawing = Drawing::of(document, overrides)?;
-        Ok(Self {
-            requests: figure::requests(manifest, &drawing)
-                .map_err(|fault| document.error(&fault))?,
-            style: drawing.figures,
-        })
-    }
-}
-
 impl Plot {
     fn settings(&self, source: &ScenarioSource) -> Result<(Document, Vec<String>)> {
         let file = self
@@ -50,7 +34,9 @@ impl Plot {
             .or_else(|| source.file(&self.folder).filter(|file| file.is_file()));
         let document =
             file.map_or_else(|| Ok(source.document(&self.folder)), |file| Document::read(&file))?;
-        Ok((document, [&source.overrides[..], &self.overrides].concat()))
+        // Those of the run would silently overrule a file that is named now.
+        let earlier = if self.scenario.is_some() { &[][..] } else { &source.overrides };
+        Ok((document, [earlier, &self.overrides].concat()))
     }
 
     pub(super) fn run(self) -> Result<()> {

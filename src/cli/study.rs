@@ -11,6 +11,7 @@ use super::{show, warn};
 use crate::error::Result;
 use crate::experiment::StudyFolder;
 use crate::figure::{self, Figure};
+use crate::output::{point_suffix, slug};
 use crate::report::{self, Report, Table};
 use crate::scenario::{Catalog, Fault, Style};
 use crate::study::{PredictionStudy, SelectionScores, SelectionStudy};
@@ -25,18 +26,13 @@ pub(super) struct Findings {
     selection: Option<SelectionScores>,
 }
 
-/// What tells apart the files of several sweep points.
-pub(super) fn suffix(point: usize, points: usize) -> String {
-    if points > 1 { format!("-{}", point + 1) } else { String::new() }
-}
-
 impl Findings {
     fn figures(&self, style: &Style) -> Vec<Figure> {
         let mut figures: Vec<Figure> =
             self.selection.iter().flat_map(|scores| figure::of_selection(scores, style)).collect();
-        for (point, study) in self.predictions.iter().enumerate() {
+        for study in &self.predictions {
             for mut figure in figure::of_prediction(study, style) {
-                figure.name += &suffix(point, self.predictions.len());
+                figure.name += &point_suffix(&study.swept);
                 figures.push(figure);
             }
         }
@@ -45,7 +41,7 @@ impl Findings {
 }
 
 pub(super) fn predict(arguments: &Common, catalog: &Catalog) -> Result<()> {
-    let scenario = arguments.load(catalog)?;
+    let scenario = arguments.source.load(catalog)?;
     if scenario.setups.iter().any(|setup| setup.replications() > 1) {
         warn(&["predict scores the first replication only".to_owned()]);
     }
@@ -55,13 +51,12 @@ pub(super) fn predict(arguments: &Common, catalog: &Catalog) -> Result<()> {
     };
     let predictions: Vec<PredictionStudy> =
         scenario.setups.iter().map(study).collect::<Result<_>>()?;
-    let points = predictions.len();
-    let tables_of = |(point, study)| {
-        report::prediction_tables(study)
-            .into_iter()
-            .map(move |(name, table)| (name.to_owned() + &suffix(point, points), table))
+    let tables_of = |study: &PredictionStudy| {
+        let suffix = point_suffix(&study.swept);
+        let tables = report::prediction_tables(study).into_iter();
+        tables.map(|(name, table)| (name.to_owned() + &suffix, table)).collect::<Vec<_>>()
     };
-    let tables = predictions.iter().enumerate().flat_map(tables_of).collect();
+    let tables = predictions.iter().flat_map(tables_of).collect();
     let findings = Findings {
         sentences: predictions.iter().flat_map(report::prediction_findings).collect(),
         tables,
@@ -83,7 +78,7 @@ pub(super) fn predict(arguments: &Common, catalog: &Catalog) -> Result<()> {
 }
 
 pub(super) fn select(arguments: &Common, catalog: &Catalog) -> Result<()> {
-    let scenario = arguments.load(catalog)?;
+    let scenario = arguments.source.load(catalog)?;
     let [setup] = scenario.setups.as_slice() else {
         return Err(scenario.error(&Fault::at(
             "sweep",
@@ -130,14 +125,19 @@ pub(super) fn publish(
     page.warnings(&index.warnings);
     page.element("h2", "Tables");
     for (name, table) in &findings.tables {
-        report::write_table(table, &crate::output::slug(name), results.staging())?;
+        report::write_table(
+            table,
+            &name.split('_').map(slug).collect::<Vec<_>>().join("_"),
+            results.staging(),
+        )?;
         page.table(table);
     }
     if let Some(style) = style {
         present_figures(&findings.figures(style), style, &mut page, results.staging())?;
     }
     how_to_reproduce(&mut page, results.command(), &index.scenario, &index.inputs);
-    page.write(results.staging())?;
+    // Named apart, as all three commands may share a folder.
+    page.write(&results.staging().join(format!("{}.html", results.command())))?;
     super::say_where(folder, results.commit()?);
     Ok(())
 }

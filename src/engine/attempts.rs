@@ -182,7 +182,7 @@ impl<'a> Attempts<'a> {
         while self.next_end() == now
             && let Some((_, machine)) = self.ends.pop()
         {
-            unforeseen |= view.running(machine).is_some_and(|running| running.expected_end != now);
+            unforeseen |= view.count_completion(machine);
             let (attempt, _) = self.remove(view, machine, Fate::Completed);
             let mut others = self.legacies.remove(&attempt.task).unwrap_or_default().kept;
             while let Some(copy) = { view.running_on(attempt.task).next() } {

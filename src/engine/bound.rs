@@ -1,7 +1,8 @@
 //! A makespan that no schedule can beat, even one that knows the future.
 
+use super::fluid::Fluid;
 use super::{OnFailure, Recovery, World};
-use crate::trace::{Availability, Interval, Timeline};
+use crate::trace::{Availability, Interval};
 use crate::units::{MachineId, TaskId, Time};
 
 /// The larger of two bounds: the earliest that each task could complete if it had the grid to
@@ -13,67 +14,15 @@ pub(crate) fn lower_bound(world: &World, recovery: &Recovery) -> Option<Time> {
     // If any task is impossible it is most likely the longest, and then nothing else need be summed.
     let longest =
         (0..world.workload.tasks.len()).max_by_key(|&task| world.workload.tasks[task].work)?;
-    let mut end =
-        alone.earliest_end(TaskId::new(longest), Time::ZERO)?.max(capacity_bound(world, stop)?);
+    let mut end = alone.earliest_end(TaskId::new(longest), Time::ZERO)?;
+    let last = TaskId::new(world.workload.tasks.len() - 1);
+    end = end.max(alone.earliest_end(last, end)?);
+    end = Fluid::new(world).bound_from(end, stop)?;
     // The latest tasks are the likeliest to raise the bound, which lets the rest be dismissed early.
     for task in (0..world.workload.tasks.len()).rev() {
         end = end.max(alone.earliest_end(TaskId::new(task), end)?);
     }
     Some(end - world.workload.tasks.first()?.arrival)
-}
-
-/// Treats work as a fluid that all machines drain together.
-fn capacity_bound(world: &World, stop: Time) -> Option<Time> {
-    let times = &world.run_times;
-    let rate_of = |machine: MachineId| {
-        if times.matrix.is_some() { 1.0 } else { times.speeds[machine.index()] }
-    };
-    // A run time rounded down to the microsecond does slightly less than the task's work.
-    let is_exact = times.matrix.is_none() && times.speeds.iter().all(|&speed| speed == 1.0);
-    let rounding = if is_exact {
-        0.0
-    } else {
-        times.speeds.iter().fold(1.0, |fastest: f64, &speed| fastest.max(speed)) / 2.0
-    };
-    let least_work = |task: usize| match &times.matrix {
-        Some(matrix) => matrix.row(task).iter().min().map_or(0.0, |time| time.as_f64()),
-        None => world.workload.tasks[task].work.as_f64(),
-    };
-    let (mut timeline, tasks) =
-        (Timeline::new(&world.availability, Time::ZERO), &world.workload.tasks);
-    let (mut now, mut arrived, mut backlog, mut rate, mut up) = (Time::ZERO, 0, 0.0, 0.0, 0);
-    loop {
-        while let Some(change) = timeline.pop(now) {
-            (rate, up) = if change.up {
-                (rate + rate_of(change.machine), up + 1)
-            } else {
-                (rate - rate_of(change.machine), up - 1)
-            };
-        }
-        rate = if up == 0 { 0.0 } else { rate };
-        while tasks.get(arrived).is_some_and(|task| task.arrival == now) {
-            backlog += (least_work(arrived) - rounding).max(0.0);
-            arrived += 1;
-        }
-        let next = timeline
-            .next_time()
-            .min(tasks.get(arrived).map_or(stop, |task| task.arrival))
-            .min(stop);
-        let capacity = rate * (next - now).as_f64();
-        // The margin covers the error of the floating-point sums.
-        if arrived == tasks.len() && backlog * (1.0 - 1e-12) <= capacity {
-            return Some(if backlog > 0.0 {
-                now + Time::nearest(backlog * (1.0 - 1e-12) / rate).min(next - now)
-            } else {
-                now
-            });
-        }
-        if next == stop {
-            return None;
-        }
-        backlog = (backlog - capacity).max(0.0);
-        now = next;
-    }
 }
 
 /// Each machine's longest up interval in a trace that repeats every `lap`.

@@ -4,6 +4,7 @@ mod attempts;
 mod bound;
 mod ending;
 mod ends;
+mod fluid;
 mod ledger;
 mod passes;
 mod rehearsal;
@@ -15,7 +16,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 pub(crate) use bound::lower_bound;
 pub(crate) use ledger::{Outcome, PERCENTILES, Total};
 pub(crate) use passes::Reschedule;
-pub(crate) use rehearsal::rehearse;
+pub(crate) use rehearsal::{Turn, rehearse};
 pub(crate) use watched::simulate_watched;
 pub(crate) use world::{OnFailure, Recovery, Rules, World};
 
@@ -142,11 +143,16 @@ impl<'a> Engine<'a> {
 
     fn change_machines(&mut self) {
         while let Some(change) = self.timeline.pop(self.view.now()) {
+            let has_attempt = self.view.is_busy(change.machine);
             if change.up {
                 self.view.come_up(change.machine);
-                self.attempts.resume(&mut self.view, change.machine);
+                if has_attempt {
+                    self.attempts.resume(&mut self.view, change.machine);
+                }
             } else {
-                self.attempts.interrupt(&mut self.view, change.machine);
+                if has_attempt {
+                    self.attempts.interrupt(&mut self.view, change.machine);
+                }
                 self.view.go_down(change.machine);
             }
             self.surprise();

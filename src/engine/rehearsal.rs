@@ -4,9 +4,16 @@ use super::ends::Ends;
 use super::passes::{Passes, Reschedule};
 use crate::policy::Policy;
 use crate::state::{Plan, Requests, View};
-use crate::units::Time;
+use crate::units::{TaskId, Time};
 
-/// How long from now the policy would take over the tasks in view, or `None` if it would fail.
+/// A task's part in a rehearsal: how long from now it starts, and how long it then takes.
+pub(crate) struct Turn {
+    pub(crate) task: TaskId,
+    pub(crate) wait: Time,
+    pub(crate) length: Time,
+}
+
+/// What the policy would make of the tasks in view, or `None` if it would fail.
 /// With a predictor, each task counts at its expected completion, so that a plan pays for its risks.
 ///
 /// It is given the view and not the world, so it cannot know the future.
@@ -14,16 +21,17 @@ pub(crate) fn rehearse(
     view: &View,
     policy: &mut dyn Policy,
     reschedule: Reschedule,
-) -> Option<Time> {
+) -> Option<Vec<Turn>> {
     let (origin, mut trial) = (view.now(), view.fork());
     let (mut passes, mut requests, mut started) =
         (Passes::new(reschedule), Requests::default(), Vec::new());
-    let (mut ends, mut makespan) = (Ends::default(), Time::ZERO);
-    for machine in view.up_machines().filter(|&machine| view.running(machine).is_some()) {
+    let (mut ends, mut turns) = (Ends::default(), Vec::new());
+    for machine in view.up_machines() {
+        let Some(running) = view.running(machine) else { continue };
         let rest = view.rest_of_running(machine);
         trial.expect_end(machine, origin + rest);
         ends.push(origin + rest, machine);
-        makespan = makespan.max(rest);
+        turns.push(Turn { task: running.task, wait: Time::ZERO, length: rest });
     }
     let mut is_pass = view.is_pass();
     loop {
@@ -38,15 +46,13 @@ pub(crate) fn rehearse(
             let running = trial.running(machine)?;
             ends.push(running.expected_end, machine);
             if trial.running_on(running.task).next() == Some(machine) {
-                makespan = makespan.max(view.completion_after(
-                    running.task,
-                    machine,
-                    trial.now() - origin,
-                ));
+                let (task, wait) = (running.task, trial.now() - origin);
+                let length = view.completion_after(task, machine, wait) - wait;
+                turns.push(Turn { task, wait, length });
             }
         }
         if trial.pending_count() + trial.queued_count() == 0 {
-            return Some(makespan);
+            return Some(turns);
         }
         let now = ends.first()?.0.min(passes.next_time(&trial));
         trial.advance_to(now);

@@ -1,5 +1,6 @@
 //! Paired comparisons of the policies at one sweep point. A run that did not complete ranks last.
 
+use super::record::Status;
 use super::results::Series;
 use crate::measure::Measure;
 use crate::stats::{self, Estimate, Friedman, SignedRank};
@@ -9,6 +10,7 @@ pub(crate) const ALPHA: f64 = 0.05;
 
 pub(crate) struct Comparison {
     pub(crate) friedman: Friedman,
+    has_errors: bool,
     /// For each series.
     pub(crate) verdicts: Vec<Verdict>,
 }
@@ -22,7 +24,8 @@ pub(crate) struct Verdict {
     pub(crate) wins: usize,
     pub(crate) ties: usize,
     pub(crate) losses: usize,
-    /// The test, and its p-value after Holm's correction; none for the baseline itself.
+    /// The test, and its p-value after Holm's correction; none for the baseline itself, nor
+    /// where either had an error, which says nothing of how it schedules.
     pub(crate) test: Option<(SignedRank, f64)>,
     /// The mean percentage above each replication's best, over its complete runs.
     pub(crate) degradation: Option<f64>,
@@ -70,6 +73,7 @@ impl Comparison {
     pub(crate) fn of(series: &[Series], baseline: usize, measure: Measure) -> Self {
         let values: Vec<Vec<f64>> = series.iter().map(|series| series.ranked(measure)).collect();
         let least = least_of(&values);
+        let is_sound = |index: usize| series[index].count(Status::Error) == 0;
         let verdict = |(index, own): (usize, &Vec<f64>)| {
             let differences: Vec<f64> = own
                 .iter()
@@ -92,7 +96,8 @@ impl Comparison {
                 wins: count(std::cmp::Ordering::Less),
                 ties: count(std::cmp::Ordering::Equal),
                 losses: count(std::cmp::Ordering::Greater),
-                test: (index != baseline).then(|| (SignedRank::of(&differences), 1.0)),
+                test: (index != baseline && is_sound(index) && is_sound(baseline))
+                    .then(|| (SignedRank::of(&differences), 1.0)),
                 degradation: stats::mean(&above_best.collect::<Vec<_>>())
                     .filter(|mean| mean.is_finite()),
             }
@@ -105,7 +110,16 @@ impl Comparison {
             .filter_map(|verdict| verdict.test.as_mut())
             .zip(stats::holm(&family))
             .for_each(|(test, p)| test.1 = p);
-        Self { friedman: Friedman::of(&values), verdicts }
+        Self {
+            friedman: Friedman::of(&values),
+            has_errors: !(0..series.len()).all(is_sound),
+            verdicts,
+        }
+    }
+
+    /// Friedman's statistic and its p-value, unless a run had an error.
+    pub(crate) fn friedman_test(&self) -> Option<(f64, f64)> {
+        (!self.has_errors).then_some((self.friedman.statistic, self.friedman.p))
     }
 }
 

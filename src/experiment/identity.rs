@@ -89,7 +89,8 @@ fn point(setup: &Setup, program: &Program) -> Result<Point, Fault> {
     {
         return Err(Fault::at(
             "selector.train_on",
-            "a run never trains on the workload that it judges; train with `idlegrid select`, and name the result as selector.model",
+            "a run never trains on the workload that it judges; train with `idlegrid select`, and \
+             name the result as selector.model",
         ));
     }
     let mut cells = Vec::new();

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::error::{Error, Result};
-use crate::output::slug;
+use crate::output::{point_suffix, slug};
 use crate::scenario::{Document, InputFile};
 use crate::trace::AtEnd;
 use crate::versioned;
@@ -100,9 +100,7 @@ impl ScenarioSource {
 
 impl Cell {
     pub(super) fn new(policy: &str, predictor: &str, swept: &[String], digest: String) -> Self {
-        let point = (!swept.is_empty()).then(|| slug(&swept.join(" ")));
-        let id =
-            [slug(policy), slug(predictor)].into_iter().chain(point).collect::<Vec<_>>().join("_");
+        let id = format!("{}_{}{}", slug(policy), slug(predictor), point_suffix(swept));
         Self { policy: policy.to_owned(), predictor: predictor.to_owned(), id, digest }
     }
 

@@ -121,7 +121,7 @@ impl Publication {
 
     /// Returns where earlier results were moved, if they differ.
     pub(crate) fn commit(self) -> Result<Option<PathBuf>> {
-        self.staging.commit(RUNS, FILE, |files| Manifest { files, ..self.manifest })
+        self.staging.commit(&[RUNS], FILE, |files| Manifest { files, ..self.manifest })
     }
 }
 

@@ -44,11 +44,11 @@ impl Staging {
         Ok(Self { folder: folder.to_owned(), path, _lock: lock })
     }
 
-    /// Puts the new files in place, with the `index` that is made from their list. If the new
-    /// `table` lacks any row of the old one, the old files are moved aside, and their folder is returned.
+    /// Puts the new files in place, with the `index` that is made from their list. If a new one of
+    /// the `tables` lacks any row of the old one, the old files are moved aside, and their folder is returned.
     pub(super) fn commit<T: Serialize>(
         self,
-        table: &str,
+        tables: &[&str],
         index: &str,
         indexed: impl FnOnce(Vec<String>) -> T,
     ) -> Result<Option<PathBuf>> {
@@ -63,11 +63,15 @@ impl Staging {
         old_files.extend(schedules.map(|file| format!("schedules/{file}")));
         old_files.sort();
         old_files.dedup();
-        let [old_table, new_table] = [&self.folder, &self.path]
-            .map(|folder| fs::read(folder.join(table)).unwrap_or_default());
-        let new_rows: HashSet<&[u8]> = new_table.split(|&byte| byte == b'\n').collect();
-        let is_superseded =
-            old_table.split(|&byte| byte == b'\n').any(|row| !new_rows.contains(row));
+        let versions = |table: &&str| {
+            [&self.folder, &self.path]
+                .map(|folder| fs::read(folder.join(table)).unwrap_or_default())
+        };
+        let versions: Vec<[Vec<u8>; 2]> = tables.iter().map(versions).collect();
+        let is_superseded = versions.iter().any(|[old, new]| lacks_rows(new, old));
+        let is_same = versions.iter().all(|[old, new]| old == new);
+        // One that is not drawn again must not pass for one with the new settings.
+        let redraws = self.path.join("figures").exists();
         let aside = (1..)
             .map(|number| self.folder.join("previous").join(number.to_string()))
             .find(|path| !path.exists())
@@ -78,8 +82,9 @@ impl Staging {
             .map(String::as_str)
             .chain([index])
             .filter(|file| is_inside(file) && self.folder.join(file).is_file());
-        let (kept, outdated): (Vec<&str>, Vec<&str>) =
-            old_files.partition(|file| old_table == new_table && !replaced.contains(file));
+        let (kept, outdated): (Vec<&str>, Vec<&str>) = old_files.partition(|file| {
+            is_same && !replaced.contains(file) && !(redraws && file.starts_with("figures/"))
+        });
         let mut listed: Vec<String> =
             new_files.iter().cloned().chain(kept.into_iter().map(str::to_owned)).collect();
         listed.sort();
@@ -109,6 +114,11 @@ impl Drop for Staging {
         // Whatever is left is cleared when the next one begins.
         let _ = fs::remove_dir_all(&self.path);
     }
+}
+
+fn lacks_rows(new: &[u8], old: &[u8]) -> bool {
+    let new_rows: HashSet<&[u8]> = new.split(|&byte| byte == b'\n').collect();
+    old.split(|&byte| byte == b'\n').any(|row| !row.is_empty() && !new_rows.contains(row))
 }
 
 /// An index may come from anyone, so its list must not reach outside its folder.

@@ -31,9 +31,13 @@ pub(crate) struct StudyIndex<T> {
     pub(crate) findings: T,
 }
 
-/// The file that shows whether new results differ from the old.
-fn witness(command: &str) -> &'static str {
-    if command == "predict" { "accuracy.csv" } else { "selector.json" }
+/// The files that show whether new results differ from the old. None holds a time by the clock.
+fn witnesses(command: &str) -> &'static [&'static str] {
+    if command == "predict" {
+        &["accuracy.csv", "windows.csv", "lookahead.csv", "survival.csv", "calibration.csv"]
+    } else {
+        &["selector.json", "training.csv", "confusion.csv"]
+    }
 }
 
 impl<T: Serialize + DeserializeOwned> StudyFolder<T> {
@@ -63,7 +67,9 @@ impl<T: Serialize + DeserializeOwned> StudyFolder<T> {
             return Ok(None);
         }
         let staging = Staging::begin(folder)?;
-        link(&folder.join(witness(command)), &staging.path.join(witness(command)))?;
+        for file in witnesses(command).iter().filter(|file| folder.join(file).exists()) {
+            link(&folder.join(file), &staging.path.join(file))?;
+        }
         Ok(Some(Self { staging, command, index: versioned::read(&path, FORMAT)? }))
     }
 
@@ -77,7 +83,7 @@ impl<T: Serialize + DeserializeOwned> StudyFolder<T> {
 
     /// Returns where earlier results were moved, if they differ.
     pub(crate) fn commit(self) -> Result<Option<PathBuf>> {
-        self.staging.commit(witness(self.command), &format!("{}.json", self.command), |files| {
+        self.staging.commit(witnesses(self.command), &format!("{}.json", self.command), |files| {
             StudyIndex { files, ..self.index }
         })
     }

@@ -23,7 +23,11 @@ impl Results {
         };
         let repeated = self.series.iter().filter(|series| is_repeated(series)).count();
         if repeated > 0 {
-            warnings.push(format!("the replications are identical for {repeated} of {} combinations: nothing in them is drawn at random, so their intervals and tests mean nothing", self.series.len()));
+            warnings.push(format!(
+                "the replications are identical for {repeated} of {} combinations: nothing in \
+                 them is drawn at random, so their intervals and tests mean nothing",
+                self.series.len()
+            ));
         }
         let mut shortfalls = self
             .manifest
@@ -32,7 +36,10 @@ impl Results {
             .filter(|point| point.cells.len() > 1)
             .map(|point| (point.replications, replications_needed(point.cells.len() - 1)));
         if let Some((given, needed)) = shortfalls.find(|(given, needed)| given < needed) {
-            warnings.push(format!("too few replications for any test to be significant at {ALPHA}: there are {given}, and these comparisons need {needed}"));
+            warnings.push(format!(
+                "too few replications for any test to be significant at {ALPHA}: there are \
+                 {given}, and these comparisons need {needed}"
+            ));
         }
         warnings
     }
@@ -55,6 +62,13 @@ impl Results {
                 "{} more runs did not complete; see the `note` column of {RUNS}",
                 notes.values().skip(SHOWN).sum::<usize>()
             ));
+        }
+        if runs().any(|run| run.number("abandoned").is_some_and(|count| count > 0.0)) {
+            warnings.push(
+                "means of failures and lost work leave out the runs that abandoned a task, and so are \
+                 too low; summary.csv has `abandoned_mean` over all runs"
+                    .to_owned(),
+            );
         }
         for (at_end, what) in [
             (AtEnd::Wrap, "crossed the seam where the trace wraps round"),

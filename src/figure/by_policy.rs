@@ -6,17 +6,12 @@ use super::{Figure, Plotted};
 use crate::chart::{AxisSpec, Mark, Row, RowItem, Rows, Swatch};
 use crate::experiment::Series;
 use crate::output::number;
-use crate::report::estimate_fields;
 use crate::stats::FiveNumbers;
 
 impl<'a> Scene<'a> {
     pub(super) fn bars(&self) -> Figure {
         let measure = self.request.measure();
-        let (scale, name) = (self.scale(measure), measure.names().0);
-        let data = self.plotted(
-            &[name, "low", "high"],
-            self.series.iter().map(|&series| (series, estimate_fields(series.mean(measure)))),
-        );
+        let (scale, data) = (self.scale(measure), self.estimates(measure.names().0));
         // A bar's length means nothing on a logarithmic axis.
         let (shape, swatch): (fn(_) -> Mark, _) = if self.values_axis("").log {
             (Mark::Dot, Swatch::Marker)
@@ -54,23 +49,15 @@ impl<'a> Scene<'a> {
             ],
             self.series.iter().map(|&series| (series, numbers(five(series, 1.0)))),
         );
-        let about = self
-            .of_runs("Quartiles")
-            .replace(", 95% intervals", "; whiskers reach up to 1.5 boxes");
+        let about = self.of_runs_with("Quartiles", "; whiskers reach up to 1.5 boxes");
         self.rows(&scale.title, None, Swatch::Fill, &about, data, |series| {
             five(series, scale.divisor).map(Mark::Box)
         })
     }
 
     pub(super) fn ratios(&self) -> Figure {
-        let (measure, point) = (self.request.measure(), self.series[0].point);
-        let baseline = &self.results.at(point)[self.results.manifest.points[point].baseline];
-        let data = self.plotted(
-            &["ratio", "low", "high"],
-            self.series
-                .iter()
-                .map(|&series| (series, estimate_fields(series.ratio_to(baseline, measure)))),
-        );
+        let (measure, baseline) = (self.request.measure(), self.baseline(self.series[0]));
+        let data = self.estimates("ratio");
         let title = format!("{} relative to {}", measure.names().1, self.name_of(baseline));
         let about = self.of_runs(if measure.is_often_zero() {
             "Ratios of sums"
@@ -78,7 +65,7 @@ impl<'a> Scene<'a> {
             "Paired geometric means"
         });
         self.rows(&title, Some(1.0), Swatch::Marker, &about, data, |series| {
-            series.ratio_to(baseline, measure).map(Mark::Dot)
+            self.shown(series).map(Mark::Dot)
         })
     }
 
@@ -104,14 +91,7 @@ impl<'a> Scene<'a> {
         let item = |series: &'a Series| RowItem {
             look: hatched(self.look(series), self.place(series, POLICY)),
             mark: mark(series).unwrap_or(Mark::None),
-            // A bar of no length would look like a missing one.
-            remark: if matches!(mark(series), Some(Mark::Bar(mean)) if mean.value == 0.0) {
-                "0"
-            } else {
-                ""
-            }
-            .to_owned()
-                + &dagger(series),
+            remark: dagger(series),
         };
         let row = |value: &String| Row {
             label: self.label(value),

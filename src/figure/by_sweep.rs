@@ -1,11 +1,11 @@
 //! Figures of a measure against swept keys.
 
+use super::Figure;
 use super::request::{POLICY, PREDICTOR};
 use super::scene::{LEFT_OUT, Scene, dagger};
-use super::{Figure, Plotted};
 use crate::chart::{AxisSpec, Curve, Heat, Joint, Lines, Mark, Row, RowItem, Rows, Spot, Swatch};
 use crate::experiment::Series;
-use crate::report::{Scale, estimate_fields};
+use crate::report::Scale;
 use crate::stats::Estimate;
 use crate::units::Time;
 
@@ -13,14 +13,6 @@ use crate::units::Time;
 const MOST_TICKED: usize = 6;
 
 impl<'a> Scene<'a> {
-    fn means(&self) -> Plotted {
-        let measure = self.request.measure();
-        self.plotted(
-            &[measure.names().0, "low", "high"],
-            self.series.iter().map(|&series| (series, estimate_fields(series.mean(measure)))),
-        )
-    }
-
     /// The axis of a swept key and each value's place on it, if all are numbers or durations.
     fn numeric_axis(&self, dimension: usize) -> Option<(AxisSpec, Vec<f64>)> {
         let (title, values) =
@@ -43,10 +35,9 @@ impl<'a> Scene<'a> {
                 )
             }
         };
-        // A logarithmic axis has no place for 0.
-        axis.log &= places.iter().all(|&place| place > 0.0);
         if places.len() <= MOST_TICKED && places.iter().all(|place| place.fract() == 0.0) {
-            axis.ticks = places.iter().map(|&place| (place, place.to_string())).collect();
+            let shown = places.iter().filter(|&&place| !axis.log || place > 0.0);
+            axis.ticks = shown.map(|&place| (place, place.to_string())).collect();
             axis.ticks.sort_by(|a, b| a.0.total_cmp(&b.0));
         }
         Some((axis, places))
@@ -76,7 +67,7 @@ impl<'a> Scene<'a> {
             return self.figure(
                 Rows { axis: self.y_axis(&scale.title), title, reference: None, rows }
                     .draw(&page(Swatch::Marker)),
-                self.means(),
+                self.estimates(measure.names().0),
             );
         };
         let curve = |own: &[&'a Series]| {
@@ -103,7 +94,7 @@ impl<'a> Scene<'a> {
             guide: Vec::new(),
             curves,
         };
-        self.figure(lines.draw(&page(Swatch::MarkedLine)), self.means())
+        self.figure(lines.draw(&page(Swatch::MarkedLine)), self.estimates(measure.names().0))
     }
 
     pub(super) fn heatmap(&self) -> Figure {
@@ -149,12 +140,8 @@ impl<'a> Scene<'a> {
             cells,
         };
         self.figure(
-            heat.draw(&self.page(
-                Vec::new(),
-                &self.of_runs("Means").replace(", 95% intervals", ""),
-                LEFT_OUT,
-            )),
-            self.means(),
+            heat.draw(&self.page(Vec::new(), &self.of_runs_with("Means", ""), LEFT_OUT)),
+            self.estimates(measure.names().0),
         )
     }
 }

@@ -8,10 +8,12 @@ use crate::error::Result;
 use crate::experiment::{Series, Status, least_of};
 use crate::measure::Measure;
 use crate::output::number;
-use crate::report::{Scale, estimate_fields};
+use crate::report::{Scale, estimate_columns, estimate_fields};
 
 /// The points of a distribution that are drawn.
 const RESOLUTION: usize = 200;
+/// A note names no more curves than this.
+const MOST_NAMED: usize = 6;
 const SHOWN_PERCENT: f64 = 99.0;
 
 impl<'a> Scene<'a> {
@@ -40,14 +42,7 @@ impl<'a> Scene<'a> {
             guide: Vec::new(),
             curves: self.series.iter().map(curve).collect(),
         };
-        let columns = [
-            measures[0].names().0,
-            "wasted_low",
-            "wasted_high",
-            measures[1].names().0,
-            "low",
-            "high",
-        ];
+        let columns = measures.map(|measure| estimate_columns(measure.names().0)).concat();
         let data = self.plotted(
             &columns,
             self.series.iter().map(|&series| {
@@ -109,7 +104,7 @@ impl<'a> Scene<'a> {
             Joint::Steps,
             factors.iter().map(steps).collect(),
             ("factor", 1.0),
-            [&about, "Incomplete runs are within no factor."],
+            [&about, "Incomplete runs are within no factor"],
         )
     }
 
@@ -149,17 +144,14 @@ impl<'a> Scene<'a> {
         curves.iter_mut().for_each(|curve| curve.retain(|point| point.0 <= reach));
         let scale = Scale::new("Flow time", true, reach);
         let axes = [self.x_axis(&scale.title).including(0.0), self.y_axis("Tasks completed (%)")];
-        let about = format!(
-            "From arrival to completion, over {} run{}, up to the 99th percentile.",
-            self.replications(),
-            if self.replications() > 1 { "s" } else { "" }
-        );
+        let about =
+            format!("From arrival to completion, over {}, up to the 99th percentile.", self.runs());
         Ok(self.shares(
             axes,
             Joint::Straight,
             curves,
             ("flow_s", scale.divisor),
-            [&about, "Incomplete runs are left out."],
+            [&about, "Incomplete runs are left out"],
         ))
     }
 
@@ -187,8 +179,16 @@ impl<'a> Scene<'a> {
         );
         let lines =
             Lines { x, y: y.including(0.0).including(100.0), joint, guide: Vec::new(), curves };
+        let concerned = self.series.iter().filter(|series| series.unfinished() > 0);
+        let concerned: Vec<String> = concerned
+            .map(|series| format!("{} of {}", series.unfinished(), self.name_of(series)))
+            .collect();
+        let unfinished = match concerned.len() {
+            count if count > MOST_NAMED => format!("{unfinished}, in {count} of the curves."),
+            _ => format!("{unfinished}: {}.", concerned.join(", ")),
+        };
         self.figure(
-            lines.draw(&self.page(self.legend(Swatch::MarkedLine), about, unfinished)),
+            lines.draw(&self.page(self.legend(Swatch::MarkedLine), about, &unfinished)),
             data,
         )
     }

@@ -12,7 +12,7 @@ pub(super) fn dots(
     values: Vec<(String, Option<Estimate>)>,
     reference: Option<f64>,
 ) -> Figure {
-    let mut data = vec![["name", &axis.title, "low", "high"].map(str::to_owned).to_vec()];
+    let mut data = vec![["name", "value", "value_low", "value_high"].map(str::to_owned).to_vec()];
     data.extend(values.iter().map(|(label, value)| {
         [label.clone()].into_iter().chain(estimate_fields(*value)).collect()
     }));

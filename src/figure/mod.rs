@@ -78,7 +78,8 @@ pub(crate) fn of_results(
     warnings.extend(figures.iter().find_map(|figure| figure.picture.missing_glyph()).map(
         |letter| {
             format!(
-                "the font of the figures has no `{letter}`; give it a replacement in figures.labels"
+                "the font of the figures has no `{letter}`; give it a replacement in \
+                 figures.labels"
             )
         },
     ));

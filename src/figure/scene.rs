@@ -5,9 +5,9 @@ use super::{Figure, Plotted};
 use crate::chart::{AxisSpec, Key, Look, Page, Picture, Swatch};
 use crate::experiment::{Results, Series};
 use crate::measure::Measure;
-use crate::report::Scale;
-use crate::scenario::{Direction, Order};
-use crate::stats;
+use crate::report::{Scale, estimate_columns, estimate_fields};
+use crate::scenario::{Direction, FigureKind, Order};
+use crate::stats::{self, Estimate};
 
 /// These keep their looks from one experiment to the next.
 const FIXED_LOOKS: [&str; 8] =
@@ -42,7 +42,7 @@ impl<'a> Scene<'a> {
             let mean = |value: &str| {
                 let means: Vec<f64> = scene
                     .with(index, value)
-                    .filter_map(|series| Some(series.mean(request.measure())?.value))
+                    .filter_map(|series| Some(scene.shown(series)?.value))
                     .collect();
                 stats::mean(&means).map_or(f64::INFINITY, |mean| sign * mean)
             };
@@ -55,6 +55,24 @@ impl<'a> Scene<'a> {
             [POLICY, PREDICTOR].map(|index| scene.place(series, index))
         });
         Self { series, ..scene }
+    }
+
+    pub(super) fn baseline(&self, series: &Series) -> &'a Series {
+        &self.results.at(series.point)[self.results.manifest.points[series.point].baseline]
+    }
+
+    /// The value that the figure shows of a series.
+    pub(super) fn shown(&self, series: &Series) -> Option<Estimate> {
+        match self.request.spec.kind {
+            FigureKind::Ratios => series.ratio_to(self.baseline(series), self.request.measure()),
+            _ => series.mean(self.request.measure()),
+        }
+    }
+
+    /// Those values as a table, under this name.
+    pub(super) fn estimates(&self, name: &str) -> Plotted {
+        let rows = self.series.iter().map(|&series| (series, estimate_fields(self.shown(series))));
+        self.plotted(&estimate_columns(name), rows)
     }
 
     pub(super) fn value(&self, series: &'a Series, dimension: usize) -> &'a str {
@@ -191,15 +209,26 @@ impl<'a> Scene<'a> {
         }
     }
 
-    pub(super) fn replications(&self) -> usize {
-        self.series.iter().map(|series| series.runs.len()).min().unwrap_or(0)
+    /// As in "1 run", "30 runs" or "2 to 8 runs".
+    pub(super) fn runs(&self) -> String {
+        let counts = || self.series.iter().map(|series| series.runs.len());
+        match (counts().min().unwrap_or(0), counts().max().unwrap_or(0)) {
+            (1, 1) => "1 run".to_owned(),
+            (least, most) if least == most => format!("{most} runs"),
+            (least, most) => format!("{least} to {most} runs"),
+        }
     }
 
     /// Says what the marks are, as in "Means of 30 runs, 95% intervals."
     pub(super) fn of_runs(&self, what: &str) -> String {
-        match self.replications() {
-            1 => "One run each.".to_owned(),
-            count => format!("{what} of {count} runs, 95% intervals."),
+        self.of_runs_with(what, ", 95% intervals")
+    }
+
+    pub(super) fn of_runs_with(&self, what: &str, spread: &str) -> String {
+        if self.series.iter().all(|series| series.runs.len() == 1) {
+            "One run each.".to_owned()
+        } else {
+            format!("{what} of {}{spread}.", self.runs())
         }
     }
 
@@ -230,7 +259,11 @@ impl<'a> Scene<'a> {
         let mut source = traces.join(", ") + if traces.is_empty() { "" } else { "." };
         source.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
         let is_marked = self.series.iter().any(|series| series.unfinished() > 0);
+        // A title of the user's own takes the place of the one that names the fixed keys.
+        let is_untold = style.notes && spec.title.is_some() && !fixed.is_empty();
+        let setting = if is_untold { format!("At {}.", fixed.join(", ")) } else { String::new() };
         let parts = [
+            setting.as_str(),
             if style.notes { about } else { "" },
             &source,
             if is_marked { unfinished } else { "" },
@@ -247,15 +280,15 @@ impl<'a> Scene<'a> {
     /// A table of plotted numbers whose rows begin with the names of a series.
     pub(super) fn plotted<R: IntoIterator<Item = String>>(
         &self,
-        columns: &[&str],
+        columns: &[impl AsRef<str>],
         rows: impl IntoIterator<Item = (&'a Series, R)>,
     ) -> Plotted {
         let header = self
             .dimensions
             .iter()
             .map(|dimension| dimension.key.as_str())
-            .chain(columns.iter().copied())
-            .chain(["incomplete"]);
+            .chain(columns.iter().map(AsRef::as_ref))
+            .chain(["not_complete"]);
         let row = |(series, numbers): (&'a Series, R)| {
             (0..self.dimensions.len())
                 .map(|index| self.value(series, index).to_owned())

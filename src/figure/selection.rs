@@ -76,7 +76,7 @@ fn by_set(
         })
         .collect();
     let mut data =
-        vec![["classifier", "set", &rows.axis.title, "low", "high"].map(str::to_owned).to_vec()];
+        vec![["classifier", "set", "value", "value_low", "value_high"].map(str::to_owned).to_vec()];
     for (classifier, label) in study.classifiers.iter().enumerate() {
         let mut items = Vec::new();
         for (slot, set) in study.sets.iter().enumerate() {

@@ -331,15 +331,34 @@ impl Header {
 
     /// Says which required or named column is missing, or stands twice.
     pub(super) fn fault(&self, wanted: &[Column], dialect: &Dialect) -> Option<String> {
-        wanted.iter().zip(&self.positions).find_map(|(column, position)| match (*position, dialect.columns.get(column.names[0])) {
-   (Some(at), _) => self.titles[at + 1..].iter().any(|other| plain(other) == plain(&self.titles[at])).then(|| format!("two columns are named {}", quoted(&self.titles[at]))),
-   (None, Some(Place::Named(name))) => Some(self.lacks(name)),
-   (None, Some(Place::Numbered(number))) => Some(format!("there is no column {number}, as rows have {} fields", self.titles.len())),
-   (None, None) => column.required.then(|| {
-    let expected: Vec<&str> = wanted.iter().filter(|column| column.required).map(|column| column.names[0]).collect();
-    format!("{}; the header should name `{}`, or else say which is which, as in {} = {{ {} = \"...\" }}", self.lacks(column.names[0]), expected.join(","), dialect.key("columns"), column.names[0])
-   }),
-  })
+        wanted.iter().zip(&self.positions).find_map(|(column, position)| {
+            match (*position, dialect.columns.get(column.names[0])) {
+                (Some(at), _) => self.titles[at + 1..]
+                    .iter()
+                    .any(|other| plain(other) == plain(&self.titles[at]))
+                    .then(|| format!("two columns are named {}", quoted(&self.titles[at]))),
+                (None, Some(Place::Named(name))) => Some(self.lacks(name)),
+                (None, Some(Place::Numbered(number))) => Some(format!(
+                    "there is no column {number}, as rows have {} fields",
+                    self.titles.len()
+                )),
+                (None, None) => column.required.then(|| {
+                    let expected: Vec<&str> = wanted
+                        .iter()
+                        .filter(|column| column.required)
+                        .map(|column| column.names[0])
+                        .collect();
+                    format!(
+                        "{}; the header should name `{}`, or else say which is which, as in {} = \
+                         {{ {} = \"...\" }}",
+                        self.lacks(column.names[0]),
+                        expected.join(","),
+                        dialect.key("columns"),
+                        column.names[0]
+                    )
+                }),
+            }
+        })
     }
 
     fn lacks(&self, name: &str) -> String {

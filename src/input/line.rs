@@ -31,8 +31,16 @@ impl Line<'_> {
     }
 
     pub(crate) fn seconds(&self, what: &str, field: &str) -> Result<Time> {
+        if let Some(time) = number::plain_time(field, true) {
+            return Ok(time);
+        }
         Time::checked_secs(self.number(what, field)?)
             .map_err(|fault| self.fault(what, field, fault))
+    }
+
+    /// The whole line as seconds, if it is bare digits with a few decimals at most.
+    pub(crate) fn as_plain_time(&self) -> Option<Time> {
+        number::plain_time(self.text, true)
     }
 
     pub(crate) fn count(&self, what: &str, field: &str) -> Result<usize> {

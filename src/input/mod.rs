@@ -14,7 +14,7 @@ mod table;
 
 use std::collections::BTreeMap;
 
-pub(crate) use bundle::{each_member, is_bundle};
+pub(crate) use bundle::{each_member, is_bundle, is_hidden};
 pub(crate) use date::DateOrder;
 pub(crate) use dialect::{Columns, Dialect, TimeUnit};
 pub(crate) use header::{Column, Header, MACHINE, is_unnamed, plain, words};
@@ -65,6 +65,13 @@ impl Repairs {
     }
 }
 
+/// The first of some keys that a scenario gives.
+pub(crate) fn first_given(
+    keys: impl IntoIterator<Item = (&'static str, bool)>,
+) -> Option<&'static str> {
+    keys.into_iter().find(|key| key.1).map(|key| key.0)
+}
+
 /// Refuses the first of the `given` keys of a scenario's table that is not `useful` to a format.
 pub(crate) fn check_keys(
     table: &str,
@@ -72,8 +79,8 @@ pub(crate) fn check_keys(
     given: impl IntoIterator<Item = (&'static str, bool)>,
     useful: &[&str],
 ) -> Result<(), String> {
-    let idle = given.into_iter().find(|(key, is_given)| *is_given && !useful.contains(key));
-    idle.map_or(Ok(()), |(key, _)| {
+    let idle = first_given(given.into_iter().filter(|(key, _)| !useful.contains(key)));
+    idle.map_or(Ok(()), |key| {
         Err(format!(
             "the file has the format {}, which has no use for {table}.{key}",
             serde_json::json!(format)

@@ -2,11 +2,33 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::units::Time;
+
+pub(super) const NOT_A_NUMBER: &str = "is not a number";
+
+/// Seconds as bare digits, with up to six decimals if `allows_point`. This is exact, and faster than a float.
+pub(super) fn plain_time(field: &str, allows_point: bool) -> Option<Time> {
+    const SCALES: [i64; 7] = [1_000_000, 100_000, 10_000, 1000, 100, 10, 1];
+    if !(1..18).contains(&field.len()) {
+        return None;
+    }
+    let (mut digits, mut point) = (0, None);
+    for (at, byte) in field.bytes().enumerate() {
+        match byte {
+            b'0'..=b'9' => digits = 10 * digits + i64::from(byte - b'0'),
+            b'.' if allows_point && point.is_none() && field.len() > 1 => point = Some(at),
+            _ => return None,
+        }
+    }
+    let scale = SCALES.get(point.map_or(0, |point| field.len() - 1 - point))?;
+    Some(Time::from_micros(digits).times(*scale)).filter(|&time| time <= Time::LIMIT)
+}
+
 pub(super) fn finite(field: &str) -> Result<f64, &'static str> {
     match field.parse::<f64>() {
         Ok(number) if number.is_finite() => Ok(number),
         Ok(number) if number.is_infinite() => Err("is not finite"),
-        _ => Err("is not a number"),
+        _ => Err(NOT_A_NUMBER),
     }
 }
 
@@ -53,7 +75,7 @@ impl DecimalMark {
                 .iter()
                 .all(|group| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit()));
         if groups.len() > 1 && !grouped_in_threes {
-            return Err("is not a number");
+            return Err(NOT_A_NUMBER);
         }
         let point = if fraction.is_empty() { "" } else { "." };
         finite(&format!("{}{point}{fraction}", groups.concat()))
@@ -63,6 +85,19 @@ impl DecimalMark {
 #[cfg(test)]
 mod tests {
     use super::DecimalMark::{self, Comma, Point};
+
+    #[test]
+    fn plain_times_are_exact_and_all_else_is_left_to_the_full_reader() {
+        let micros = |field| super::plain_time(field, true).map(crate::units::Time::as_micros);
+        assert_eq!(
+            ["7", "7.", ".5", "1.000001"].map(micros),
+            [7_000_000, 7_000_000, 500_000, 1_000_001].map(Some)
+        );
+        for field in ["", ".", "1.2.3", "1.0000001", "-1", "1e3", "99999999999999999"] {
+            assert_eq!(micros(field), None, "{field}");
+        }
+        assert_eq!(super::plain_time("1.5", false), None);
+    }
 
     #[test]
     fn both_marks_read_grouped_digits() {

@@ -72,15 +72,15 @@ impl Record {
 
     /// Splits the usual line, which has no quotes or padding, in one pass.
     fn split_bare(&mut self, line: &str, delimiter: u8) -> bool {
-        if !line.bytes().fold(true, |is_bare, byte| {
-            is_bare & ((b'#'..=b'~').contains(&byte) | (byte == delimiter))
-        }) {
-            return false;
-        }
         let mut start = 0;
-        for at in memchr::memchr_iter(delimiter, line.as_bytes()) {
-            self.fields.push(start..at);
-            start = at + 1;
+        for (at, byte) in line.bytes().enumerate() {
+            if byte == delimiter {
+                self.fields.push(start..at);
+                start = at + 1;
+            } else if !(b'#'..=b'~').contains(&byte) {
+                self.fields.clear();
+                return false;
+            }
         }
         self.fields.push(start..line.len());
         self.text.push_str(line);

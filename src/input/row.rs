@@ -8,7 +8,7 @@ use super::dialect::{Dialect, TimeUnit};
 use super::header::{Header, Title};
 use super::line::Line;
 use super::lines::Lines;
-use super::number::DecimalMark;
+use super::number::{DecimalMark, NOT_A_NUMBER, plain_time};
 use super::record::Record;
 use super::table::Table;
 use crate::error::{Error, Result, printable, quoted};
@@ -102,9 +102,14 @@ impl Table {
                 let likely = (self.header.delimiter == b';' && !field.contains('.'))
                     .then_some(DecimalMark::Comma);
                 proven.or(likely).ok_or_else(|| match known.dialect.table {
-     "" => "could have decimals or thousands; write it without grouping, or with a fourth decimal".to_owned(),
-     _ => format!("could have decimals or thousands; set {} to \".\" or \",\"", known.dialect.key("decimal")),
-    })?
+                    "" => "could have decimals or thousands; write it without grouping, or with a \
+                           fourth decimal"
+                        .to_owned(),
+                    _ => format!(
+                        "could have decimals or thousands; set {} to \".\" or \",\"",
+                        known.dialect.key("decimal")
+                    ),
+                })?
             }
             None => DecimalMark::Point,
         };
@@ -164,22 +169,9 @@ impl Table {
     /// The usual time, read without floats: seconds with at most six decimals, in a file that has shown its mark to be a point.
     fn plain_seconds(&self, field: &str, unit: Option<TimeUnit>) -> Option<Time> {
         let known = &self.conventions;
-        let (mut micros, mut scale) = (0, None);
-        for byte in field.bytes().take(18) {
-            match (byte, scale) {
-                (b'0'..=b'9', Some(2..) | None) => {
-                    (micros, scale) =
-                        (10 * micros + i64::from(byte - b'0'), scale.map(|scale: i64| scale / 10))
-                }
-                (b'.', None) if known.mark.get() == Some(DecimalMark::Point) && field.len() > 1 => {
-                    scale = Some(1_000_000)
-                }
-                _ => return None,
-            }
-        }
         let is_seconds = unit.map_or(known.has_read_bare.get(), |unit| unit == TimeUnit::S);
-        Some(Time::from_micros(micros).times(scale.unwrap_or(1_000_000)))
-            .filter(|&time| is_seconds && (1..18).contains(&field.len()) && time <= Time::LIMIT)
+        let has_point = known.mark.get() == Some(DecimalMark::Point);
+        plain_time(field, has_point).filter(|_| is_seconds)
     }
 
     /// A number in its unit, or a date as the time since 1970.
@@ -193,7 +185,7 @@ impl Table {
                 ),
                 None => (
                     date::elapsed(field).ok_or_else(|| {
-                        if fault == "is not a number" {
+                        if fault == NOT_A_NUMBER {
                             fault + " or a date, with any zone as an offset"
                         } else {
                             fault

@@ -23,15 +23,25 @@ pub(crate) struct Table {
 
 impl Table {
     /// A table whose header names the `wanted` columns.
-    pub(crate) fn open(mut lines: Lines, wanted: &[Column], dialect: &Dialect) -> Result<Self> {
+    pub(crate) fn open(lines: Lines, wanted: &[Column], dialect: &Dialect) -> Result<Self> {
+        let (table, _) = Self::unchecked(lines, wanted, dialect)?;
+        table.check(wanted)?;
+        Ok(table)
+    }
+
+    /// The same with any of them missing, and its first rows.
+    pub(crate) fn unchecked(
+        mut lines: Lines,
+        wanted: &[Column],
+        dialect: &Dialect,
+    ) -> Result<(Self, Vec<Vec<String>>)> {
         dialect
             .check_roles(&wanted.iter().map(|column| column.names[0]).collect::<Vec<_>>())
             .map_err(|cause| Error::in_file(lines.path(), cause))?;
         let header =
             Header::naming(&lines.head()?, wanted, dialect).ok_or_else(|| lines.empty())?;
-        let table = Self::under(header, lines, dialect)?;
-        table.check(wanted)?;
-        Ok(table)
+        let preview = header.preview(&lines.head()?);
+        Ok((Self::under(header, lines, dialect)?, preview))
     }
 
     pub(crate) fn under(header: Header, mut lines: Lines, dialect: &Dialect) -> Result<Self> {
@@ -93,10 +103,7 @@ impl Table {
                     || (first == "#" && self.header.delimiter == b' '))
             {
                 self.repairs.add("comment lines skipped", 1);
-            } else if ["total", "totals", "grand total", "sum", "mean", "average"]
-                .iter()
-                .any(|word| first.eq_ignore_ascii_case(word))
-            {
+            } else if is_summary(first) {
                 self.repairs.add("rows of totals or means skipped", 1);
             } else if self.record.iter().eq(self.header.titles.iter().map(String::as_str))
                 && self.header.titles.iter().any(|title| title.contains(char::is_alphabetic))
@@ -134,4 +141,10 @@ impl Table {
     pub(crate) fn no_rows(&self) -> Error {
         Error::in_file(self.lines.path(), "the file has a header but no rows")
     }
+}
+
+fn is_summary(label: &str) -> bool {
+    const LABELS: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
+    !label.starts_with(|first: char| first.is_ascii_digit())
+        && LABELS.iter().any(|word| label.eq_ignore_ascii_case(word))
 }

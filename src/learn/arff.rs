@@ -76,10 +76,20 @@ fn words(line: &Line) -> Result<Vec<Word>> {
 fn attribute(line: &Line, words: &[Word]) -> Result<Attribute> {
     match words {
         [name, open, values @ .., close] if open.is("{") && close.is("}") && !values.is_empty() => {
-            Ok(Attribute { name: name.text.clone(), values: Some(values.iter().map(|value| value.text.clone()).collect()) })
+            Ok(Attribute {
+                name: name.text.clone(),
+                values: Some(values.iter().map(|value| value.text.clone()).collect()),
+            })
         }
-        [name, kind, ..] if ["numeric", "real", "integer"].contains(&kind.text.to_lowercase().as_str()) => Ok(Attribute::numeric(&name.text)),
-        _ => Err(line.error("an attribute needs a name, then `numeric` or a list of values in {braces}; strings and dates are not supported")),
+        [name, kind, ..]
+            if ["numeric", "real", "integer"].contains(&kind.text.to_lowercase().as_str()) =>
+        {
+            Ok(Attribute::numeric(&name.text))
+        }
+        _ => Err(line.error(
+            "an attribute needs a name, then `numeric` or a list of values in {braces}; strings \
+             and dates are not supported",
+        )),
     }
 }
 

@@ -8,6 +8,7 @@ mod exemplar;
 mod forest;
 mod fuzzy;
 mod information;
+mod judge;
 mod mlp;
 mod nnge;
 mod prune;

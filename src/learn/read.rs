@@ -55,7 +55,11 @@ impl Dataset {
                 (0..names.len())
                     .filter(|&column| column < 2 || names[column].starts_with("makespan_s:")),
             );
-            notes.push("this is a selector's training set: its makespans are left out, and each case stays in one fold".to_owned());
+            notes.push(
+                "this is a selector's training set: its makespans are left out, and each case \
+                 stays in one fold"
+                    .to_owned(),
+            );
         }
         let used: Vec<usize> = (0..names.len())
             .filter(|column| {
@@ -68,7 +72,8 @@ impl Dataset {
                 return Err(Error::in_file(
                     path,
                     format!(
-                        "expected some attributes, and a nominal class of at most {MOST_CLASSES} values; name its column with --class"
+                        "expected some attributes, and a nominal class of at most {MOST_CLASSES} \
+                         values; name its column with --class"
                     ),
                 ));
             }

@@ -79,6 +79,19 @@ impl Search {
     }
 }
 
+/// A start for the search: all ones, less each bit in turn whose loss raises the fitness.
+pub(super) fn thinned(order: &[usize], fitness: impl Fn(&[bool]) -> f64) -> Vec<bool> {
+    let mut bits = vec![true; order.len()];
+    let mut best = fitness(&bits);
+    for &bit in order {
+        bits[bit] = false;
+        let without = fitness(&bits);
+        bits[bit] = without <= best;
+        best = best.max(without);
+    }
+    bits
+}
+
 /// Exchanges a random half of the bits in which two parents differ, unless they are too alike.
 fn cross(a: &[bool], b: &[bool], threshold: isize, stream: &mut Stream) -> Option<[Vec<bool>; 2]> {
     let differing: Vec<usize> = (0..a.len()).filter(|&bit| a[bit] != b[bit]).collect();

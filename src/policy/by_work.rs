@@ -28,10 +28,8 @@ impl ByWork {
             plan.up_count() >= MANY_MACHINES && 4 * tasks.len() * tasks.len() >= plan.up_count();
         let is_large = tasks.len() >= 16 && (plan.has_forecasts() || outgrows_tree);
         let fastest = (!tasks.is_empty()).then(|| plan.fastest_up());
-        let (restoring, fresh) =
-            greedy::twins(plan, tasks).into_iter().partition(|twins| plan.has_checkpoint(twins[0]));
         Self {
-            kinds: [fresh, restoring],
+            kinds: greedy::twins_by_kind(plan, tasks).map(VecDeque::from),
             sieves: (0..4).filter(|_| is_large).map(|_| Sieve::default()).collect(),
             resolution: fastest.map_or(0.0, |fastest| 2.0 * plan.speed(fastest)),
         }

@@ -31,7 +31,7 @@ impl<const KEPT: usize> Twins<KEPT> {
     }
 
     /// Takes in that a machine is now `ready` later. Returns whether the offers have changed.
-    pub(super) fn reprice(&mut self, view: &View, machine: MachineId, ready: Time) -> bool {
+    fn reprice(&mut self, view: &View, machine: MachineId, ready: Time) -> bool {
         let (task, was_listed) = (self.oldest(), self.offers.remove(machine));
         // Without a forecast an offer only worsens. With one, a later start may be a safer one.
         let may_enter = (was_listed || view.has_forecasts())
@@ -48,7 +48,7 @@ impl<const KEPT: usize> Twins<KEPT> {
         self.offers.offers().len() < 2 && !self.offers.is_whole()
     }
 
-    pub(super) fn renew(&mut self, plan: &mut Plan) {
+    fn renew(&mut self, plan: &mut Plan) {
         self.offers = plan.shortlist(self.oldest());
     }
 
@@ -61,13 +61,20 @@ impl<const KEPT: usize> Twins<KEPT> {
 }
 
 /// Splits tasks into groups of twins, in order of work within each kind of task.
-pub(super) fn twins(view: &View, mut tasks: Vec<TaskId>) -> Vec<Vec<TaskId>> {
+fn twins(view: &View, mut tasks: Vec<TaskId>) -> Vec<Vec<TaskId>> {
     let key = |task: TaskId| (view.has_checkpoint(task), view.demand(task).to_bits());
     tasks.sort_unstable_by_key(|&task| (key(task), Reverse(task)));
     tasks
         .chunk_by(|&a, &b| view.runs_by_speed() && key(a) == key(b))
         .map(<[TaskId]>::to_vec)
         .collect()
+}
+
+/// The groups of twins that start afresh, and those that first restore a checkpoint.
+pub(super) fn twins_by_kind(view: &View, tasks: Vec<TaskId>) -> [Vec<Vec<TaskId>>; 2] {
+    let mut fresh = twins(view, tasks);
+    let restoring = fresh.split_off(fresh.partition_point(|twins| !view.has_checkpoint(twins[0])));
+    [fresh, restoring]
 }
 
 /// The tasks of a batch that are still to be mapped.

@@ -40,9 +40,7 @@ impl End {
     /// Maps all `tasks`, and returns the latest of their completion times.
     pub(super) fn map(self, plan: &mut Plan, tasks: Vec<TaskId>) -> Time {
         if let [task] = *tasks {
-            let offer = plan.least_offer(task);
-            plan.assign(task, offer.machine);
-            return offer.completion;
+            return plan.assign_soonest(task).completion;
         }
         if self == Self::Min && !plan.runs_by_speed() && !plan.has_forecasts() {
             return columns::min_min(plan, &tasks);

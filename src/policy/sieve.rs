@@ -18,6 +18,21 @@ pub(super) struct Sieve {
     /// Each holds some of the machines of the one before; the first holds all that are up.
     levels: Vec<Level>,
     assignments: usize,
+    /// Each machine's ready time. Unlike the view's machines, these fit in the cache.
+    ready: Vec<Time>,
+}
+
+/// The view, with those ready times.
+#[derive(Clone, Copy)]
+struct Prices<'a> {
+    view: &'a View,
+    ready: &'a [Time],
+}
+
+impl Prices<'_> {
+    fn completion(self, task: TaskId, machine: MachineId) -> Time {
+        self.view.completion_after(task, machine, self.ready[machine.index()])
+    }
 }
 
 struct Level {
@@ -48,6 +63,7 @@ impl Sieve {
         reach: impl Fn(usize) -> [TaskId; 2],
     ) -> Option<Offer> {
         if self.levels.is_empty() {
+            self.ready = view.machines().map(|machine| view.ready(machine)).collect();
             let candidates =
                 view.up_machines().map(|machine| Candidate::new(view, machine)).collect();
             self.levels.push(Level {
@@ -58,6 +74,7 @@ impl Sieve {
                 steps: view.up_count(),
             });
         }
+        let prices = Prices { view, ready: &self.ready };
         self.levels.truncate(
             self.levels.iter().take_while(|level| self.assignments < level.expiry).count(),
         );
@@ -69,7 +86,7 @@ impl Sieve {
             let steps = last.steps.div_ceil(NARROWING);
             let count = steps.min(last.expiry - self.assignments);
             let ends = reach(count);
-            let candidates = last.sift(view, ends, count);
+            let candidates = last.sift(prices, ends, count);
             self.levels.push(Level {
                 candidates,
                 is_mixed: false,
@@ -81,12 +98,15 @@ impl Sieve {
         self.levels
             .last()
             .filter(|last| last.demands.contains(&view.demand(task)))?
-            .best_offer(view, task)
+            .best_offer(prices, task)
     }
 
     /// To be told of every assignment. A machine that was barred may offer better after one, as a later start can be safer.
     pub(super) fn note(&mut self, view: &View, machine: MachineId, is_own_offer: bool) {
         self.assignments += 1;
+        if let Some(ready) = self.ready.get_mut(machine.index()) {
+            *ready = view.ready(machine);
+        }
         for level in self.levels.iter_mut().skip(1).filter(|_| !is_own_offer) {
             level.candidates.push(Candidate::new(view, machine));
             level.is_mixed = true;
@@ -100,8 +120,8 @@ impl Candidate {
     }
 
     /// No more than its offer for a task of at least the level's least demand.
-    fn bound(&self, view: &View, task: TaskId) -> Offer {
-        let ready = view.ready(self.machine);
+    fn bound(&self, Prices { view, ready }: Prices, task: TaskId) -> Offer {
+        let ready = ready[self.machine.index()];
         Offer::new(
             ready
                 + Time::nearest(view.demand(task) / self.speed)
@@ -110,8 +130,8 @@ impl Candidate {
         )
     }
 
-    fn priced(self, view: &View, task: TaskId) -> (Offer, Self) {
-        let ready = view.ready(self.machine);
+    fn priced(self, Prices { view, ready }: Prices, task: TaskId) -> (Offer, Self) {
+        let ready = ready[self.machine.index()];
         let completion = view.completion_after(task, self.machine, ready);
         (
             Offer::new(completion, self.machine),
@@ -125,9 +145,10 @@ impl Candidate {
 }
 
 impl Level {
-    fn best_offer(&self, view: &View, task: TaskId) -> Option<Offer> {
-        let bounds = self.candidates.iter().map(|candidate| candidate.bound(view, task));
-        let price = |bound: Offer| Offer::new(view.completion(task, bound.machine), bound.machine);
+    fn best_offer(&self, prices: Prices, task: TaskId) -> Option<Offer> {
+        let bounds = self.candidates.iter().map(|candidate| candidate.bound(prices, task));
+        let price =
+            |bound: Offer| Offer::new(prices.completion(task, bound.machine), bound.machine);
         let likeliest = bounds.clone().min()?;
         Some(bounds.fold(price(likeliest), |best, bound| {
             if bound < best && bound != likeliest { best.min(price(bound)) } else { best }
@@ -136,7 +157,7 @@ impl Level {
 
     fn sift(
         &mut self,
-        view: &View,
+        prices: Prices,
         [shortest, longest]: [TaskId; 2],
         count: usize,
     ) -> Vec<Candidate> {
@@ -149,17 +170,17 @@ impl Level {
         let is_first = self.expiry == usize::MAX;
         let bound = |candidate: &Candidate| {
             if is_first {
-                candidate.priced(view, shortest).0
+                candidate.priced(prices, shortest).0
             } else {
-                candidate.bound(view, shortest)
+                candidate.bound(prices, shortest)
             }
         };
         let bounds: Vec<Offer> = self.candidates.iter().map(bound).collect();
-        let limit = bar(bounds.clone(), count, |machine| view.completion(longest, machine));
+        let limit = bar(bounds.clone(), count, |machine| prices.completion(longest, machine));
         let passes = |low: &Offer| limit.is_none_or(|limit| *low <= limit);
         let hopeful = self.candidates.iter().zip(&bounds).filter(|(_, bound)| passes(bound));
         let priced: Vec<(Offer, Candidate)> = hopeful
-            .map(|(candidate, _)| candidate.priced(view, shortest))
+            .map(|(candidate, _)| candidate.priced(prices, shortest))
             .filter(|(low, _)| passes(low))
             .collect();
 
@@ -170,10 +191,10 @@ impl Level {
                 passed.extend(peers.iter().map(|peer| peer.1));
                 continue;
             }
-            let gain = view.estimate(longest, peers[0].0.machine)
-                - view.estimate(shortest, peers[0].0.machine);
+            let gain = prices.view.estimate(longest, peers[0].0.machine)
+                - prices.view.estimate(shortest, peers[0].0.machine);
             let limit = bar(peers.iter().map(|peer| peer.0).collect(), count, |machine| {
-                view.completion(longest, machine) - gain
+                prices.completion(longest, machine) - gain
             });
             passed.extend(peers.iter().filter(|peer| Some(peer.0) <= limit).map(|peer| peer.1));
         }

@@ -17,8 +17,8 @@ impl Policy for Sufferage {
     fn decide(&mut self, plan: &mut Plan) {
         let tasks = batch(plan);
         if let [task] = *tasks {
-            let machine = plan.least_offer(task).machine;
-            return plan.assign(task, machine);
+            plan.assign_soonest(task);
+            return;
         }
         if plan.runs_by_speed() && plan.up_count() > 1 {
             return probes::map_by_sufferage(plan, tasks);

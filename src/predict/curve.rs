@@ -56,23 +56,26 @@ struct Knot {
     area: f64,
 }
 
+#[derive(Clone)]
 pub(crate) struct Curve {
     origin: Time,
     form: Form,
 }
 
+#[derive(Clone)]
 enum Form {
     Likely(Steps),
     /// The machine goes down at just this time.
     Certain(Time),
 }
 
+#[derive(Clone)]
 struct Steps {
     step: f64,
     per_step: f64,
     by_step: Rc<[u8]>,
     /// The last starts the tail, where its slope is the rate of an exponential fall.
-    knots: Box<[Knot]>,
+    knots: Rc<[Knot]>,
 }
 
 /// How a run over some stretch of time is expected to go, if the machine is up at its start.
@@ -91,30 +94,28 @@ impl Curve {
         bins: &Bins,
         mut hazard: impl FnMut(usize) -> f64,
     ) -> Self {
-        let mut knots = Vec::with_capacity(bins.len() + 1);
         let (mut survival, mut area, mut keeps) = (1.0, 0.0, 1.0);
-        for bin in 0..bins.len() {
+        let knot = |bin: usize| {
+            if bin == bins.len() {
+                return Knot { from: bins.reach() as f64, survival, slope: libm::log(keeps), area };
+            }
             let steps = bins.steps(bin);
             let width = f64::from(steps.len() as u32);
             keeps = 1.0 - hazard(bin).min(GREATEST_HAZARD);
             let after = (survival * power(keeps, steps.len())).max(FAINTEST);
-            knots.push(Knot {
-                from: steps.start as f64,
-                survival,
-                slope: (after - survival) / width,
-                area,
-            });
+            let from = f64::from(steps.start as u32);
+            let knot = Knot { from, survival, slope: (after - survival) / width, area };
             area += width * (survival + after) / 2.0;
             survival = after;
-        }
-        knots.push(Knot { from: bins.reach() as f64, survival, slope: libm::log(keeps), area });
+            knot
+        };
         Self {
             origin,
             form: Form::Likely(Steps {
                 step: step.as_f64(),
                 per_step: step.as_f64().recip(),
                 by_step: bins.by_step.clone(),
-                knots: knots.into(),
+                knots: (0..bins.len() + 1).map(knot).collect(),
             }),
         }
     }

@@ -143,6 +143,10 @@ fn follow(
 }
 
 impl Survival for JaccardSurvival {
+    fn knows_only_history(&self) -> bool {
+        true
+    }
+
     fn curve(&self, past: &Past, subject: Subject) -> Curve {
         let window = self.weights.len() - 1;
         let (up, held) = (past.history.up(subject.machine), past.history.held(subject.machine));

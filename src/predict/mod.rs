@@ -59,6 +59,11 @@ pub(crate) trait Survival {
     fn observe(&mut self, _past: &Past) {}
 
     fn curve(&self, past: &Past, subject: Subject) -> Curve;
+
+    /// Whether a curve depends on nothing of a machine but its uptime and its samples in the history.
+    fn knows_only_history(&self) -> bool {
+        false
+    }
 }
 
 type Maker<T> = Arc<dyn Fn(&Availability) -> Box<T> + Send + Sync>;

@@ -14,7 +14,7 @@ const NEIGHBOUR_OUTAGES: f64 = 2.0;
 const ASSUMED_STEPS: f64 = 100.0;
 
 /// How long a machine has been up.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Uptime {
     pub(super) steps: usize,
     /// It was up at the first sample, so its true uptime is longer. Such machines are pooled apart.
@@ -116,6 +116,10 @@ impl UptimeHazards {
 pub(super) struct ByUptime;
 
 impl Survival for ByUptime {
+    fn knows_only_history(&self) -> bool {
+        true
+    }
+
     fn curve(&self, past: &Past, subject: Subject) -> Curve {
         past.curve(subject, |bin| {
             past.uptimes.hazard(past.uptimes.uptime(subject), past.bins.steps(bin))

@@ -9,13 +9,21 @@ use crate::study::{PredictionStudy, Scored, SelectionStudy, Trial};
 
 pub(crate) fn findings(results: &Results, all: &[Series]) -> Vec<String> {
     let plan = &results.manifest.points[all[0].point];
+    let replications = match plan.replications {
+        1 => "One replication".to_owned(),
+        count => format!("Each of {count} replications"),
+    };
     let mut sentences = vec![format!(
-        "Each of {} replications ran {} tasks on {} machines ({}).",
-        plan.replications, plan.tasks, plan.machines, plan.trace
+        "{replications} ran {} tasks on {} machines ({}).",
+        plan.tasks, plan.machines, plan.trace
     )];
     let unfinished: usize = all.iter().map(Series::unfinished).sum();
     if unfinished > 0 {
-        sentences.push(format!("{unfinished} of {} runs did not complete. They rank last in the tests, and are missing from means and ratios.", all.len() * plan.replications));
+        sentences.push(format!(
+            "{unfinished} of {} runs did not complete. They rank last in the tests, and are \
+             missing from means and ratios.",
+            all.len() * plan.replications
+        ));
     }
     let means = all.iter().filter_map(|series| Some((series, series.mean(Measure::Makespan)?)));
     let Some((best, mean)) = means.min_by(|a, b| {
@@ -40,8 +48,11 @@ pub(crate) fn findings(results: &Results, all: &[Series]) -> Vec<String> {
     sentences
 }
 
-fn on_tests(results: &Results, all: &[Series]) -> [String; 2] {
+fn on_tests(results: &Results, all: &[Series]) -> Vec<String> {
     let comparison = results.compare(all, Measure::Makespan);
+    let Some((_, p)) = comparison.friedman_test() else {
+        return vec!["Some runs ended in an error, so their policies are not tested.".to_owned()];
+    };
     let with_sign = |is_better: bool| {
         let verdicts = all.iter().zip(&comparison.verdicts);
         let chosen = verdicts.filter(|(_, verdict)| {
@@ -51,16 +62,21 @@ fn on_tests(results: &Results, all: &[Series]) -> [String; 2] {
         let names: Vec<String> = chosen.map(|(series, _)| name_of(series, all)).collect();
         if names.is_empty() { "none".to_owned() } else { names.join(", ") }
     };
-    let (baseline, p) =
-        (&all[results.manifest.points[all[0].point].baseline], comparison.friedman.p);
-    [
+    let baseline = &all[results.manifest.points[all[0].point].baseline];
+    // An incomplete run has no makespan to be longer.
+    let [better, worse] = if all.iter().any(|series| series.unfinished() > 0) {
+        ["better in rank", "worse"]
+    } else {
+        ["shorter", "longer"]
+    };
+    vec![
         format!(
             "Friedman's test {} that the makespans differ (p: {}).",
             if p < ALPHA { "shows" } else { "does not show" },
             p_text(p)
         ),
         format!(
-            "Significantly shorter than the baseline, {}: {}. Significantly longer: {}.",
+            "Significantly {better} than the baseline, {}: {}. Significantly {worse}: {}.",
             name_of(baseline, all),
             with_sign(true),
             with_sign(false)
@@ -82,7 +98,8 @@ fn on_predictors(all: &[Series]) -> Vec<String> {
             ratios.iter().filter(|ratio| ratio.interval.is_some_and(side)).count()
         };
         Some(format!(
-            "With {} in place of {}, makespan changes by {:+.1}% to {:+.1}%. Its 95% interval shows a gain for {} of {} policies, and a loss for {}.",
+            "With {} in place of {}, makespan changes by {:+.1}% to {:+.1}%. Its 95% interval \
+             shows a gain for {} of {} policies, and a loss for {}.",
             policies[0][predictor].cell.predictor,
             all[0].cell.predictor,
             percent(f64::min)?,
@@ -103,7 +120,8 @@ pub(crate) fn prediction_findings(study: &PredictionStudy) -> Vec<String> {
         .min_by_key(|scored| std::cmp::Reverse(scored.states.next().correct))
         .unwrap_or(baseline);
     let on_states = format!(
-        "On {} machines of the {}, {} predicts the next sample best, at {}%; the baseline, {}, gets {}%.",
+        "On {} machines of the {}, {} predicts the next sample best, at {}%; the baseline, {}, \
+         gets {}%.",
         study.machines,
         study.trace,
         best.label,
@@ -127,7 +145,9 @@ pub(crate) fn prediction_findings(study: &PredictionStudy) -> Vec<String> {
 pub(crate) fn selection_findings(study: &SelectionStudy) -> Vec<String> {
     let sentence = |trial: &Trial| {
         format!(
-            "On the generated set {}, {} names the best policy for {:.1}% of held-out events, where always naming the commonest gets {:.1}%. Its makespan is {:+.2}% against always using {}.",
+            "On the generated set {}, {} names the best policy for {:.1}% of held-out events, \
+             where always naming the commonest gets {:.1}%. Its makespan is {:+.2}% against \
+             always using {}.",
             trial.name,
             study.classifiers[study.featured],
             trial.validations[study.featured].accuracy(&trial.data),

@@ -1,4 +1,4 @@
-//! `report.html`: one file that works offline.
+//! A report: one file that works offline.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -78,7 +78,7 @@ impl Report {
         );
     }
 
-    pub(crate) fn write(self, folder: &Path) -> Result<()> {
-        output::write(&folder.join("report.html"), self.0 + "</html>\n")
+    pub(crate) fn write(self, path: &Path) -> Result<()> {
+        output::write(path, self.0 + "</html>\n")
     }
 }

@@ -42,7 +42,8 @@ impl Table {
             self.cells(latex, ["\\textbf{", "}"], "\\rlap{$^{*}$}"),
         );
         format!(
-            "{comments}\\begin{{tabular}}{{{columns}}}\n\\toprule\n{}\\midrule\n{}\\bottomrule\n\\end{{tabular}}\n",
+            "{comments}\\begin{{tabular}}{{{columns}}}\n\\toprule\n{}\\midrule\n{}\\bottomrule\n\\\
+             end{{tabular}}\n",
             line(&header),
             rows.iter().map(line).collect::<String>()
         )
@@ -83,7 +84,8 @@ impl Table {
             .collect();
         let notes = html(&self.notes.join(" "));
         format!(
-            "<div class=\"table\"><table>\n<caption>{}</caption>\n{}{rows}</table></div>\n<p class=\"note\">{notes}</p>\n",
+            "<div class=\"table\"><table>\n<caption>{}</caption>\n{}{rows}</table></div>\n<p \
+             class=\"note\">{notes}</p>\n",
             html(&self.title),
             line("th", &header)
         )
@@ -105,8 +107,10 @@ fn markdown(text: &str) -> String {
 
 /// ASCII that pdflatex sets without further packages. A character that it has no glyph for shows as its code point.
 fn latex(text: &str) -> String {
-    const GREEK: &str = "αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu µmu νnu ξxi πpi ρrho σsigma ςvarsigma τtau υupsilon φvarphi χchi ψpsi ωomega \
-        ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega ±pm ×times ≤leq ≥geq ≈approx ∞infty →rightarrow †dagger ·cdot";
+    const GREEK: &str = "αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta θtheta ιiota κkappa \
+                         λlambda μmu µmu νnu ξxi πpi ρrho σsigma ςvarsigma τtau υupsilon φvarphi \
+                         χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi \
+                         ΩOmega ±pm ×times ≤leq ≥geq ≈approx ∞infty →rightarrow †dagger ·cdot";
     const ACCENTS: [(char, &str); 13] = [
         ('\u{300}', "`"),
         ('\u{301}', "'"),

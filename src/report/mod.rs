@@ -19,5 +19,5 @@ pub(crate) use prediction::{prediction_tables, write_prediction};
 pub(crate) use runs::run_tables;
 pub(crate) use scale::Scale;
 pub(crate) use selection::{selection_tables, write_selection};
-pub(crate) use summary::{estimate_fields, write_comparisons, write_summary};
+pub(crate) use summary::{estimate_columns, estimate_fields, write_comparisons, write_summary};
 pub(crate) use table::Table;

@@ -37,7 +37,12 @@ pub(crate) fn run_tables(results: &Results, series: &[Series]) -> Vec<(&'static 
         let title = format!("Makespan against {}{swept}", name_of(&series[plan.baseline], series));
         tables.push((
             "comparisons",
-            against_baseline(title, series, &results.compare(series, Measure::Makespan)),
+            against_baseline(
+                title,
+                series,
+                plan.baseline,
+                &results.compare(series, Measure::Makespan),
+            ),
         ));
     }
     if has_predictors(series) {
@@ -148,7 +153,12 @@ fn means(title: String, results: &Results, all: &[Series], measures: &[Measure])
     table
 }
 
-fn against_baseline(title: String, all: &[Series], comparison: &Comparison) -> Table {
+fn against_baseline(
+    title: String,
+    all: &[Series],
+    baseline: usize,
+    comparison: &Comparison,
+) -> Table {
     let mut table = Table::new(
         title,
         2,
@@ -165,15 +175,17 @@ fn against_baseline(title: String, all: &[Series], comparison: &Comparison) -> T
     );
     let ranks = &comparison.friedman.mean_ranks;
     for ((series, verdict), &rank) in all.iter().zip(&comparison.verdicts).zip(ranks) {
-        let [ratio, tally, p, effect] =
-            verdict.test.map_or(["baseline", "-", "-", "-"].map(str::to_owned), |(test, p)| {
-                [
-                    ratio_text(verdict.ratio),
-                    format!("{}/{}/{}", verdict.wins, verdict.ties, verdict.losses),
-                    p_text(p),
-                    format!("{:+.2}", test.effect),
-                ]
-            });
+        let [ratio, tally] = if std::ptr::eq(series, &all[baseline]) {
+            ["baseline", "-"].map(str::to_owned)
+        } else {
+            [
+                ratio_text(verdict.ratio),
+                format!("{}/{}/{}", verdict.wins, verdict.ties, verdict.losses),
+            ]
+        };
+        let [p, effect] = verdict.test.map_or(["-", "-"].map(str::to_owned), |(test, p)| {
+            [p_text(p), format!("{:+.2}", test.effect)]
+        });
         let ratio = Cell { is_significant: verdict.is_significant(), ..ratio.into() };
         let rank =
             Cell { is_best: ranks.iter().all(|&other| rank <= other), ..fixed(rank, 2).into() };
@@ -192,8 +204,9 @@ fn against_baseline(title: String, all: &[Series], comparison: &Comparison) -> T
     table.notes = vec![
         format!("Ratios are geometric means over the pairs of complete runs; * marks p < {ALPHA}."),
         format!(
-            "In wins, ties, losses, tests and ranks, an incomplete run comes last. Friedman's p: {}.",
-            p_text(comparison.friedman.p)
+            "In wins, ties, losses, tests and ranks, an incomplete run comes last. Friedman's p: \
+             {}.",
+            comparison.friedman_test().map_or("-".to_owned(), |(_, p)| p_text(p))
         ),
     ];
     table
@@ -214,6 +227,10 @@ fn by_predictor(title: String, all: &[Series]) -> Table {
             ))
         });
     }
-    table.notes.push("Paired ratios with 95% intervals: a geometric mean for makespan, and of sums for the others.".to_owned());
+    table.notes.push(
+        "Paired ratios with 95% intervals: a geometric mean for makespan, and of sums for the \
+         others."
+            .to_owned(),
+    );
     table
 }

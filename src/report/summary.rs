@@ -30,9 +30,10 @@ fn names(results: &Results, series: &Series) -> Vec<String> {
 pub(crate) fn write_summary(results: &Results, folder: &Path) -> Result<()> {
     let mut header = naming(results);
     header.extend(["runs"].into_iter().chain(Status::ALL.map(Status::name)).map(str::to_owned));
-    header.extend(Measure::ALL.iter().flat_map(|measure| {
-        ["mean", "low", "high"].map(|part| format!("{}_{part}", measure.names().0))
-    }));
+    let measures = Measure::ALL.map(|measure| measure.names().0).into_iter().chain(["abandoned"]);
+    header.extend(
+        measures.flat_map(|name| ["mean", "low", "high"].map(|part| format!("{name}_{part}"))),
+    );
     let row = |series: &Series| {
         let mut row = names(results, series);
         row.extend(
@@ -44,15 +45,20 @@ pub(crate) fn write_summary(results: &Results, folder: &Path) -> Result<()> {
         row.extend(
             Measure::ALL.into_iter().flat_map(|measure| estimate_fields(series.mean(measure))),
         );
+        // Over all runs, as a complete one has none.
+        let abandoned: Vec<f64> =
+            series.runs.iter().filter_map(|run| run.number("abandoned")).collect();
+        row.extend(estimate_fields(Estimate::of_mean(&abandoned)));
         row
     };
     output::write_csv(&folder.join("summary.csv"), header, results.series.iter().map(row))
 }
 
 pub(crate) fn write_comparisons(results: &Results, folder: &Path) -> Result<()> {
-    const COLUMNS: &str = "measure baseline_policy baseline_predictor replications complete_pairs ratio ratio_low ratio_high \
-        wins ties losses wilcoxon_p holm_p effect_size mean_rank degradation_percent friedman_statistic friedman_p \
-        predictor_ratio predictor_ratio_low predictor_ratio_high";
+    const COLUMNS: &str = "measure baseline_policy baseline_predictor runs complete_pairs \
+                           ratio ratio_low ratio_high wins ties losses wilcoxon_p holm_p \
+                           effect_size mean_rank degradation_percent friedman_statistic \
+                           friedman_p predictor_ratio predictor_ratio_low predictor_ratio_high";
     let rows_of = |all: &[Series], measure: Measure| {
         let (comparison, baseline) = (
             results.compare(all, measure),
@@ -77,8 +83,8 @@ pub(crate) fn write_comparisons(results: &Results, folder: &Path) -> Result<()> 
                     .chain([
                         Some(rank),
                         verdict.degradation,
-                        Some(friedman.statistic),
-                        Some(friedman.p),
+                        comparison.friedman_test().map(|test| test.0),
+                        comparison.friedman_test().map(|test| test.1),
                     ])
                     .map(number),
             );
@@ -97,6 +103,11 @@ pub(crate) fn write_comparisons(results: &Results, folder: &Path) -> Result<()> 
         naming(results).iter().map(String::as_str).chain(COLUMNS.split_whitespace()),
         rows,
     )
+}
+
+/// The headers of `estimate_fields` in a figure's data.
+pub(crate) fn estimate_columns(name: &str) -> [String; 3] {
+    ["", "_low", "_high"].map(|end| format!("{name}{end}"))
 }
 
 /// The value and the two ends of its interval.

@@ -114,7 +114,8 @@ impl Grid {
             Some(count) if count.0 != self.population && count.0 != self.count() => Err(Fault::at(
                 "machines.count",
                 format!(
-                    "the trace or the machines file gives {} machines; to use fewer, set trace.sample",
+                    "the trace or the machines file gives {} machines; to use fewer, set \
+                     trace.sample",
                     self.population
                 ),
             )),

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::checked::{Count, NonNegative, Period, Positive};
 use crate::distribution::Distribution;
-use crate::input::{Columns, DateOrder, DecimalMark, Dialect, TimeUnit, UNIX_LIKE};
+use crate::input::{Columns, DateOrder, DecimalMark, Dialect, TimeUnit, UNIX_LIKE, first_given};
 use crate::platform::{self, Flops};
 use crate::trace::{self, AtEnd, Cut, Model, Rows, State};
 use crate::units::Time;
@@ -161,12 +161,6 @@ impl MachineSettings {
                 .chain(self.reading().dialect.given()),
         )
     }
-}
-
-pub(super) fn first_given(
-    keys: impl IntoIterator<Item = (&'static str, bool)>,
-) -> Option<&'static str> {
-    keys.into_iter().find(|key| key.1).map(|key| key.0)
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]

@@ -95,7 +95,8 @@ fn role_of(path: &Path, settings: &Settings) -> Result<Role> {
             return Err(Error::at_line(
                 path,
                 1,
-                "neither the content nor the name shows what this file is; say so with --as, and name its columns with --set",
+                "neither the content nor the name shows what this file is; say so with --as, and \
+                 name its columns with --set",
             ));
         }
     })

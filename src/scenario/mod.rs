@@ -121,7 +121,15 @@ impl Scenario {
             PolicyKind::External(external) if !is_allowed => Some((index, &external.command)),
             _ => None,
         });
-        command.map_or(Ok(()), |(index, command)| Err(self.error(&Fault::at(&format!("scheduler.policies.{index}"), format!("this would start the program {command:?}; if you trust the scenario, add --allow-exec")))))
+        command.map_or(Ok(()), |(index, command)| {
+            Err(self.error(&Fault::at(
+                &format!("scheduler.policies.{index}"),
+                format!(
+                    "this would start the program {command:?}; if you trust the scenario, add \
+                     --allow-exec"
+                ),
+            )))
+        })
     }
 
     pub(crate) fn error(&self, fault: &Fault) -> Error {

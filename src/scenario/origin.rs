@@ -97,7 +97,8 @@ impl Files {
             (None, None, None) if settings.trace.is_none() => Ok(Origin::AlwaysUp),
             (None, None, None) => Err(Fault::at(
                 "trace",
-                "give a `file` or a `model`, or leave this table out for machines that are always up",
+                "give a `file` or a `model`, or leave this table out for machines that are always \
+                 up",
             )),
             _ if trace.machines.is_some() => Err(Fault::at(
                 "trace.machines",

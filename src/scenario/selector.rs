@@ -62,7 +62,8 @@ impl SelectorSetup {
             return Err(Fault::at(
                 "selector.candidates",
                 format!(
-                    "the model was trained for other candidates: {}; leave this key out to use those",
+                    "the model was trained for other candidates: {}; leave this key out to use \
+                     those",
                     labels.join(", ")
                 ),
             ));

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::entry::Entry;
 use super::figures::{FigureSpec, Style};
 use super::inputs::{MachineSettings, TraceSettings, WorkloadSettings};
-use crate::checked::{Count, Folds, Lookahead, Period, Small, Window};
+use crate::checked::{Count, Folds, Lookahead, Period, Share, Small, Window};
 use crate::engine::{Recovery, Reschedule};
 use crate::units::Time;
 
@@ -125,6 +125,9 @@ pub(crate) struct SelectorSettings {
     pub(crate) candidates: Option<Vec<Entry>>,
     /// The number of generated cases to train on.
     pub(crate) cases: Small,
+    /// Training compares the candidates as if run times were off their estimates by a factor of
+    /// this sigma, on top of the errors seen so far. At 0 it takes them for true, as the paper does.
+    pub(crate) doubt: Share,
     /// What generated cases draw their tasks from, in place of the built-in variety.
     pub(crate) train_on: TrainOn,
     /// For `select`: the classifiers to compare. By default all.
@@ -140,7 +143,8 @@ impl Default for SelectorSettings {
         Self {
             model: None,
             candidates: None,
-            cases: Small(300),
+            cases: Small(900),
+            doubt: Share(0.25),
             train_on: TrainOn::Variety,
             classifiers: None,
             keep: Vec::new(),

@@ -84,7 +84,8 @@ impl Setup {
             return Err(Fault::at(
                 "workload.etc",
                 format!(
-                    "the matrix is for {width} machines, but a run has {}; see trace.sample and machines.count",
+                    "the matrix is for {width} machines, but a run has {}; see trace.sample and \
+                     machines.count",
                     grid.count()
                 ),
             ));
@@ -102,7 +103,12 @@ impl Setup {
             && trace.start() < history
             && predictors.iter().any(|predictor| predictor.item.is_some())
         {
-            files.warn(format!("predictors begin with {} of history rather than {}; set trace.start later to give them all of it", trace.start().readable(), history.readable()));
+            files.warn(format!(
+                "predictors begin with {} of history rather than {}; set trace.start later to \
+                 give them all of it",
+                trace.start().readable(),
+                history.readable()
+            ));
         }
         settings.scheduler.policies = policies.iter().map(Built::spelt_out).collect();
         settings.prediction.predictors = predictors.iter().map(Built::spelt_out).collect();
@@ -161,6 +167,7 @@ impl Setup {
             churn: self.grid.churn(),
             own: (self.settings.selector.train_on == TrainOn::Workload).then(|| Box::new(own) as _),
             cases: self.settings.selector.cases.0,
+            doubt: self.settings.selector.doubt.0,
             seed: self.seed().of("training"),
         }
     }
@@ -233,7 +240,11 @@ fn load_models(
             if let Some(trained_with) = selector.trained_with().filter(|named| {
                 predictors.iter().any(|predictor| predictor.named().settings != named.settings)
             }) {
-                files.warn(format!("selector.model was trained with the predictor {}, and is used with others here", trained_with.label));
+                files.warn(format!(
+                    "selector.model was trained with the predictor {}, and is used with others \
+                     here",
+                    trained_with.label
+                ));
             }
         }
     }

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::document::Fault;
 use super::files::Files;
-use super::inputs::{EtcSource, WorkloadSettings, first_given};
+use super::inputs::{EtcSource, WorkloadSettings};
 use super::settings::Settings;
 use super::{at_most, at_most_one};
 use crate::distribution::Distribution;
 use crate::error::Error;
+use crate::input::first_given;
 use crate::limits;
 use crate::rng::Seed;
 use crate::units::Time;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rand::RngExt;
 
-use crate::checked::{Count, NonNegative, Period, Positive, Share, Variation};
+use crate::checked::{AtLeastOne, Count, NonNegative, Period, Positive, Share, Variation};
 use crate::distribution::{Distribution, Shape};
 use crate::engine::World;
 use crate::platform::Speeds;
@@ -16,7 +16,8 @@ use crate::workload::{Arrivals, Consistency, EtcModel, Generator, Task, Workload
 
 /// A trace with less history than this is not trained on.
 const LEAST_HISTORY: Time = Time::DAY.times(2);
-const MOST_TASKS: f64 = 400.0;
+/// The cost of a case grows with the square of this, and many small ones teach more than a few large.
+const MOST_TASKS: f64 = 256.0;
 /// Best selection is too slow to label a whole job log many times over.
 const MOST_OWN_TASKS: usize = 2000;
 
@@ -146,7 +147,7 @@ pub(super) fn from_own(own: World, churn: &Churn, mix: Mix, seed: Seed) -> World
 
 pub(super) fn draw(churn: &Churn, mix: Mix, seed: Seed) -> World {
     let stream = &mut seed.of("case").stream();
-    let machines = log_uniform(8.0, 128.0, stream);
+    let machines = log_uniform(8.0, 80.0, stream);
     let tasks = (machines * log_uniform(0.5, 12.0, stream)).min(MOST_TASKS) as usize;
     let drawn_heterogeneity =
         if stream.random_bool(0.2) { 0.0 } else { log_uniform(0.5, 50.0, stream) };
@@ -172,15 +173,7 @@ pub(super) fn draw(churn: &Churn, mix: Mix, seed: Seed) -> World {
         .availability(machines as usize, seed);
     let mut run_times = speeds(heterogeneity, &availability, seed);
     if mix == Mix::Varied && stream.random_bool(0.5) {
-        let consistency =
-            [Consistency::Consistent, Consistency::SemiConsistent, Consistency::Inconsistent]
-                [stream.random_range(0..3u32) as usize];
-        let model = EtcModel::Cvb {
-            mean: Period(median_run),
-            task: Variation(stream.random_range(0.1..1.0)),
-            machine: Variation(stream.random_range(0.1..1.0)),
-            consistency,
-        };
+        let model = etc_model(median_run, stream);
         let matrix = model.generate(tasks, availability.machines(), seed);
         run_times =
             RunTimes { speeds: matrix.apparent_speeds().into(), matrix: Some(Arc::new(matrix)) };
@@ -191,6 +184,28 @@ pub(super) fn draw(churn: &Churn, mix: Mix, seed: Seed) -> World {
         workload: Arc::new(Generator { tasks, work, size, arrivals }.generate(seed)),
         estimate_error,
         seed,
+    }
+}
+
+fn etc_model(mean_run: Time, stream: &mut Stream) -> EtcModel {
+    let consistency =
+        [Consistency::Consistent, Consistency::SemiConsistent, Consistency::Inconsistent]
+            [stream.random_range(0..3u32) as usize];
+    if stream.random_bool(0.25) {
+        // Both factors average half their range.
+        let machine = log_uniform(2.0, 200.0, stream);
+        let task = 4.0 * mean_run.as_secs() / machine;
+        return EtcModel::Range {
+            task: AtLeastOne(task),
+            machine: AtLeastOne(machine),
+            consistency,
+        };
+    }
+    EtcModel::Cvb {
+        mean: Period(mean_run),
+        task: Variation(stream.random_range(0.1..1.0)),
+        machine: Variation(stream.random_range(0.1..1.0)),
+        consistency,
     }
 }
 

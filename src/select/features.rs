@@ -1,11 +1,13 @@
 //! The description of a scheduling event that a classifier sees.
 
+use super::fit::Fit;
+use super::moments::{Moments, deviation};
 use crate::learn::Attribute;
 use crate::state::View;
 use crate::units::{TaskId, Time};
 
 /// Amounts that span orders of magnitude are given as `log10(1 + x)`, and named so.
-const NAMES: [&str; 19] = [
+const NAMES: [&str; 22] = [
     "log_eet_mean_s",
     "log_eet_deviation_s",
     "log_ect_mean_s",
@@ -24,7 +26,10 @@ const NAMES: [&str; 19] = [
     "running_share",
     "longest_share",
     "affinity",
-    "affinity_at_stake",
+    "irregularity",
+    "fit_at_stake",
+    "log_best_speedup",
+    "estimate_error",
 ];
 
 pub(super) fn attributes() -> Vec<Attribute> {
@@ -57,15 +62,17 @@ pub(super) fn describe(view: &View) -> Vec<f64> {
     );
 
     let (tasks, machines) = (waiting.len() as f64, view.up_count() as f64);
-    // Three things bound the makespan: the longest running task, the longest waiting one, and all the work.
-    let (spread, longest, affinity) = if view.runs_by_speed() {
-        let running_work: f64 =
-            view.up_machines().map(|machine| rest_of(machine) * view.speed(machine)).sum();
-        ((running_work + work.mean * tasks) / (speed.mean * machines), work.max / speed.max, 0.0)
+    let fit = if view.runs_by_speed() {
+        Fit { longest: work.max / speed.max, speedup: speed.max * slowness.mean, ..Fit::default() }
     } else {
-        let (least, affinity) = on_own_best_machines(view, &waiting);
-        (rest.mean + least.mean * tasks / machines, least.max, affinity)
+        Fit::of_matrix(view, &waiting)
     };
+    // Three things bound the makespan: the longest running task, the longest waiting one, and all the work.
+    let running_work: f64 =
+        view.up_machines().map(|machine| rest_of(machine) * view.speed(machine)).sum();
+    let spread =
+        (running_work + (1.0 - fit.affinity) * work.mean * tasks) / (speed.mean * machines);
+    let longest = fit.longest;
     let share = |part: f64, other: f64| if part > 0.0 { part / (part + other) } else { 0.0 };
     let values: [f64; NAMES.len()] = [
         eet,
@@ -85,9 +92,12 @@ pub(super) fn describe(view: &View) -> Vec<f64> {
         view.pending_count() as f64 / tasks,
         share(rest.max, spread.max(longest)),
         share(longest, spread),
-        affinity,
+        fit.affinity,
+        fit.irregularity,
         // A poor fit of tasks to machines costs makespan only while the work as a whole bounds it.
-        affinity * share(spread, longest.max(rest.max)),
+        fit.irregularity * share(spread, longest.max(rest.max)),
+        (fit.speedup - 1.0).max(0.0),
+        view.estimate_error(),
     ];
     values
         .iter()
@@ -100,25 +110,6 @@ pub(super) fn describe(view: &View) -> Vec<f64> {
         .collect()
 }
 
-/// Under an ETC matrix: the tasks' least run times, and the mean share of its run time that a task
-/// saves on its own best machine over the fastest one, which is 0 if the matrix is consistent.
-fn on_own_best_machines(view: &View, waiting: &[TaskId]) -> (Moments, f64) {
-    let fastest = view
-        .up_machines()
-        .max_by(|&a, &b| view.speed(a).total_cmp(&view.speed(b)))
-        .expect("a machine is up");
-    let seconds = |task, machine| view.estimate(task, machine).max(Time::TICK).as_secs();
-    let least: Vec<f64> = waiting
-        .iter()
-        .map(|&task| {
-            view.up_machines().map(|machine| seconds(task, machine)).fold(f64::INFINITY, f64::min)
-        })
-        .collect();
-    let savings =
-        waiting.iter().zip(&least).map(|(&task, least)| 1.0 - least / seconds(task, fastest));
-    (Moments::of(least.iter().copied()), Moments::of(savings).mean)
-}
-
 /// An interval of a feature in words, in its natural unit.
 pub(super) fn condition(name: &str, low: f64, high: f64) -> String {
     let plain = name.strip_prefix("log_");
@@ -128,27 +119,4 @@ pub(super) fn condition(name: &str, low: f64, high: f64) -> String {
     });
     let name = plain.unwrap_or(name);
     if low == high { format!("{name} = {low}") } else { format!("{low} <= {name} <= {high}") }
-}
-
-struct Moments {
-    mean: f64,
-    /// The mean of the squares.
-    square: f64,
-    max: f64,
-}
-
-impl Moments {
-    fn of(values: impl Iterator<Item = f64>) -> Self {
-        let (count, sum, squares, max) = values.fold(
-            (0.0, 0.0, 0.0, 0.0),
-            |(count, sum, squares, max): (f64, f64, f64, f64), x| {
-                (count + 1.0, sum + x, squares + x * x, max.max(x))
-            },
-        );
-        Self { mean: sum / count, square: squares / count, max }
-    }
-}
-
-fn deviation(mean: f64, mean_square: f64) -> f64 {
-    (mean_square - mean * mean).max(0.0).sqrt()
 }

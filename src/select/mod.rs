@@ -4,6 +4,8 @@ mod best;
 mod cases;
 mod cost;
 mod features;
+mod fit;
+mod moments;
 mod selector;
 mod stored;
 mod training;

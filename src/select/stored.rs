@@ -71,13 +71,20 @@ impl StoredSelector {
             return Err(Error::in_file(
                 path,
                 format!(
-                    "the model is for other features ({} of them) than this idlegrid describes events by; train it again with `idlegrid select`",
+                    "the model is for other features ({} of them) than this idlegrid describes \
+                     events by; train it again with `idlegrid select`",
                     found.len()
                 ),
             ));
         }
         let selector = serde_json::from_value(sealed.selector).ok().filter(|_| is_intact);
-        selector.ok_or_else(|| Error::in_file(path, "the model is damaged: it no longer matches its checksum; train it again with `idlegrid select`"))
+        selector.ok_or_else(|| {
+            Error::in_file(
+                path,
+                "the model is damaged: it no longer matches its checksum; train it again with \
+                 `idlegrid select`",
+            )
+        })
     }
 
     /// Each model as if-then rules, where it has any.

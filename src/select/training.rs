@@ -26,6 +26,8 @@ pub(crate) struct Training<'a> {
     /// Draws the user's own worlds, to take the cases' tasks and machines from.
     pub(crate) own: Option<OwnWorlds<'a>>,
     pub(crate) cases: usize,
+    /// Sigma of the factors on run times under which the candidates are compared.
+    pub(crate) doubt: f64,
     pub(crate) seed: Seed,
 }
 
@@ -52,13 +54,18 @@ impl Training<'_> {
             |own| cases::from_own(own, &self.churn, mix, seed),
         );
         let stride = world.workload.tasks.len().div_ceil(EVENTS_PER_CASE);
+        let mut doubt = best::Doubt::new(world.workload.tasks.len(), seed);
         let (mut events, mut due, mut choice) = (Vec::new(), 0, 0);
         let mut labeller = Selector::new(self.candidates.clone(), |view: &View| {
             let waiting = view.pending_count() + view.queued_count();
             let started = view.arrived() - waiting;
             if started >= due && waiting > 1 {
                 due = started + stride;
-                let makespans = best::makespans(view, &self.candidates, self.rules.reschedule);
+                if self.doubt > 0.0 {
+                    doubt.set_sigma(libm::hypot(self.doubt, view.estimate_error()));
+                }
+                let makespans =
+                    best::makespans(view, &self.candidates, self.rules.reschedule, &doubt);
                 choice = best::winner(&makespans);
                 if makespans.iter().any(|&makespan| makespan != makespans[0]) {
                     events.push(Event { case, features: features::describe(view), makespans });

@@ -105,6 +105,9 @@ impl Pauses {
     /// The progress after `elapsed`, which is at most the duration of `compute`.
     pub(crate) fn progress(self, compute: Time, elapsed: Time) -> Progress {
         let active = (elapsed - self.restore).max(Time::ZERO);
+        if active < self.every {
+            return Progress { computed: active.min(compute), saved: Time::ZERO };
+        }
         let cycle = self.every + self.cost;
         let cycles = active.steps(cycle);
         let saved = self.every.times(cycles).min(compute);

@@ -35,6 +35,11 @@ impl<const N: usize> Shortlist<N> {
         Self { offers: [Offer::NONE; N], len: 0, bar: Offer::NONE }
     }
 
+    /// An empty list, for which every machine that is not considered must offer at least `floor`.
+    pub(crate) fn under(floor: Time) -> Self {
+        Self { bar: Offer::new(floor, MachineId::new(0)), ..Self::new() }
+    }
+
     pub(crate) fn offers(&self) -> &[Offer] {
         &self.offers[..self.len]
     }
@@ -69,6 +74,15 @@ impl<const N: usize> Shortlist<N> {
             self.bar = self.offers[N - 1];
         }
         true
+    }
+
+    pub(crate) fn retain(&mut self, keeps: impl Fn(MachineId) -> bool) {
+        let mut kept = 0;
+        for at in 0..self.len {
+            self.offers[kept] = self.offers[at];
+            kept += usize::from(keeps(self.offers[at].machine));
+        }
+        self.len = kept;
     }
 
     /// Returns whether the machine was on the list.

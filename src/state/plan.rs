@@ -45,6 +45,13 @@ impl<'a> Plan<'a> {
         self.shortlist::<1>(task).offers().first().copied()
     }
 
+    /// Gives the task to the machine that would complete it soonest, of which there must be one.
+    pub(crate) fn assign_soonest(&mut self, task: TaskId) -> Offer {
+        let offer = self.least_offer(task);
+        self.assign(task, offer.machine);
+        offer
+    }
+
     /// `best_offer`, for callers that know a machine to be up.
     pub(crate) fn least_offer(&mut self, task: TaskId) -> Offer {
         self.best_offer(task).expect("a machine is up")
@@ -142,7 +149,7 @@ impl<'a> Plan<'a> {
             (Some(Place::Running), _) => "the task is running",
             (Some(Place::Ended), _) => "the task has ended",
             (_, None) => "there is no such machine",
-            (_, Some(state)) if state.up_since.is_none() => "the machine is down",
+            (_, Some(state)) if state.up_since().is_none() => "the machine is down",
             _ => return true,
         };
         self.fail(format_args!("it assigned task {task} to machine {machine}, but {fault}"));

@@ -24,12 +24,13 @@ impl View {
 
     /// The least `completion` of any task with this demand, where run times go by speed.
     pub(super) fn completion_of_demand(&self, demand: f64, machine: MachineId) -> Time {
+        self.priced(self.run_of_demand(demand, machine), machine, self.ready(machine))
+    }
+
+    /// The least `estimate` of any task with this demand.
+    pub(super) fn run_of_demand(&self, demand: f64, machine: MachineId) -> Time {
         let pauses = Pauses { restore: Time::ZERO, ..self.pauses };
-        self.priced(
-            pauses.duration(Time::nearest(demand / self.speed(machine))),
-            machine,
-            self.ready(machine),
-        )
+        pauses.duration(Time::nearest(demand / self.speed(machine)))
     }
 
     fn priced(&self, run: Time, machine: MachineId, wait: Time) -> Time {
@@ -79,7 +80,7 @@ impl View {
     }
 
     pub(crate) fn curve(&self, machine: MachineId) -> Option<&Curve> {
-        Some(self.forecasts.as_ref()?.curve(machine.index(), self.up_since(machine)?))
+        self.forecasts.as_ref()?.curve(machine.index(), || self.up_since(machine))
     }
 
     /// The expected number of failed attempts, times what each sets the task back: the time lost in

@@ -28,6 +28,8 @@ pub(super) struct ReadyIndex {
     bands: Vec<Band>,
     /// The machines that have changed since the bands were chosen.
     changes: Vec<MachineId>,
+    /// The machines that the latest search priced.
+    priced: Vec<MachineId>,
 }
 
 #[derive(Clone, Copy)]
@@ -42,10 +44,12 @@ struct Node {
 #[derive(Clone, Default)]
 struct Earliest(Vec<Time>);
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Band {
     demand: f64,
     earliest: Earliest,
+    /// By machine, whether its time counts the waste. Most are never near the best, and need no price.
+    is_priced: Vec<bool>,
     changes_seen: usize,
 }
 
@@ -118,6 +122,7 @@ struct Search<'a, const N: usize> {
     earliest: &'a [Time],
     base: f64,
     list: Shortlist<N>,
+    priced: Vec<MachineId>,
 }
 
 impl<const N: usize> Search<'_, N> {
@@ -177,10 +182,9 @@ impl<const N: usize> Search<'_, N> {
             return;
         }
         if 2 * node >= self.earliest.len() {
-            self.list.consider(Offer::new(
-                self.view.completion(self.task, bound.machine),
-                bound.machine,
-            ));
+            self.priced.push(bound.machine);
+            let completion = self.view.completion(self.task, bound.machine);
+            self.list.consider(Offer::new(completion, bound.machine));
             return;
         }
         let (left, right) =
@@ -194,9 +198,12 @@ impl<const N: usize> Search<'_, N> {
 impl View {
     pub(super) fn shortlist<const N: usize>(&mut self, task: TaskId) -> Shortlist<N> {
         let (mut list, demand) = (Shortlist::new(), self.demand(task));
-        if !self.runs_by_speed() {
-            for machine in self.up_machines() {
-                list.consider(Offer::new(self.completion(task, machine), machine));
+        if let Some(matrix) = &self.run_times.matrix {
+            for (machine, time) in self.machines().zip(matrix.row(task.index())) {
+                let bound = self.ready(machine) + time.scaled(demand);
+                if list.admits(Offer::new(bound, machine)) && self.is_up(machine) {
+                    list.consider(Offer::new(self.completion(task, machine), machine));
+                }
             }
             return list;
         }
@@ -205,16 +212,24 @@ impl View {
             Some(band) => self.refresh_band(band),
             None => self.refresh_index(),
         }
+        let mut priced = std::mem::take(&mut self.index.priced);
+        priced.clear();
         let (earliest, base) = band
             .map(|band| &self.index.bands[band])
             .map_or((&self.index.free, 0.0), |band| (&band.earliest, band.demand));
-        let mut search = Search { view: self, task, demand, earliest: &earliest.0, base, list };
+        let mut search =
+            Search { view: self, task, demand, earliest: &earliest.0, base, list, priced };
         if N > 8 {
             search.take_best_first()
         } else {
             search.descend(1, search.bound(1))
         }
-        search.list
+        let Search { list, priced, .. } = search;
+        if let Some(band) = band {
+            self.tighten_band(band, &priced);
+        }
+        self.index.priced = priced;
+        list
     }
 
     /// Prepares for about so many searches for each of `tasks` in this decision.
@@ -236,28 +251,24 @@ impl View {
         for (&demand, width) in demands.iter().zip([0.0].into_iter().chain(widths())) {
             left -= width;
             if left < 0.0 || self.index.bands.is_empty() {
-                self.index.bands.push(Band {
-                    demand,
-                    earliest: Earliest::default(),
-                    changes_seen: 0,
-                });
+                self.index.bands.push(Band { demand, ..Band::default() });
                 left = share;
             }
         }
     }
 
-    fn refresh_band(&mut self, band: usize) {
-        let mut earliest = std::mem::take(&mut self.index.bands[band].earliest);
-        let (index, Band { demand, changes_seen, .. }) = (&self.index, &self.index.bands[band]);
+    fn refresh_band(&mut self, number: usize) {
+        let mut band = std::mem::take(&mut self.index.bands[number]);
+        let (index, earliest) = (&self.index, &mut band.earliest);
         let time = |machine| {
             if self.is_up(machine) {
-                (self.now + self.completion_of_demand(*demand, machine))
-                    .min(Time::NEVER - Time::TICK)
+                let run = self.run_of_demand(band.demand, machine);
+                (self.now + self.ready(machine) + run).min(Time::NEVER - Time::TICK)
             } else {
                 Time::NEVER
             }
         };
-        if earliest.0.is_empty() || index.changes.len() - changes_seen > self.machines.len() {
+        if earliest.0.is_empty() || index.changes.len() - band.changes_seen > self.machines.len() {
             earliest.0.resize(index.nodes.len(), Time::NEVER);
             self.machines().for_each(|machine| {
                 earliest.0[index.leaf_of[machine.index()] as usize] = time(machine)
@@ -265,13 +276,25 @@ impl View {
             (1..index.nodes.len() / 2).rev().for_each(|node| {
                 earliest.0[node] = earliest.0[2 * node].min(earliest.0[2 * node + 1])
             });
+            band.is_priced = vec![!self.has_forecasts(); self.machines.len()];
         } else {
-            index.changes[*changes_seen..]
-                .iter()
-                .for_each(|&machine| earliest.set(index.leaf_of[machine.index()], time(machine)));
+            for &machine in &index.changes[band.changes_seen..] {
+                earliest.set(index.leaf_of[machine.index()], time(machine));
+                band.is_priced[machine.index()] = !self.has_forecasts();
+            }
         }
-        self.index.bands[band] =
-            Band { demand: *demand, earliest, changes_seen: index.changes.len() };
+        band.changes_seen = index.changes.len();
+        self.index.bands[number] = band;
+    }
+
+    fn tighten_band(&mut self, band: usize, machines: &[MachineId]) {
+        for &machine in machines {
+            if !std::mem::replace(&mut self.index.bands[band].is_priced[machine.index()], true) {
+                let completion = self.completion_of_demand(self.index.bands[band].demand, machine);
+                let time = (self.now + completion).min(Time::NEVER - Time::TICK);
+                self.index.bands[band].earliest.set(self.index.leaf_of[machine.index()], time);
+            }
+        }
     }
 
     pub(super) fn fastest_up(&mut self) -> MachineId {
@@ -290,11 +313,11 @@ impl View {
         while let Some(machine) = self.index.stale.pop() {
             let state = &self.machines[machine.index()];
             let busy_until =
-                state.running.map_or(self.now, |running| running.expected_end) + state.queued_time;
+                if state.is_busy { state.expected_end } else { self.now } + state.queued_time;
             self.index.is_stale[machine.index()] = false;
             self.index.free.set(
                 self.index.leaf_of[machine.index()],
-                if state.up_since.is_some() {
+                if state.up_since().is_some() {
                     busy_until.min(Time::NEVER - Time::TICK)
                 } else {
                     Time::NEVER

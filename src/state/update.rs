@@ -26,6 +26,7 @@ impl View {
             seed,
             is_pass: false,
             machines: vec![MachineState::default(); run_times.speeds.len()],
+            starts: vec![Time::ZERO; run_times.speeds.len()],
             run_times,
             tasks: Vec::new(),
             pending: VecDeque::new(),
@@ -49,6 +50,7 @@ impl View {
             run_times: self.run_times.clone(),
             tasks: self.tasks.clone(),
             machines: self.machines.clone(),
+            starts: self.starts.clone(),
             pending: self.pending.clone(),
             copies: self.copies.clone(),
             changed: self.changed.clone(),
@@ -71,7 +73,7 @@ impl View {
     }
 
     pub(crate) fn up_since(&self, machine: MachineId) -> Option<Time> {
-        self.machines[machine.index()].up_since
+        self.machines[machine.index()].up_since()
     }
 
     fn touch(&mut self, machine: MachineId) -> &mut MachineState {
@@ -89,19 +91,19 @@ impl View {
 
     pub(crate) fn take_sample(&mut self) {
         if let Some(forecasts) = Self::forecasts_mut(&mut self.forecasts) {
-            forecasts.sample(self.now, self.machines.iter().map(|machine| machine.up_since));
+            forecasts.sample(self.now, self.machines.iter().map(MachineState::up_since));
             self.typical_run = None;
         }
     }
 
     pub(crate) fn come_up(&mut self, machine: MachineId) {
-        self.touch(machine).up_since = Some(self.now);
+        self.touch(machine).up_since = self.now;
         self.counts.up += 1;
     }
 
     /// Its queued tasks go to the back of the pending list.
     pub(crate) fn go_down(&mut self, machine: MachineId) {
-        self.touch(machine).up_since = None;
+        self.touch(machine).up_since = Time::NEVER;
         self.counts.up -= 1;
         self.counts.outages += 1;
         self.empty_queue(machine, Place::Pending);
@@ -144,6 +146,17 @@ impl View {
         self.tasks[task.index()].failures += 1;
     }
 
+    /// Notes that the machine's task completes now. Returns whether that is off its estimate.
+    pub(crate) fn count_completion(&mut self, machine: MachineId) -> bool {
+        self.counts.completions += 1;
+        let surprise = self.running(machine).filter(|running| running.expected_end != self.now);
+        if let Some(Running { start, expected_end, .. }) = surprise {
+            let (taken, expected) = ((self.now - start).as_f64(), (expected_end - start).as_f64());
+            self.counts.errors += 2.0 * (taken - expected).abs() / (taken + expected);
+        }
+        surprise.is_some()
+    }
+
     /// Notes that a checkpoint leaves `demand` of the task, as far as its estimate tells.
     pub(crate) fn note_checkpoint(&mut self, task: TaskId, demand: f64) {
         let state = &mut self.tasks[task.index()];
@@ -151,17 +164,18 @@ impl View {
     }
 
     pub(crate) fn expect_end(&mut self, machine: MachineId, end: Time) {
-        if self.running(machine).is_some_and(|running| running.expected_end != end)
-            && let Some(running) = &mut self.touch(machine).running
-        {
-            running.expected_end = end;
+        if self.running(machine).is_some_and(|running| running.expected_end != end) {
+            self.touch(machine).expected_end = end;
         }
     }
 
     /// Takes the running task off the machine. With no copy left it has ended, unless it is made pending.
     pub(crate) fn vacate(&mut self, machine: MachineId) {
         let state = self.touch(machine);
-        let Some(Running { task, .. }) = state.running.take() else { return };
+        if !std::mem::take(&mut state.is_busy) {
+            return;
+        }
+        let task = state.task;
         if !state.queue.is_empty() {
             self.startable.push(machine);
         }
@@ -239,7 +253,7 @@ impl View {
         let state = self.touch(machine);
         state.queue.insert(position.unwrap_or(state.queue.len()), (task, estimate));
         state.queued_time += estimate;
-        if state.running.is_none() && state.queue.len() == 1 {
+        if !state.is_busy && state.queue.len() == 1 {
             self.startable.push(machine);
         }
     }
@@ -255,7 +269,7 @@ impl View {
         let mut startable = std::mem::take(&mut self.startable);
         for machine in startable.drain(..) {
             let state = &mut self.machines[machine.index()];
-            if state.running.is_none()
+            if !state.is_busy
                 && let Some((task, estimate)) = state.queue.pop_front()
             {
                 state.queued_time =
@@ -274,12 +288,10 @@ impl View {
     }
 
     fn start(&mut self, task: TaskId, machine: MachineId) {
-        let running = Running {
-            task,
-            start: self.now,
-            expected_end: self.now + self.estimate(task, machine),
-        };
-        self.touch(machine).running = Some(running);
+        let expected_end = self.now + self.estimate(task, machine);
+        let state = self.touch(machine);
+        (state.task, state.expected_end, state.is_busy) = (task, expected_end, true);
+        self.starts[machine.index()] = self.now;
         self.started.push(machine);
     }
 
@@ -308,8 +320,11 @@ impl View {
         self.forecast_is_new = false;
         self.index.drop_bands();
         started.clear();
-        started.append(&mut self.started);
+        std::mem::swap(started, &mut self.started);
         started.sort_unstable();
+        if self.copies.is_empty() {
+            return;
+        }
         // A policy has yet to hear of the copies that were added after its own moves.
         for &machine in started.iter() {
             if self

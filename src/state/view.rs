@@ -20,6 +20,8 @@ pub struct View {
     /// The tasks that have arrived.
     pub(super) tasks: Vec<TaskState>,
     pub(super) machines: Vec<MachineState>,
+    /// When each machine's latest attempt began.
+    pub(super) starts: Vec<Time>,
     /// May also list tasks that were assigned during this decision.
     pub(super) pending: VecDeque<TaskId>,
     pub(super) counts: Counts,
@@ -49,6 +51,9 @@ pub(super) struct Counts {
     pub(super) outages: u64,
     /// Estimated work of all the tasks that have arrived, in microseconds.
     pub(super) work: f64,
+    /// The attempts that have completed, and the sum of their estimates' relative errors.
+    pub(super) completions: u64,
+    pub(super) errors: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,14 +80,40 @@ pub(super) struct TaskState {
     pub(super) has_checkpoint: bool,
 }
 
-#[derive(Clone, Default)]
+/// Just one cache line, as large grids spend much of their time waiting for these.
+#[derive(Clone)]
+#[repr(align(64))]
 pub(super) struct MachineState {
-    pub(super) up_since: Option<Time>,
-    pub(super) running: Option<Running>,
+    /// `NEVER` while it is down.
+    pub(super) up_since: Time,
+    /// These two count only while it `is_busy`.
+    pub(super) task: TaskId,
+    pub(super) expected_end: Time,
+    pub(super) is_busy: bool,
     /// Each task with its estimate.
     pub(super) queue: VecDeque<(TaskId, Time)>,
     pub(super) queued_time: Time,
     pub(super) changed: bool,
+}
+
+impl Default for MachineState {
+    fn default() -> Self {
+        Self {
+            up_since: Time::NEVER,
+            task: TaskId::new(0),
+            expected_end: Time::ZERO,
+            is_busy: false,
+            queue: VecDeque::new(),
+            queued_time: Time::ZERO,
+            changed: false,
+        }
+    }
+}
+
+impl MachineState {
+    pub(super) fn up_since(&self) -> Option<Time> {
+        (self.up_since != Time::NEVER).then_some(self.up_since)
+    }
 }
 
 /// A task under way on a machine.
@@ -135,7 +166,7 @@ impl View {
 
     /// Whether the machine is up.
     pub fn is_up(&self, machine: MachineId) -> bool {
-        self.machines[machine.index()].up_since.is_some()
+        self.machines[machine.index()].up_since().is_some()
     }
 
     /// Whether the machine is up, with no task running or queued.
@@ -150,7 +181,12 @@ impl View {
 
     /// What the machine is running.
     pub fn running(&self, machine: MachineId) -> Option<Running> {
-        self.machines[machine.index()].running
+        let MachineState { task, expected_end, is_busy, .. } = self.machines[machine.index()];
+        is_busy.then(|| Running { task, start: self.starts[machine.index()], expected_end })
+    }
+
+    pub(crate) fn is_busy(&self, machine: MachineId) -> bool {
+        self.machines[machine.index()].is_busy
     }
 
     /// The tasks that wait on the machine, next first.
@@ -161,7 +197,7 @@ impl View {
     /// The machine's number of tasks, the running one included.
     pub fn load(&self, machine: MachineId) -> usize {
         let state = &self.machines[machine.index()];
-        state.queue.len() + usize::from(state.running.is_some())
+        state.queue.len() + usize::from(state.is_busy)
     }
 
     /// How long from now the machine's running and queued tasks should take.
@@ -171,9 +207,8 @@ impl View {
 
     /// A task that has overrun its estimate is expected to need as long again as its overrun.
     pub(crate) fn rest_of_running(&self, machine: MachineId) -> Time {
-        self.running(machine).map_or(Time::ZERO, |running| {
-            (running.expected_end - self.now).max(self.now - running.expected_end)
-        })
+        let MachineState { expected_end, is_busy, .. } = self.machines[machine.index()];
+        if is_busy { (expected_end - self.now).max(self.now - expected_end) } else { Time::ZERO }
     }
 
     /// Like `ready`, for a task that would overtake the younger ones in the queue.
@@ -202,6 +237,11 @@ impl View {
 
     pub(crate) fn queued_count(&self) -> usize {
         self.counts.queued
+    }
+
+    /// The mean gap between estimated and true run time so far, as a share of the mean of the two.
+    pub(crate) fn estimate_error(&self) -> f64 {
+        self.counts.errors / self.counts.completions.max(1) as f64
     }
 
     /// The machine on which the task is queued, and since when.

@@ -191,12 +191,11 @@ impl Exam {
                 .filter_map(|(machine, up)| Some((machine, up.filter(|_| self.is_scored(sample))?)))
             {
                 for score in scores.iter_mut().filter(|score| time + score.horizon < self.end) {
+                    let curve = forecasts.curve(machine, || Some(up.start)).expect("it is up");
                     // The last instant counts too: in a trace probed hourly, every outage begins on the hour.
                     let length = score.horizon + Time::TICK;
-                    let (chance, survived) = (
-                        forecasts.curve(machine, up.start).outlook(time, length).survival,
-                        up.end >= time + length,
-                    );
+                    let (chance, survived) =
+                        (curve.outlook(time, length).survival, up.end >= time + length);
                     let error = chance - f64::from(u8::from(survived));
                     score.squared_errors += error * error;
                     let bin = &mut score.bins

@@ -130,7 +130,15 @@ impl SelectionStudy {
                     setup.seed(),
                 );
                 progress.run_done();
-                validation.ok_or_else(|| Fault::at("selector", format!("the candidates differ in fewer than two of the {name} cases; add cases, or other candidates")))
+                validation.ok_or_else(|| {
+                    Fault::at(
+                        "selector",
+                        format!(
+                            "the candidates differ in fewer than two of the {name} cases; add \
+                             cases, or other candidates"
+                        ),
+                    )
+                })
             };
             Ok(Trial {
                 name,

@@ -101,7 +101,8 @@ impl Trace {
         let end = cut.length.map_or(self.end, |length| cut.from + length);
         if cut.from >= self.end || end > self.end {
             return Err(format!(
-                "trace.from and trace.length reach past the end of the trace, at {} s ({}); if it was observed for longer, set trace.end",
+                "trace.from and trace.length reach past the end of the trace, at {} s ({}); if it \
+                 was observed for longer, set trace.end",
                 self.end,
                 self.end.readable()
             ));

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::Etc;
 use crate::error::{Error, Result, quoted};
 use crate::input::{
-    Column, Dialect, Header, Lines, NameIndex, Names, Repairs, Table, is_number_like, is_unnamed,
+    Column, Dialect, Header, Lines, NameIndex, Names, Repairs, Table, first_given, is_number_like,
+    is_unnamed,
 };
 use crate::limits;
-use crate::units::Time;
 
 const TASK: Column = Column::optional(&[
     "task",
@@ -108,9 +108,10 @@ impl EtcFile {
                     !numeric[0] || (preview.len() > 3 && (counts_from(0) || counts_from(1)));
                 read_table(Table::under(header, lines, dialect)?, &numeric, labels_first)
             }
-            None if dialect.given().iter().any(|key| key.1) => Err(Error::in_file(
+            None if first_given(dialect.given()).is_some() => Err(Error::in_file(
                 path,
-                "a list of run times is in seconds, and has no use for workload.time_unit or decimal",
+                "a list of run times is in seconds, and has no use for workload.time_unit or \
+                 decimal",
             )),
             None => Ok(Self {
                 matrix: Arc::new(read_list(lines, width)?),
@@ -125,13 +126,7 @@ impl EtcFile {
 fn read_list(mut lines: Lines, width: Option<usize>) -> Result<Etc> {
     let (mut announced, mut times) = (None, Vec::new());
     while let Some(line) = lines.next_content(&['#'])? {
-        if let Some(time) = line
-            .text
-            .parse()
-            .ok()
-            .and_then(|seconds| Time::checked_secs(seconds).ok())
-            .filter(|_| times.len() < limits::ETC_ENTRIES)
-        {
+        if let Some(time) = line.as_plain_time().filter(|_| times.len() < limits::ETC_ENTRIES) {
             times.push(time);
             continue;
         }

@@ -191,10 +191,9 @@ impl Jobs {
             });
         }
         if self.jobs.iter().any(|job| job.arrival.max(job.work) > Time::LIMIT) {
-            return Err(
-                "with workload.load or parallel_jobs, a time is beyond the limit of 250 years"
-                    .to_owned(),
-            );
+            return Err("with workload.load or parallel_jobs, a time is beyond the limit of 250 \
+                        years"
+                .to_owned());
         }
         if count > self.jobs.len() {
             fn repeated<T: Copy>(all: &[T], counts: &[u32]) -> Vec<T> {

@@ -175,3 +175,49 @@ fn a_slurm_array_with_a_failed_element_gives_the_same_bytes() {
     assert!(reply.out.contains("--shards 3 --only 1"), "{}", reply.out);
     assert_eq!(lab.read("it's $(out) 50%/runs.csv"), runs);
 }
+
+#[test]
+fn a_study_moves_any_results_that_it_replaces_aside() {
+    let lab = Lab::new();
+    lab.write(
+        "s.toml",
+        "trace = { model = 'microsoft', machines = 5 }\nprediction.predictors = ['jaccard']",
+    );
+    let predict = |horizon: &str| {
+        lab.call(&format!(
+            "predict s.toml --out out --no-figures --set prediction.horizons=[{horizon}]"
+        ))
+        .ok();
+        lab.read("out/survival.csv")
+    };
+    let first = predict("3600");
+    assert_eq!(predict("3600"), first);
+    assert!(!lab.path("out/previous").exists());
+    assert_ne!(predict("7200"), first);
+    assert_eq!(lab.read("out/previous/1/survival.csv"), first);
+}
+
+#[test]
+fn a_policy_that_crashes_is_not_tested_against_others() {
+    let lab = Lab::new();
+    lab.write(
+        "s.toml",
+        "experiment.replications = 8\nworkload = { tasks = 3, work.uniform = [1, 9] }\n\
+         scheduler.policies = [{ name = 'external', command = ['false'] }, 'mct']",
+    );
+    lab.call("run s.toml --out out --no-figures --allow-exec")
+        .fails(1, &["8 runs ended in an error"]);
+    for row in lab.rows("out/comparisons.csv") {
+        assert_eq!([&row["holm_p"], &row["friedman_p"]], ["", ""]);
+    }
+    assert!(!lab.read("out/report.html").contains("Significantly"));
+}
+
+#[test]
+fn abandoned_tasks_are_summarised_over_all_runs() {
+    let lab = Lab::new();
+    lab.write("t.csv", "machine,start,end\na,0,5\na,6,100\n");
+    let reply = lab.try_run("trace.file = 't.csv'\nworkload = { tasks = 2, work = 10 }\nrecovery.on_failure = 'abandon'\nscheduler.policies = ['mct']").ok();
+    assert!(reply.err.contains("too low"));
+    assert_eq!(pick(&lab.rows("out/summary.csv")[0], "abandoned_mean"), "1");
+}

@@ -93,7 +93,7 @@ fn labels_stay_text_everywhere() {
             "{file}"
         );
     }
-    assert!(lab.read("out/tables/summary-1.tex").contains(r"a\_b \& 50\%"));
+    assert!(lab.read("out/tables/summary_10.tex").contains(r"a\_b \& 50\%"));
     assert_eq!(lab.list(""), ["out", "s.toml"]);
 }
 
@@ -188,4 +188,30 @@ fn the_report_renders_without_errors_or_requests() {
         "{}",
         reply.err
     );
+}
+
+#[test]
+fn a_figure_that_is_not_drawn_again_does_not_stay() {
+    let lab = Lab::new();
+    lab.write("s.toml", "workload = { tasks = 3, work = 1 }\nscheduler.policies = ['mct']\nfigures.formats = ['svg']");
+    lab.call("run s.toml --out out").ok();
+    lab.call("run s.toml --out out --no-figures").ok();
+    assert!(lab.path("out/figures/makespan.svg").exists());
+    lab.call("plot out --set figures.formats=[]").ok();
+    assert!(lab.path("out/figures/makespan.csv").exists());
+    assert!(!lab.path("out/figures/makespan.svg").exists());
+}
+
+#[test]
+fn a_logarithmic_axis_never_draws_zero_as_something_else() {
+    let lab = Lab::new();
+    lab.write(
+        "s.toml",
+        "workload.work = 1\nscheduler.policies = ['mct']\nfigures.formats = ['svg']\nsweep.workload.tasks = [1, 2]\n\
+         figure = [{ name = 'dots', measure = 'failures', kind = 'bars', log_x = true }, \
+         { name = 'line', measure = 'failures', kind = 'lines', log_y = true }]",
+    );
+    lab.call("run s.toml --out out").ok();
+    assert!(lab.read("out/figures/dots.svg").contains(">\n0\n</text>"));
+    assert!(lab.read("out/figures/line.svg").contains("Points at 0"));
 }

@@ -59,7 +59,7 @@ fn a_stored_selector_is_the_one_trained_on_the_spot_and_damage_is_told() {
     for file in ["csv", "arff"] {
         assert_eq!(
             lab.call(&format!("classify study/training.{file} --with nnge --json")).json()["attributes"],
-            19
+            22
         );
     }
     assert!(lab.call("rules study/selector.json").ok().out.contains("\nthen max-min"));

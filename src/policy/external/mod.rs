@@ -113,7 +113,11 @@ fn exchange<T: DeserializeOwned>(
     let answer = child.ask(line + "\n", timeout)?;
     serde_json::from_slice(&answer).map_err(|cause| {
         let cause: String = printable(&cause.to_string()).chars().take(200).collect();
-        format!("it printed {}, which is not the reply that is due ({cause}); remarks belong on standard error", child::shown(&answer))
+        format!(
+            "it printed {}, which is not the reply that is due ({cause}); remarks belong on \
+             standard error",
+            child::shown(&answer)
+        )
     })
 }
 

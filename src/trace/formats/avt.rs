@@ -21,7 +21,10 @@ pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Trace> {
     while let Some(line) = lines.next_content(&['#'])? {
         let fields: Vec<&str> = line.text.split_whitespace().collect();
         let [name, count, times @ ..] = fields.as_slice() else {
-            return Err(line.error("expected a machine's id, its number of intervals, then a start and an end for each"));
+            return Err(line.error(
+                "expected a machine's id, its number of intervals, then a start and an end for \
+                 each",
+            ));
         };
         let count = line.count("the number of intervals", count)?;
         if times.len() != count.saturating_mul(2) {

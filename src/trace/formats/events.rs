@@ -103,7 +103,8 @@ pub(super) fn read(mut table: Table, reading: &Reading) -> Result<Trace> {
         .filter(|_| reading.initially.is_none())
     {
         let cause = format!(
-            "machine {} goes down before the log has it come up; set trace.initially to \"up\" or \"down\" for the time before",
+            "machine {} goes down before the log has it come up; set trace.initially to \"up\" or \
+             \"down\" for the time before",
             quoted(&names.get(machine))
         );
         return Err(Error::at_line(&path, firsts[machine].2, cause));

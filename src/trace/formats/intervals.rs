@@ -29,10 +29,16 @@ pub(super) fn read(
         let from = row.instant(start)?;
         let to = if end == DURATION { from + row.duration(end)? } else { row.instant(end)? };
         let is_up = match states {
- States::ByRow(vocabulary) => vocabulary.read(row, STATE)?,
- States::Unknown(first) if row.field(STATE) != first => return Err(row.fault(STATE, "is another state than that of the first row; say what they mean in trace.states, or set trace.format")),
- _ => format == Format::UpIntervals,
-};
+            States::ByRow(vocabulary) => vocabulary.read(row, STATE)?,
+            States::Unknown(first) if row.field(STATE) != first => {
+                return Err(row.fault(
+                    STATE,
+                    "is another state than that of the first row; say what they mean in \
+                     trace.states, or set trace.format",
+                ));
+            }
+            _ => format == Format::UpIntervals,
+        };
         Ok((from, to, is_up))
     })
 }

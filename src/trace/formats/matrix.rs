@@ -143,7 +143,11 @@ pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Trace> {
         .find(|title| speaks_of_outages(title))
         .filter(|_| reading.states.is_empty())
     {
-        return Err(table.at_header(format!("{} suggests that 1 is an outage; say which is which, as in trace.states = {{ 1 = \"down\", 0 = \"up\" }}", quoted(title))));
+        return Err(table.at_header(format!(
+            "{} suggests that 1 is an outage; say which is which, as in trace.states = {{ 1 = \
+             \"down\", 0 = \"up\" }}",
+            quoted(title)
+        )));
     }
     let (mut names, mut times) = (NameIndex::default(), Vec::new());
     for (number, &column) in cells.iter().enumerate() {
@@ -165,7 +169,8 @@ pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Trace> {
             }
             Rows::Machines => times.push(table.title_instant(column).map_err(|cause| {
                 table.at_header(format!(
-                    "{cause}; if columns are just samples, set trace.probe to the time between them"
+                    "{cause}; if columns are just samples, set trace.probe to the time between \
+                     them"
                 ))
             })?),
         }
@@ -250,10 +255,11 @@ fn spans(
         (None, &[.., before, last]) if states_seconds || !just_counts => {
             edges.push(last + (last - before))
         }
-        _ => return Err(
-            "the samples are numbered rather than timed; set trace.probe to the time between them"
-                .to_owned(),
-        ),
+        _ => {
+            return Err("the samples are numbered rather than timed; set trace.probe to the time \
+                        between them"
+                .to_owned());
+        }
     }
     if edges[times.len()] - edges[0] > Time::LIMIT {
         return Err("the samples reach beyond the limit of 250 years".to_owned());

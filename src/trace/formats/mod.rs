@@ -144,7 +144,8 @@ impl Trace {
             return Err(Error::in_file(
                 path,
                 format!(
-                    "no such file. It is availability-0.3/traces/{} in Brighten Godfrey's archive, {ARCHIVE}",
+                    "no such file. It is availability-0.3/traces/{} in Brighten Godfrey's \
+                     archive, {ARCHIVE}",
                     name.display()
                 ),
             ));

@@ -29,17 +29,31 @@ impl Profile {
         let (mut events, mut pause) = (Vec::<(Time, bool)>::new(), None);
         while let Some(line) = lines.next_content(&['#', '%'])? {
             match *line.text.split_whitespace().collect::<Vec<_>>() {
-    [word, value] if word.eq_ignore_ascii_case("loopafter") => pause = Some(line.seconds(word, value)?),
-    // SimGrid takes a period of 0 or less for none.
-    [word, value] if word.eq_ignore_ascii_case("periodicity") => period = (line.number(word, value)? > 0.0).then(|| line.seconds(word, value)).transpose()?,
-    [time, value] if !time.eq_ignore_ascii_case("stochastic") => {
-     let (time, is_on) = (line.seconds("the time", time)?, line.number("the state", value)? > 0.0);
-     if events.last().is_some_and(|last| last.0 > time) { return Err(line.error("the time is earlier than that of the line before")); }
-     line.within_limit(events.len(), limits::INTERVALS, "events")?;
-     events.push((time, is_on));
-    }
-    _ => return Err(line.error("expected a time and a state, LOOPAFTER or PERIODICITY; stochastic profiles are not supported")),
-   }
+                [word, value] if word.eq_ignore_ascii_case("loopafter") => {
+                    pause = Some(line.seconds(word, value)?)
+                }
+                // SimGrid takes a period of 0 or less for none.
+                [word, value] if word.eq_ignore_ascii_case("periodicity") => {
+                    period = (line.number(word, value)? > 0.0)
+                        .then(|| line.seconds(word, value))
+                        .transpose()?
+                }
+                [time, value] if !time.eq_ignore_ascii_case("stochastic") => {
+                    let (time, is_on) =
+                        (line.seconds("the time", time)?, line.number("the state", value)? > 0.0);
+                    if events.last().is_some_and(|last| last.0 > time) {
+                        return Err(line.error("the time is earlier than that of the line before"));
+                    }
+                    line.within_limit(events.len(), limits::INTERVALS, "events")?;
+                    events.push((time, is_on));
+                }
+                _ => {
+                    return Err(line.error(
+                        "expected a time and a state, LOOPAFTER or PERIODICITY; stochastic \
+                         profiles are not supported",
+                    ));
+                }
+            }
         }
         let last = events.last().ok_or_else(|| lines.empty())?.0;
         let fault = |cause| Err(crate::error::Error::in_file(lines.path(), cause));

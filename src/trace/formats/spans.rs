@@ -1,6 +1,6 @@
 //! Collects a file's intervals in any order, and makes a trace of them.
 
-use std::iter;
+use std::{iter, slice};
 
 use crate::error::Result;
 use crate::input::{Line, Names};
@@ -63,6 +63,9 @@ impl Frame {
     }
 }
 
+/// One machine's intervals.
+type Own<'a> = iter::Map<slice::Iter<'a, (u32, Interval)>, fn(&(u32, Interval)) -> Interval>;
+
 #[derive(Default)]
 pub(super) struct Spans {
     rows: Vec<(u32, Interval)>,
@@ -94,17 +97,12 @@ impl Spans {
     }
 
     /// Gives each machine's intervals, if it is called for the machines in order.
-    fn by_machine(&mut self) -> impl FnMut(usize) -> std::vec::IntoIter<Interval> {
+    fn by_machine<'a>(&'a mut self) -> impl FnMut(usize) -> Own<'a> {
         self.rows.sort_unstable();
         let mut rest = self.rows.as_slice();
         move |machine| {
             let own = rest.iter().take_while(|row| row.0 as usize == machine).count();
-            rest.split_off(..own)
-                .unwrap_or_default()
-                .iter()
-                .map(|row| row.1)
-                .collect::<Vec<_>>()
-                .into_iter()
+            rest.split_off(..own).unwrap_or_default().iter().map(|row| row.1)
         }
     }
 
@@ -149,8 +147,10 @@ impl Spans {
 
     /// For a file that lists both states. Time that neither covers is unknown.
     pub(super) fn into_trace_beside(self, downs: Self, names: Names, frame: Frame) -> Trace {
+        // A doubt about the clock is the file's, and is told once.
+        let undoubted = Frame { looks_like_unix: false, bare_extent: None, ..frame };
         let (mut trace, downs) =
-            (self.into_trace(names.clone(), frame), downs.into_trace(names, frame));
+            (self.into_trace(names.clone(), frame), downs.into_trace(names, undoubted));
         let total = |intervals: &mut dyn Iterator<Item = Interval>| {
             intervals.map(|span| i128::from(span.length().as_micros())).sum::<i128>()
         };
@@ -164,12 +164,7 @@ impl Spans {
                 (total(&mut both.into_iter()) > known).into(),
             );
         }
-        downs
-            .facts
-            .repairs
-            .iter()
-            .filter(|repair| repair.0.contains("intervals"))
-            .for_each(|(what, count)| trace.facts.repairs.add(what, count));
+        trace.facts.repairs.absorb(&downs.facts.repairs);
         trace
     }
 }

@@ -20,11 +20,13 @@ const STATES: [(&str, bool); 2] = [
 ];
 const EVENTS: [(&str, bool); 2] = [
     (
-        "add added join joined boot booted connect connected repair repaired recover recovered recovery restored",
+        "add added join joined boot booted connect connected repair repaired recover recovered \
+         recovery restored",
         true,
     ),
     (
-        "remove removed leave left shutdown disconnect disconnected fail failed failure crash crashed",
+        "remove removed leave left shutdown disconnect disconnected fail failed failure crash \
+         crashed",
         false,
     ),
 ];
@@ -101,6 +103,12 @@ impl<'a> Vocabulary<'a> {
     }
 
     pub(super) fn read(&self, row: &Row, column: usize) -> Result<bool> {
-        self.is_up(row.text(column)?).ok_or_else(|| row.fault(column, "is not clearly up or down; say what the file's values mean, as in trace.states = { 1 = \"up\", crash = \"down\" }"))
+        self.is_up(row.text(column)?).ok_or_else(|| {
+            row.fault(
+                column,
+                "is not clearly up or down; say what the file's values mean, as in trace.states = \
+                 { 1 = \"up\", crash = \"down\" }",
+            )
+        })
     }
 }

@@ -3,7 +3,7 @@
 use super::intervals::States;
 use super::states::{Vocabulary, speaks_of_outages};
 use super::{Format, Reading, events, intervals};
-use crate::error::{Error, Result, quoted};
+use crate::error::{Result, quoted};
 use crate::input::{self, Column, Header, Lines, Table, words};
 use crate::trace::Trace;
 
@@ -147,14 +147,8 @@ fn requiring(columns: &[usize]) -> [Column<'static>; 8] {
     })
 }
 
-pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Trace> {
-    let (path, dialect) = (lines.path().to_owned(), &reading.dialect);
-    dialect
-        .check_roles(&COLUMNS.map(|column| column.names[0]))
-        .map_err(|cause| Error::in_file(&path, cause))?;
-    let header = Header::naming(&lines.head()?, &COLUMNS, dialect).ok_or_else(|| lines.empty())?;
-    let preview = header.preview(&lines.head()?);
-    let table = Table::under(header, lines, dialect)?;
+pub(super) fn read(lines: Lines, reading: &Reading) -> Result<Trace> {
+    let (table, preview) = Table::unchecked(lines, &COLUMNS, &reading.dialect)?;
     let (has, stated) =
         (|column| table.header.has(column), reading.format.filter(|&format| format != Format::Csv));
     let is_switches = !has(START) && has(DOWN_AT) && has(UP_AT) && stated != Some(Format::Events);
@@ -188,7 +182,7 @@ pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Trace> {
         check_unmarked(&table)?;
     }
     let mentions_outages = table.preamble.iter().any(|line| speaks_of_outages(line))
-        || speaks_of_outages(&path.file_name().unwrap_or_default().to_string_lossy());
+        || speaks_of_outages(&table.path().file_name().unwrap_or_default().to_string_lossy());
     let is_doubtful = marked.is_none() && !matches!(states, States::ByRow(_)) && mentions_outages;
     let mut trace = intervals::read(
         table,
@@ -197,7 +191,11 @@ pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Trace> {
         marked.unwrap_or(Format::UpIntervals),
         reading,
     )?;
-    trace.facts.repairs.add("files read as up intervals whose name or comments speak of outages (trace.format settles it)", is_doubtful.into());
+    trace.facts.repairs.add(
+        "files read as up intervals whose name or comments speak of outages (trace.format settles \
+         it)",
+        is_doubtful.into(),
+    );
     Ok(trace)
 }
 
@@ -240,6 +238,10 @@ fn check_unmarked(table: &Table) -> Result<()> {
     let in_title =
         || table.preamble.iter().find(|line| !line.starts_with('#') && speaks_of_outages(line));
     table.header.titles.iter().find(is_suspect).or_else(in_title).map_or(Ok(()), |text| {
-  Err(table.at_header(format!("{} suggests that the rows are outages; set trace.format to \"outages\" or \"up-intervals\"", quoted(text))))
- })
+        Err(table.at_header(format!(
+            "{} suggests that the rows are outages; set trace.format to \"outages\" or \
+             \"up-intervals\"",
+            quoted(text)
+        )))
+    })
 }
