@@ -128,6 +128,21 @@ impl Lines {
         Ok(None)
     }
 
+    /// A shortcut for millions of short lines: consumes those at hand for as long as `takes`
+    /// accepts them, which it must not do with a blank one. It may stop at any line.
+    pub(crate) fn consume_while(&mut self, mut takes: impl FnMut(&str) -> bool) {
+        if !self.ahead.is_empty() {
+            return;
+        }
+        while let rest = &self.block[self.next_in_block..]
+            && let Some(length) = rest.bytes().position(|byte| byte == b'\n')
+            && takes(&rest[..length])
+        {
+            (self.next_in_block, self.blank_run) = (self.next_in_block + length + 1, 0);
+            self.number += 1;
+        }
+    }
+
     /// All that is left, with plain line ends.
     pub(crate) fn into_text(mut self, limit: usize) -> Result<String> {
         let mut all = String::new();

@@ -7,7 +7,7 @@ use crate::units::Time;
 pub(super) const NOT_A_NUMBER: &str = "is not a number";
 
 /// Seconds as bare digits, with up to six decimals if `allows_point`. This is exact, and faster than a float.
-pub(super) fn plain_time(field: &str, allows_point: bool) -> Option<Time> {
+pub(crate) fn plain_time(field: &str, allows_point: bool) -> Option<Time> {
     const SCALES: [i64; 7] = [1_000_000, 100_000, 10_000, 1000, 100, 10, 1];
     if !(1..18).contains(&field.len()) {
         return None;

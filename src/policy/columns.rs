@@ -9,6 +9,8 @@ use crate::units::{MachineId, TaskId, Time};
 
 /// A column is put in order only this far at a time, as other machines take most of its tasks.
 const LEAST_SORTED: usize = 32;
+/// Turning rows into columns a few at a time keeps both in the cache.
+const ROWS_AT_ONCE: usize = 16;
 
 /// One machine's estimates, each with the task's position in the batch.
 struct Column {
@@ -43,10 +45,10 @@ pub(super) fn min_min(plan: &mut Plan, tasks: &[TaskId]) -> Time {
             rest: Vec::with_capacity(tasks.len()),
         })
         .collect();
-    for (position, &task) in (0..).zip(tasks) {
-        columns
-            .iter_mut()
-            .for_each(|column| column.rest.push((plan.estimate(task, column.machine), position)));
+    for (first, rows) in (0..).step_by(ROWS_AT_ONCE).zip(tasks.chunks(ROWS_AT_ONCE)) {
+        for Column { machine, rest, .. } in &mut columns {
+            rest.extend(rows.iter().map(|&task| plan.estimate(task, *machine)).zip(first..));
+        }
     }
     let (mut is_mapped, mut latest, mut left) = (vec![false; tasks.len()], Time::ZERO, tasks.len());
     // An entry only ever worsens, so one that is on top and still true is the best.

@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::curve::Bins;
 use super::history::mask;
 use super::matches::Matches;
-use super::patterns;
-use super::{Curve, Past, Record, States, Subject, Survival, majority, packed};
+use super::{Curve, Past, States, Subject, Survival, majority, packed};
 
 /// Which of several equally good matches speaks. The paper is silent on this.
 #[derive(
@@ -32,11 +31,8 @@ pub(crate) struct Jaccard {
 }
 
 impl States for Jaccard {
-    fn next_samples(&self, record: &Record, history: usize) -> Option<Record> {
-        (self.ties == Ties::Majority
-            && self.window <= patterns::LONGEST_WINDOW
-            && self.window < history)
-            .then(|| patterns::predict(record, self.window, history))
+    fn voters(&self) -> Option<Vec<usize>> {
+        (self.ties == Ties::Majority).then(|| vec![self.window])
     }
 
     fn states(&self, past: &Past, machine: usize, steps: usize) -> u64 {
@@ -63,23 +59,8 @@ impl States for Jaccard {
 pub(crate) struct Voting(pub(crate) Vec<Jaccard>);
 
 impl States for Voting {
-    fn next_samples(&self, record: &Record, history: usize) -> Option<Record> {
-        let votes: Vec<Record> = self
-            .0
-            .iter()
-            .map(|voter| voter.next_samples(record, history))
-            .collect::<Option<_>>()?;
-        Some(record.by_words(|at| {
-            // Bit by bit, `at_least[n]` says whether n voters so far say up.
-            let mut at_least = vec![0; votes.len() / 2 + 2];
-            at_least[0] = u64::MAX;
-            for vote in &votes {
-                (1..at_least.len())
-                    .rev()
-                    .for_each(|n| at_least[n] |= at_least[n - 1] & vote.word(at));
-            }
-            at_least[at_least.len() - 1]
-        }))
+    fn voters(&self) -> Option<Vec<usize>> {
+        self.0.iter().map(|voter| voter.voters()?.pop()).collect()
     }
 
     fn states(&self, past: &Past, machine: usize, steps: usize) -> u64 {

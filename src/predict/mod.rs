@@ -1,5 +1,6 @@
 //! Availability prediction. A predictor is fed samples and never holds a trace.
 
+mod ballots;
 mod best_effort;
 mod calibrated;
 mod curve;
@@ -20,6 +21,7 @@ mod uptime;
 
 use std::sync::Arc;
 
+pub(crate) use ballots::Ballots;
 pub(crate) use best_effort::BestEffort;
 pub(crate) use curve::{Curve, Outlook};
 pub(crate) use forecasts::Forecasts;
@@ -45,8 +47,9 @@ pub(crate) trait States {
     /// Bit `i` is the state `i + 1` samples ahead, for `steps` samples, at most [`LONGEST_LOOKAHEAD`].
     fn states(&self, past: &Past, machine: usize, steps: usize) -> u64;
 
-    /// A shortcut for scoring, where there is one: at each sample of a record, what `states` would say of the next.
-    fn next_samples(&self, _record: &Record, _history: usize) -> Option<Record> {
+    /// A shortcut for scoring, where there is one: the windows of [`Ballots`] whose majority is what
+    /// `states` says of the next sample.
+    fn voters(&self) -> Option<Vec<usize>> {
         None
     }
 }

@@ -30,8 +30,14 @@ impl Record {
             | self.words[first / 64 + 1] << 1 << (63 - first % 64)
     }
 
+    /// Sets up those of the 64 samples from `first` on that are up in `word`.
+    pub(super) fn add_word(&mut self, first: usize, word: u64) {
+        self.words[first / 64] |= word << (first % 64);
+        self.words[first / 64 + 1] |= word >> 1 >> (63 - first % 64);
+    }
+
     /// A record of the same length, given the 64 samples from each multiple of 64 on.
-    pub(super) fn by_words(&self, word: impl Fn(usize) -> u64) -> Self {
+    pub(super) fn by_words(&self, word: impl FnMut(usize) -> u64) -> Self {
         Self { words: (0..=self.len).step_by(64).map(word).chain([0]).collect(), len: self.len }
     }
 }

@@ -1,7 +1,7 @@
 //! The five parts of Mickens and Noble's (2006) hybrid predictor. Their sizes are our reading.
 
 use super::history::{Bits, mask};
-use super::{Past, Record, States, majority, packed};
+use super::{Past, States, majority, packed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Simple {
@@ -16,8 +16,8 @@ pub(crate) enum Simple {
 }
 
 impl States for Simple {
-    fn next_samples(&self, record: &Record, _: usize) -> Option<Record> {
-        (*self == Self::RightNow).then(|| record.clone())
+    fn voters(&self) -> Option<Vec<usize>> {
+        (*self == Self::RightNow).then(|| vec![0])
     }
 
     fn states(&self, past: &Past, machine: usize, steps: usize) -> u64 {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::scores::{Accuracy, CALIBRATION_BINS, StateScore, SurvivalScore};
-use crate::predict::{Past, Predictor, Record, Sampling};
+use crate::predict::{Ballots, Past, Predictor, Record, Sampling};
 use crate::trace::{Availability, Interval};
 use crate::units::Time;
 
@@ -16,6 +16,7 @@ pub(super) struct Exam {
     pub(super) samples: usize,
     /// For each machine.
     truth: Vec<Record>,
+    ballots: Ballots,
 }
 
 impl Exam {
@@ -34,6 +35,7 @@ impl Exam {
         };
         Self {
             truth: (0..availability.machines()).map(record).collect(),
+            ballots: Ballots::new(sampling.samples),
             availability,
             sampling,
             end,
@@ -127,28 +129,20 @@ impl Exam {
 
     /// Scores the next sample machine by machine, if the predictor has that shortcut.
     fn score_in_one_go(&self, predictor: &Predictor) -> Option<StateScore> {
-        let (predictor, last) = (predictor.states(&self.availability), self.samples - 1);
-        let (mut accuracy, mut correct, mut spent) =
-            (Accuracy::default(), Vec::new(), Duration::ZERO);
-        for truths in self.truth.chunks(64) {
-            let began = Instant::now();
-            let predicted: Vec<Record> = truths
-                .iter()
-                .map(|truth| predictor.next_samples(truth, self.sampling.samples))
-                .collect::<Option<_>>()?;
-            spent += began.elapsed();
-            for (truth, predicted) in truths.iter().zip(predicted) {
-                let before = accuracy.correct;
-                for first in (self.sampling.samples - 1..last).step_by(64) {
-                    accuracy.add(
-                        u64::MAX >> 64usize.saturating_sub(last - first),
-                        truth.word(first),
-                        truth.word(first + 1),
-                        predicted.word(first),
-                    );
-                }
-                correct.push(accuracy.correct - before);
+        let voters = predictor.states(&self.availability).voters()?;
+        let (predicted, spent) = self.ballots.vote(&self.truth, &voters)?;
+        let (mut accuracy, mut correct, last) = (Accuracy::default(), Vec::new(), self.samples - 1);
+        for (truth, predicted) in self.truth.iter().zip(predicted) {
+            let before = accuracy.correct;
+            for first in (self.sampling.samples - 1..last).step_by(64) {
+                accuracy.add(
+                    u64::MAX >> 64usize.saturating_sub(last - first),
+                    truth.word(first),
+                    truth.word(first + 1),
+                    predicted.word(first),
+                );
             }
+            correct.push(accuracy.correct - before);
         }
         Some(self.score(vec![accuracy], &correct, spent))
     }

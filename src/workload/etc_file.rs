@@ -7,7 +7,7 @@ use super::Etc;
 use crate::error::{Error, Result, quoted};
 use crate::input::{
     Column, Dialect, Header, Lines, NameIndex, Names, Repairs, Table, first_given, is_number_like,
-    is_unnamed,
+    is_unnamed, plain_time,
 };
 use crate::limits;
 
@@ -126,10 +126,6 @@ impl EtcFile {
 fn read_list(mut lines: Lines, width: Option<usize>) -> Result<Etc> {
     let (mut announced, mut times) = (None, Vec::new());
     while let Some(line) = lines.next_content(&['#'])? {
-        if let Some(time) = line.as_plain_time().filter(|_| times.len() < limits::ETC_ENTRIES) {
-            times.push(time);
-            continue;
-        }
         let words: Vec<&str> = line.text.split_whitespace().collect();
         if let Some((tasks, machines)) =
             announcement(&words).filter(|_| announced.is_none() && times.is_empty())
@@ -149,6 +145,11 @@ fn read_list(mut lines: Lines, width: Option<usize>) -> Result<Etc> {
             line.within_limit(times.len(), limits::ETC_ENTRIES, "run times")?;
             times.push(line.seconds("run time", word)?);
         }
+        lines.consume_while(|text| {
+            let time = plain_time(text, true).filter(|_| times.len() < limits::ETC_ENTRIES);
+            times.extend(time);
+            time.is_some()
+        });
     }
     let (found, path) = (times.len(), lines.path());
     match (announced, width) {

@@ -1,6 +1,6 @@
 //! The performance targets, each as a ratio of processor times measured in one run.
 //!
-//! `cargo bench` measures all, and `cargo bench -- NAME...` some. It needs GNU time.
+//! `cargo bench` measures all, and `cargo bench -- NAME...` some. It needs Bash and GNU time.
 
 mod baselines;
 
@@ -10,6 +10,8 @@ use std::process::Command;
 
 const IDLEGRID: &str = env!("CARGO_BIN_EXE_idlegrid");
 const BAG: &str = "machines.speed.uniform = [0.5, 2.0]\nworkload.work.lognormal = { median = '6h', sigma = 0.6 }\ntrace.model = 'microsoft'";
+/// GNU time gives the memory, but times only in hundredths, which is too coarse for the small cases.
+const TIMED: &str = r#"TIMEFORMAT='%3U %3S %3R'; time command time -f %M "$@""#;
 
 struct Cost {
     cpu: f64,
@@ -33,8 +35,9 @@ impl Bench {
         let mut tries: Vec<Cost> = Vec::new();
         while tries.len() < 5 && tries.iter().map(|cost| cost.wall).sum::<f64>() < 8.0 {
             let _ = fs::remove_dir_all(self.path("out"));
-            let reply = Command::new("time")
-                .args(["-f", "%U %S %e %M"])
+            let reply = Command::new("bash")
+                .args(["-c", TIMED, "timed"])
+                .env("LC_ALL", "C")
                 .arg(program)
                 .args(arguments.split(' '))
                 .current_dir(self.path(""))
@@ -43,15 +46,14 @@ impl Bench {
             let errors = String::from_utf8_lossy(&reply.stderr);
             assert!(reply.status.success(), "{errors}");
             let figures: Vec<f64> = errors
-                .lines()
-                .last()
-                .unwrap()
-                .split(' ')
+                .split_whitespace()
+                .rev()
+                .take(4)
                 .map(|figure| figure.parse().unwrap())
                 .collect();
             tries.push(Cost {
-                cpu: figures[0] + figures[1],
-                wall: figures[2],
+                cpu: figures[1] + figures[2],
+                wall: figures[0],
                 mebibytes: figures[3] / 1024.0,
                 output: String::from_utf8_lossy(&reply.stdout).into_owned(),
             });
@@ -98,7 +100,7 @@ impl Bench {
                 let [small, large] = [2000, 20_000]
                     .map(|machines| self.bag(policy, predictor, machines, 4 * machines).cpu);
                 println!(
-                    "{policy} with {predictor}, 2,000 to 20,000 machines: {small:.2} s to {large:.2} s, {:.1} times (target: {target})",
+                    "{policy} with {predictor}, 2,000 to 20,000 machines: {small:.3} s to {large:.2} s, {:.1} times (target: {target})",
                     large / small
                 );
             }

@@ -668,3 +668,17 @@ fn logs_that_invite_a_misreading_have_the_right_totals() {
         );
     }
 }
+
+#[test]
+fn a_long_list_of_run_times_keeps_its_values_and_line_numbers() {
+    let (lab, scenario) = (Lab::new(), "workload.etc = 'etc'\nscheduler.policies = ['work-queue']");
+    let list = |odd_one: &str| {
+        let line = |task| if task == 25_000 { format!("{odd_one}\n") } else { format!("{task}\n") };
+        format!("30000 1 0\n{}", (1..=30_000).map(line).collect::<String>())
+    };
+    lab.write("etc", list("# a remark\n\n2.5e4"));
+    // On one machine, the sum of 1 to 30,000.
+    assert_eq!(pick(&lab.run(scenario)[0], "makespan_s"), "450015000");
+    lab.write("etc", list("soon"));
+    lab.try_run(scenario).fails(2, &["etc:25001:", "soon"]);
+}
