@@ -12,8 +12,10 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
 use super::line::Line;
+use super::number::leading_time;
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::units::Time;
 
 /// How many lines are looked at to tell a format or find a header.
 const HEAD_LINES: usize = 200;
@@ -128,16 +130,16 @@ impl Lines {
         Ok(None)
     }
 
-    /// A shortcut for millions of short lines: consumes those at hand for as long as `takes`
-    /// accepts them, which it must not do with a blank one. It may stop at any line.
-    pub(crate) fn consume_while(&mut self, mut takes: impl FnMut(&str) -> bool) {
-        if !self.ahead.is_empty() {
-            return;
-        }
-        while let rest = &self.block[self.next_in_block..]
-            && let Some(length) = rest.bytes().position(|byte| byte == b'\n')
-            && takes(&rest[..length])
+    /// A shortcut for millions of short lines: moves those at hand into `times`, for as long as they
+    /// are bare seconds and it holds fewer than `limit`. It may stop at any line.
+    pub(crate) fn take_plain_times(&mut self, times: &mut Vec<Time>, limit: usize) {
+        while self.ahead.is_empty()
+            && times.len() < limit
+            && let rest = &self.block[self.next_in_block..]
+            && let Some((time, length)) = leading_time(rest, true)
+            && rest.as_bytes().get(length) == Some(&b'\n')
         {
+            times.push(time);
             (self.next_in_block, self.blank_run) = (self.next_in_block + length + 1, 0);
             self.number += 1;
         }

@@ -21,7 +21,7 @@ pub(crate) use header::{Column, Header, MACHINE, is_unnamed, plain, words};
 pub(crate) use line::Line;
 pub(crate) use lines::Lines;
 pub(crate) use names::{NameIndex, Names, likeness};
-pub(crate) use number::{DecimalMark, plain_time};
+pub(crate) use number::DecimalMark;
 pub(crate) use row::{Row, is_number_like, is_time_like};
 pub(crate) use table::Table;
 

@@ -7,21 +7,30 @@ use crate::units::Time;
 pub(super) const NOT_A_NUMBER: &str = "is not a number";
 
 /// Seconds as bare digits, with up to six decimals if `allows_point`. This is exact, and faster than a float.
-pub(crate) fn plain_time(field: &str, allows_point: bool) -> Option<Time> {
+pub(super) fn plain_time(field: &str, allows_point: bool) -> Option<Time> {
+    let (time, length) = leading_time(field, allows_point)?;
+    (length == field.len()).then_some(time)
+}
+
+/// The plain time with which a text begins, and its length.
+#[inline]
+pub(super) fn leading_time(text: &str, allows_point: bool) -> Option<(Time, usize)> {
     const SCALES: [i64; 7] = [1_000_000, 100_000, 10_000, 1000, 100, 10, 1];
-    if !(1..18).contains(&field.len()) {
-        return None;
-    }
-    let (mut digits, mut point) = (0, None);
-    for (at, byte) in field.bytes().enumerate() {
+    /// More digits could overflow.
+    const LONGEST: usize = 17;
+    let (mut digits, mut point, mut length) = (0, None, 0);
+    for byte in text.bytes().take(LONGEST) {
         match byte {
             b'0'..=b'9' => digits = 10 * digits + i64::from(byte - b'0'),
-            b'.' if allows_point && point.is_none() && field.len() > 1 => point = Some(at),
-            _ => return None,
+            b'.' if allows_point && point.is_none() => point = Some(length),
+            _ => break,
         }
+        length += 1;
     }
-    let scale = SCALES.get(point.map_or(0, |point| field.len() - 1 - point))?;
-    Some(Time::from_micros(digits).times(*scale)).filter(|&time| time <= Time::LIMIT)
+    let has_digit = length > usize::from(point.is_some());
+    let time =
+        Time::from_micros(digits).times(*SCALES.get(point.map_or(0, |point| length - 1 - point))?);
+    (has_digit && time <= Time::LIMIT).then_some((time, length))
 }
 
 pub(super) fn finite(field: &str) -> Result<f64, &'static str> {

@@ -12,15 +12,20 @@ const LEAST_SORTED: usize = 32;
 /// Turning rows into columns a few at a time keeps both in the cache.
 const ROWS_AT_ONCE: usize = 16;
 
-/// One machine's estimates, each with the task's position in the batch.
+/// An estimate, with the task's position in the batch. Padding would add a third to a copy of the matrix.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(C, packed(4))]
+struct Entry(Time, u32);
+
+/// One machine's estimates.
 struct Column {
     machine: MachineId,
-    sorted: Vec<(Time, u32)>,
-    rest: Vec<(Time, u32)>,
+    sorted: Vec<Entry>,
+    rest: Vec<Entry>,
 }
 
 impl Column {
-    fn shortest(&mut self, is_mapped: &[bool]) -> Option<(Time, u32)> {
+    fn shortest(&mut self, is_mapped: &[bool]) -> Option<Entry> {
         while self.sorted.pop_if(|entry| is_mapped[entry.1 as usize]).is_some() {}
         if self.sorted.is_empty() {
             self.rest.retain(|entry| !is_mapped[entry.1 as usize]);
@@ -47,7 +52,8 @@ pub(super) fn min_min(plan: &mut Plan, tasks: &[TaskId]) -> Time {
         .collect();
     for (first, rows) in (0..).step_by(ROWS_AT_ONCE).zip(tasks.chunks(ROWS_AT_ONCE)) {
         for Column { machine, rest, .. } in &mut columns {
-            rest.extend(rows.iter().map(|&task| plan.estimate(task, *machine)).zip(first..));
+            let entry = |(&task, position)| Entry(plan.estimate(task, *machine), position);
+            rest.extend(rows.iter().zip(first..).map(entry));
         }
     }
     let (mut is_mapped, mut latest, mut left) = (vec![false; tasks.len()], Time::ZERO, tasks.len());
@@ -58,7 +64,7 @@ pub(super) fn min_min(plan: &mut Plan, tasks: &[TaskId]) -> Time {
         && let Some(mut top) = offers.peek_mut()
     {
         let column = &mut columns[top.0.2];
-        let Some((estimate, position)) = column.shortest(&is_mapped) else {
+        let Some(Entry(estimate, position)) = column.shortest(&is_mapped) else {
             PeekMut::pop(top);
             continue;
         };

@@ -7,7 +7,7 @@ use super::Etc;
 use crate::error::{Error, Result, quoted};
 use crate::input::{
     Column, Dialect, Header, Lines, NameIndex, Names, Repairs, Table, first_given, is_number_like,
-    is_unnamed, plain_time,
+    is_unnamed,
 };
 use crate::limits;
 
@@ -145,11 +145,7 @@ fn read_list(mut lines: Lines, width: Option<usize>) -> Result<Etc> {
             line.within_limit(times.len(), limits::ETC_ENTRIES, "run times")?;
             times.push(line.seconds("run time", word)?);
         }
-        lines.consume_while(|text| {
-            let time = plain_time(text, true).filter(|_| times.len() < limits::ETC_ENTRIES);
-            times.extend(time);
-            time.is_some()
-        });
+        lines.take_plain_times(&mut times, limits::ETC_ENTRIES);
     }
     let (found, path) = (times.len(), lines.path());
     match (announced, width) {
