@@ -112,9 +112,16 @@ fn the_classifiers_match_weka() {
 #[test]
 #[ignore = "is slow without --release"]
 fn the_selector_keeps_up_with_the_best_fixed_policy() {
-    // docs/selection.md explains why it loses more in these.
-    const MISSED: [&str; 3] = ["uneven-speeds", "etc-bad-estimates", "small-lab"];
-    let (lab, mut logs, mut families) = (Lab::new(), [0.0; 7], 0.0);
+    // The target is 3%. These miss it, and may lose no more than docs/selection.md reports.
+    let limit = |name: &str| match name {
+        "uneven-speeds" => 1.15,
+        "small-lab" => 1.08,
+        "etc-bad-estimates" => 1.07,
+        _ => 1.03,
+    };
+    const WON_TOGETHER: &str =
+        "bag few-long bursts stream bad-estimates consistent semi-consistent inconsistent";
+    let (lab, mut logs, mut won_logs, mut families) = (Lab::new(), [0.0; 7], [0.0; 7], 0.0);
     for family in
         std::fs::read_dir(project("scenarios/families")).unwrap().map(|entry| entry.unwrap().path())
     {
@@ -124,14 +131,17 @@ fn the_selector_keeps_up_with_the_best_fixed_policy() {
         ))
         .ok();
         let name = family.file_stem().unwrap().to_str().unwrap();
-        let rows = lab.rows("out/comparisons.csv");
-        let makespans = rows.iter().filter(|row| row["measure"] == "makespan_s");
-        for (sum, row) in logs.iter_mut().zip(makespans) {
+        for (policy, row) in lab.rows("out/comparisons.csv")[..7].iter().enumerate() {
+            assert_eq!(row["measure"], "makespan_s");
             let loss = 1.0 / number(row, "ratio");
-            assert!(loss < 1.03 || MISSED.contains(&name), "{name}: {}", pick(row, "policy ratio"));
-            *sum += loss.ln();
+            assert!(loss < limit(name), "{name}: {}", pick(row, "policy ratio"));
+            logs[policy] += loss.ln();
+            if WON_TOGETHER.split(' ').any(|won| won == name) {
+                won_logs[policy] += loss.ln();
+            }
         }
         families += 1.0;
     }
     assert!(logs.iter().all(|sum| (sum / families).exp() < 1.01), "{logs:?}");
+    assert!(won_logs.iter().all(|&sum| sum < 0.0), "{won_logs:?}");
 }
