@@ -38,6 +38,11 @@ impl Line<'_> {
             .map_err(|fault| self.fault(what, field, fault))
     }
 
+    /// The whole line as seconds, if it is bare digits with a few decimals at most.
+    pub(crate) fn as_plain_time(&self) -> Option<Time> {
+        number::plain_time(self.text, true)
+    }
+
     pub(crate) fn count(&self, what: &str, field: &str) -> Result<usize> {
         match self.number(what, field)? {
             count if count >= 0.0 && count.fract() == 0.0 => Ok(count as usize),

@@ -126,6 +126,11 @@ impl EtcFile {
 fn read_list(mut lines: Lines, width: Option<usize>) -> Result<Etc> {
     let (mut announced, mut times) = (None, Vec::new());
     while let Some(line) = lines.next_content(&['#'])? {
+        if let Some(time) = line.as_plain_time().filter(|_| times.len() < limits::ETC_ENTRIES) {
+            times.push(time);
+            lines.take_plain_times(&mut times, limits::ETC_ENTRIES);
+            continue;
+        }
         let words: Vec<&str> = line.text.split_whitespace().collect();
         if let Some((tasks, machines)) =
             announcement(&words).filter(|_| announced.is_none() && times.is_empty())
@@ -145,7 +150,6 @@ fn read_list(mut lines: Lines, width: Option<usize>) -> Result<Etc> {
             line.within_limit(times.len(), limits::ETC_ENTRIES, "run times")?;
             times.push(line.seconds("run time", word)?);
         }
-        lines.take_plain_times(&mut times, limits::ETC_ENTRIES);
     }
     let (found, path) = (times.len(), lines.path());
     match (announced, width) {
