@@ -125,10 +125,10 @@ impl Submit {
             shell_line(own.iter().chain(&self.sbatch).map(String::as_str))
         };
         Ok(format!(
-            "#!/bin/sh\nset -e\n{}\narray=$({} --array={array} \\\n  --wrap {} </dev/null)\n# \
-             afterany, since afterok would wait for ever after a failure\nmerge=$({} \
-             --dependency=\"afterany:${{array%%;*}}\" \\\n  --wrap {} </dev/null)\necho \
-             \"Submitted the array as job $array and the merge as job $merge\"\n",
+            "#!/bin/sh\nset -e\n{}\narray=$({} --array={array} \\\n  --wrap {} </dev/null)\n\
+             # afterany, since afterok would wait for ever after a failure\n\
+             merge=$({} --dependency=\"afterany:${{array%%;*}}\" \\\n  --wrap {} </dev/null)\n\
+             echo \"Submitted the array as job $array and the merge as job $merge\"\n",
             shell_line(["mkdir", "-p", &logs]),
             sbatch("idlegrid", "shard-%A_%a.log"),
             shell_line([run.as_str()]),

@@ -45,10 +45,11 @@ pub(super) fn list(catalog: &Catalog, as_json: bool) {
         show(table);
     }
     show(
-        "A classifier's name is also a policy: the selector that it drives.\nchecked: reproduces \
-         outside numbers, or follows its authors' own description.\nusual: the textbook form, not \
-         compared with the original paper.\nour reading: the publication could not be had, or \
-         leaves points open.\nour own: from no publication.",
+        "A classifier's name is also a policy: the selector that it drives.\n\
+        checked: reproduces outside numbers, or follows its authors' own description.\n\
+        usual: the textbook form, not compared with the original paper.\n\
+        our reading: the publication could not be had, or leaves points open.\n\
+        our own: from no publication.",
     );
 }
 

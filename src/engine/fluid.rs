@@ -38,7 +38,7 @@ impl<'a> Fluid<'a> {
 
     fn amount(&self, task: usize) -> f64 {
         let least = match &self.world.run_times.matrix {
-            Some(matrix) => matrix.row(task).iter().copied().min().unwrap_or_default(),
+            Some(matrix) => matrix.least(task),
             None => self.world.workload.tasks[task].work,
         };
         (least.as_f64() - self.rounding).max(0.0)

@@ -175,7 +175,7 @@ impl Ledger {
         self.outcome.unfinished -= 1;
         let flow = now - world.workload.tasks[task.index()].arrival;
         let shortest = match &world.run_times.matrix {
-            Some(matrix) => matrix.row(task.index()).iter().copied().min().unwrap_or_default(),
+            Some(matrix) => matrix.least(task.index()),
             None => world.run_times.of(task, world.true_demand(task), self.fastest),
         };
         self.slowdowns += (flow.as_f64() / shortest.max(SLOWDOWN_FLOOR).as_f64()).max(1.0);

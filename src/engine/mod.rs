@@ -143,6 +143,7 @@ impl<'a> Engine<'a> {
 
     fn change_machines(&mut self) {
         while let Some(change) = self.timeline.pop(self.view.now()) {
+            // Asking the view first spares an idle machine a second cache miss.
             let has_attempt = self.view.is_busy(change.machine);
             if change.up {
                 self.view.come_up(change.machine);

@@ -120,6 +120,11 @@ impl Results {
             [..self.manifest.points[point].cells.len()]
     }
 
+    /// The series that the others at a sweep point are compared with.
+    pub(crate) fn baseline(&self, point: usize) -> &Series {
+        &self.at(point)[self.manifest.points[point].baseline]
+    }
+
     /// The series of each sweep point.
     pub(crate) fn by_point(&self) -> impl Iterator<Item = &[Series]> {
         self.series.chunk_by(|a, b| a.point == b.point)

@@ -56,7 +56,8 @@ impl<'a> Scene<'a> {
     }
 
     pub(super) fn ratios(&self) -> Figure {
-        let (measure, baseline) = (self.request.measure(), self.baseline(self.series[0]));
+        let (measure, baseline) =
+            (self.request.measure(), self.results.baseline(self.series[0].point));
         let data = self.estimates("ratio");
         let title = format!("{} relative to {}", measure.names().1, self.name_of(baseline));
         let about = self.of_runs(if measure.is_often_zero() {

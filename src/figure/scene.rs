@@ -57,14 +57,12 @@ impl<'a> Scene<'a> {
         Self { series, ..scene }
     }
 
-    pub(super) fn baseline(&self, series: &Series) -> &'a Series {
-        &self.results.at(series.point)[self.results.manifest.points[series.point].baseline]
-    }
-
     /// The value that the figure shows of a series.
     pub(super) fn shown(&self, series: &Series) -> Option<Estimate> {
         match self.request.spec.kind {
-            FigureKind::Ratios => series.ratio_to(self.baseline(series), self.request.measure()),
+            FigureKind::Ratios => {
+                series.ratio_to(self.results.baseline(series.point), self.request.measure())
+            }
             _ => series.mean(self.request.measure()),
         }
     }

@@ -105,11 +105,9 @@ impl<'a> Judge<'a> {
                 continue;
             }
             let limit = nearest.get(count - 1).map_or(f64::INFINITY, |last| last.0);
-            let add = |sum: f64, &attribute: &usize| {
-                Some(sum + self.model.term(exemplar, &row.values, attribute))
-                    .filter(|&sum| sum < limit)
-            };
-            if let Some(distance) = attributes.iter().try_fold(0.0, add) {
+            if let Some(distance) =
+                self.model.distance_under(exemplar, &row.values, attributes.iter().copied(), limit)
+            {
                 let at = nearest.partition_point(|other| other.0 <= distance);
                 nearest.insert(at, (distance, number));
                 nearest.truncate(count);

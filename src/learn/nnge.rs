@@ -54,15 +54,21 @@ impl Nnge {
     }
 
     /// One attribute's part of the squared distance.
-    pub(super) fn term(&self, exemplar: &Exemplar, values: &[f64], attribute: usize) -> f64 {
+    fn term(&self, exemplar: &Exemplar, values: &[f64], attribute: usize) -> f64 {
         let weighted = self.weights[attribute]
             * (exemplar.sides[attribute].gap(values[attribute]) / self.ranges[attribute]);
         weighted * weighted
     }
 
-    /// The squared distance, unless it is `limit` or more.
-    fn distance_under(&self, exemplar: &Exemplar, values: &[f64], limit: f64) -> Option<f64> {
-        (0..values.len()).try_fold(0.0, |sum, attribute| {
+    /// The squared distance over some attributes, unless it is `limit` or more.
+    pub(super) fn distance_under(
+        &self,
+        exemplar: &Exemplar,
+        values: &[f64],
+        mut attributes: impl Iterator<Item = usize>,
+        limit: f64,
+    ) -> Option<f64> {
+        attributes.try_fold(0.0, |sum, attribute| {
             Some(sum + self.term(exemplar, values, attribute)).filter(|&sum| sum < limit)
         })
     }
@@ -78,7 +84,9 @@ impl Nnge {
     ) -> Option<usize> {
         let (mut nearest, mut least) = (candidates.clone().next(), f64::INFINITY);
         for candidate in &mut candidates {
-            if let Some(distance) = self.distance_under(&self.exemplars[candidate], values, least) {
+            if let Some(distance) =
+                self.distance_under(&self.exemplars[candidate], values, 0..values.len(), least)
+            {
                 (nearest, least) = (Some(candidate), distance);
             }
         }

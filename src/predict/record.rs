@@ -16,11 +16,9 @@ impl Record {
         Self { words: vec![0; len / 64 + 2], len }
     }
 
-    pub(crate) fn set_up(&mut self, mut samples: Range<usize>) {
-        while !samples.is_empty() {
-            let count = samples.len().min(64 - samples.start % 64);
-            self.words[samples.start / 64] |= mask(count) << (samples.start % 64);
-            samples.start += count;
+    pub(crate) fn set_up(&mut self, samples: Range<usize>) {
+        for first in samples.clone().step_by(64) {
+            self.add_word(first, mask(64.min(samples.end - first)));
         }
     }
 

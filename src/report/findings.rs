@@ -62,7 +62,7 @@ fn on_tests(results: &Results, all: &[Series]) -> Vec<String> {
         let names: Vec<String> = chosen.map(|(series, _)| name_of(series, all)).collect();
         if names.is_empty() { "none".to_owned() } else { names.join(", ") }
     };
-    let baseline = &all[results.manifest.points[all[0].point].baseline];
+    let baseline = results.baseline(all[0].point);
     // An incomplete run has no makespan to be longer.
     let [better, worse] = if all.iter().any(|series| series.unfinished() > 0) {
         ["better in rank", "worse"]

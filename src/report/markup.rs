@@ -42,8 +42,7 @@ impl Table {
             self.cells(latex, ["\\textbf{", "}"], "\\rlap{$^{*}$}"),
         );
         format!(
-            "{comments}\\begin{{tabular}}{{{columns}}}\n\\toprule\n{}\\midrule\n{}\\bottomrule\n\\\
-             end{{tabular}}\n",
+            "{comments}\\begin{{tabular}}{{{columns}}}\n\\toprule\n{}\\midrule\n{}\\bottomrule\n\\end{{tabular}}\n",
             line(&header),
             rows.iter().map(line).collect::<String>()
         )

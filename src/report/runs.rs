@@ -145,7 +145,7 @@ fn means(title: String, results: &Results, all: &[Series], measures: &[Measure])
         .to_owned(),
     );
     if table.rows.iter().flatten().any(|cell| cell.is_significant) {
-        let baseline = name_of(&all[results.manifest.points[all[0].point].baseline], all);
+        let baseline = name_of(results.baseline(all[0].point), all);
         table.notes.push(format!(
             "* differs from {baseline}: Wilcoxon's test with Holm's correction, p < {ALPHA}."
         ));

@@ -60,10 +60,8 @@ pub(crate) fn write_comparisons(results: &Results, folder: &Path) -> Result<()> 
                            effect_size mean_rank degradation_percent friedman_statistic \
                            friedman_p predictor_ratio predictor_ratio_low predictor_ratio_high";
     let rows_of = |all: &[Series], measure: Measure| {
-        let (comparison, baseline) = (
-            results.compare(all, measure),
-            &all[results.manifest.points[all[0].point].baseline].cell,
-        );
+        let (comparison, baseline) =
+            (results.compare(all, measure), &results.baseline(all[0].point).cell);
         let friedman = &comparison.friedman;
         let row = |((series, verdict), &rank): ((&Series, &crate::experiment::Verdict), &f64)| {
             let mut row = names(results, series);

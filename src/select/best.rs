@@ -35,7 +35,7 @@ impl Doubt {
             let below = rank as f64 + 0.5;
             libm::pow(below / (DRAWS as f64 - below), sigma / LOGISTIC_SCALE)
         };
-        self.factors = (0..DRAWS).filter(|_| sigma > 0.0).map(quantile).collect();
+        self.factors = (0..DRAWS).map(quantile).collect();
     }
 
     /// The mean over the draws of the latest end.

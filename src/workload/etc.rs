@@ -26,6 +26,11 @@ impl Etc {
         &self.times[task * self.machines..][..self.machines]
     }
 
+    /// The task's run time on the machine that suits it best.
+    pub(crate) fn least(&self, task: usize) -> Time {
+        self.row(task).iter().copied().min().unwrap_or_default()
+    }
+
     /// A speed for each machine, for the policies that ask which is fastest: the mean run time
     /// over all machines, divided by that on this one.
     pub(crate) fn apparent_speeds(&self) -> Vec<f64> {
