@@ -1,21 +1,26 @@
 //! The truth about running tasks: when they end, and what an outage does to them.
 
+use prefetch_index::prefetch_index;
 use rustc_hash::FxHashMap;
 
 use super::ends::Ends;
 use super::ledger::{Fate, Ledger, Outcome, Stint};
 use super::{Ending, OnFailure, Rules, World};
-use crate::state::{Pauses, View};
+use crate::state::{Pauses, Progress, View};
 use crate::units::{MachineId, TaskId, Time};
 
+/// Just one cache line.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 struct Attempt {
     task: TaskId,
     is_copy: bool,
     /// The checkpoint that it started from.
     base: Checkpoint,
     compute: Time,
-    pauses: Pauses,
+    /// What its pauses do not share with all others.
+    every: Time,
+    restores: bool,
     /// When it began or was last resumed; while suspended, when it stopped.
     since: Time,
     /// Its time on the machine before `since`.
@@ -44,7 +49,19 @@ impl Attempt {
         self.end == Time::NEVER
     }
 
-    fn stint(&self, machine: MachineId, end: Time, fate: Fate) -> Stint {
+    fn pauses(&self, rules: &Rules) -> Pauses {
+        rules.recovery.checkpoint.map_or(Pauses::NONE, |checkpoints| Pauses {
+            every: self.every,
+            cost: checkpoints.cost,
+            restore: if self.restores { checkpoints.restore } else { Time::ZERO },
+        })
+    }
+
+    fn progress(&self, rules: &Rules, now: Time) -> Progress {
+        self.pauses(rules).progress(self.compute, self.elapsed(now))
+    }
+
+    fn stint(&self, rules: &Rules, machine: MachineId, end: Time, fate: Fate) -> Stint {
         Stint {
             task: self.task,
             machine,
@@ -52,7 +69,7 @@ impl Attempt {
             end,
             fate,
             is_copy: self.is_copy,
-            pauses: self.pauses,
+            pauses: self.pauses(rules),
             earlier: self.earlier,
         }
     }
@@ -104,6 +121,15 @@ impl<'a> Attempts<'a> {
         self.ledger.record_arrival(view);
     }
 
+    /// A guess at the machine whose attempt ends after so many others.
+    pub(super) fn coming(&self, after: usize) -> Option<MachineId> {
+        self.ends.coming(after)
+    }
+
+    pub(super) fn prefetch(&self, machine: MachineId) {
+        prefetch_index(&self.on_machine, machine.index());
+    }
+
     pub(super) fn next_end(&mut self) -> Time {
         while let Some((end, machine)) = self.ends.first() {
             if self.on_machine[machine.index()].is_some_and(|attempt| attempt.end == end) {
@@ -140,7 +166,8 @@ impl<'a> Attempts<'a> {
                 is_copy: view.running_on(task).next() != Some(machine),
                 base,
                 compute,
-                pauses: view.pauses_of(task),
+                every: view.pauses().every,
+                restores: view.has_checkpoint(task),
                 since: view.now(),
                 earlier: Time::ZERO,
                 end: Time::NEVER,
@@ -149,7 +176,7 @@ impl<'a> Attempts<'a> {
     }
 
     fn set_going(&mut self, now: Time, machine: MachineId, attempt: Attempt) {
-        let end = (now + (attempt.pauses.duration(attempt.compute) - attempt.earlier))
+        let end = (now + (attempt.pauses(self.rules).duration(attempt.compute) - attempt.earlier))
             .min(Time::NEVER - Time::TICK);
         self.on_machine[machine.index()] = Some(Attempt { since: now, end, ..attempt });
         self.ends.push(end, machine);
@@ -158,7 +185,7 @@ impl<'a> Attempts<'a> {
     /// Makes the latest checkpoint of the machine's attempt the task's own, if it is the furthest.
     fn bank(&mut self, view: &mut View, machine: MachineId) {
         let Some(attempt) = self.on_machine[machine.index()] else { return };
-        let saved = attempt.pauses.progress(attempt.compute, attempt.elapsed(view.now())).saved;
+        let saved = attempt.progress(self.rules, view.now()).saved;
         if saved == Time::ZERO {
             return;
         }
@@ -205,7 +232,7 @@ impl<'a> Attempts<'a> {
         self.ledger.outcome.failures += 1;
         view.count_failure(task);
         if self.rules.recovery.on_failure == OnFailure::Suspend {
-            self.ledger.record_stint(attempt.stint(machine, now, Fate::Suspended));
+            self.ledger.record_stint(attempt.stint(self.rules, machine, now, Fate::Suspended));
             self.on_machine[machine.index()] = Some(Attempt {
                 since: now,
                 earlier: attempt.elapsed(now),
@@ -216,7 +243,7 @@ impl<'a> Attempts<'a> {
             return;
         }
         self.bank(view, machine);
-        let saved = attempt.pauses.progress(attempt.compute, attempt.elapsed(now)).saved;
+        let saved = attempt.progress(self.rules, now).saved;
         let lost = self.remove(view, machine, Fate::Failed).1 - saved;
         self.ledger.outcome.times.lost += lost;
         self.ledger.outcome.lost_work += self.world.run_times.work_in(machine, lost);
@@ -261,9 +288,9 @@ impl<'a> Attempts<'a> {
         let attempt = self.on_machine[machine.index()].take().expect("the machine has an attempt");
         self.active -= 1;
         if !attempt.is_suspended() {
-            self.ledger.record_stint(attempt.stint(machine, now, fate));
+            self.ledger.record_stint(attempt.stint(self.rules, machine, now, fate));
         }
-        let computed = attempt.pauses.progress(attempt.compute, attempt.elapsed(now)).computed;
+        let computed = attempt.progress(self.rules, now).computed;
         self.ledger.outcome.times.overhead += attempt.elapsed(now) - computed;
         (attempt, computed)
     }

@@ -1,5 +1,6 @@
 //! The simulation: a world, a policy and a predictor in; what happened out.
 
+mod ahead;
 mod attempts;
 mod bound;
 mod ending;
@@ -106,11 +107,14 @@ impl<'a> Engine<'a> {
 
     fn run(&mut self, policy: &mut dyn Policy) -> Ending {
         let stop = self.world.availability.stop().unwrap_or(Time::NEVER).min(Time::LIMIT);
-        let mut now = Time::ZERO;
+        let (mut now, mut next_end) = (Time::ZERO, Time::NEVER);
         loop {
             self.view.advance_to(now);
-            if self.attempts.complete_due(&mut self.view) {
-                self.passes.surprise();
+            if next_end == now {
+                self.prefetch_for_ends();
+                if self.attempts.complete_due(&mut self.view) {
+                    self.passes.surprise();
+                }
             }
             if self.attempts.open_tasks() == 0 {
                 return Ending::Settled;
@@ -127,10 +131,9 @@ impl<'a> Engine<'a> {
             if let Some(ending) = self.decide(policy).or_else(|| self.hopeless()) {
                 return ending;
             }
+            next_end = self.attempts.next_end();
             // Samples alone change nothing, so they keep no run alive.
-            let next = self
-                .attempts
-                .next_end()
+            let next = next_end
                 .min(self.timeline.next_time())
                 .min(self.next_arrival())
                 .min(self.passes.next_time(&self.view));
@@ -143,7 +146,7 @@ impl<'a> Engine<'a> {
 
     fn change_machines(&mut self) {
         while let Some(change) = self.timeline.pop(self.view.now()) {
-            // Asking the view first spares an idle machine a second cache miss.
+            self.prefetch_for_changes();
             let has_attempt = self.view.is_busy(change.machine);
             if change.up {
                 self.view.come_up(change.machine);
@@ -166,6 +169,7 @@ impl<'a> Engine<'a> {
 
     fn admit_arrivals(&mut self) {
         while self.next_arrival() == self.view.now() {
+            self.prefetch_for_arrivals();
             let task = TaskId::new(self.view.arrived());
             self.attempts.arrive(&self.view);
             self.view.arrive(

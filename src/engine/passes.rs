@@ -111,7 +111,14 @@ impl Passes {
         is_pass
     }
 
+    #[inline]
     pub(super) fn take_requests(&mut self, view: &View, requests: &mut Requests) {
+        if !(requests.wakes.is_empty() && requests.waits.is_empty()) {
+            self.note_requests(view, requests);
+        }
+    }
+
+    fn note_requests(&mut self, view: &View, requests: &mut Requests) {
         self.wakes.extend(requests.wakes.drain(..).map(Reverse));
         if !self.surprised && self.reschedule != Reschedule::Never {
             self.waits.extend(
@@ -142,6 +149,7 @@ impl Passes {
         if self.surprised { self.chance } else { Time::NEVER }
     }
 
+    #[inline]
     fn next_wait(&mut self, view: &View) -> Time {
         while let Some(&Reverse((time, task))) = self.waits.peek() {
             if view.queued_on(task).is_some() {

@@ -9,7 +9,7 @@ mod search;
 mod update;
 mod view;
 
-pub(crate) use checkpoint::{Checkpoints, Every, Pauses};
+pub(crate) use checkpoint::{Checkpoints, Every, Pauses, Progress};
 pub use offer::Offer;
 pub(crate) use offer::Shortlist;
 pub use plan::Plan;

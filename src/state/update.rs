@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use prefetch_index::prefetch_index;
 use rustc_hash::FxHashMap;
 
 use super::checkpoint::{Checkpoints, Pauses};
@@ -35,6 +36,7 @@ impl View {
             changed: Vec::new(),
             startable: Vec::new(),
             started: Vec::new(),
+            spare_queues: Vec::new(),
             index: ReadyIndex::default(),
             forecasts: forecasts.map(Rc::new),
             forecast_is_new: false,
@@ -56,6 +58,7 @@ impl View {
             changed: self.changed.clone(),
             startable: self.startable.clone(),
             started: self.started.clone(),
+            spare_queues: Vec::new(),
             index: self.index.clone(),
             forecasts: self.forecasts.clone(),
             ..*self
@@ -76,6 +79,18 @@ impl View {
         self.machines[machine.index()].up_since()
     }
 
+    pub(crate) fn prefetch_machine(&self, machine: MachineId) {
+        prefetch_index(&self.machines, machine.index());
+        prefetch_index(&self.starts, machine.index());
+        prefetch_index(&self.run_times.speeds, machine.index());
+    }
+
+    /// The task need not have arrived.
+    pub(crate) fn prefetch_task(&self, index: usize) {
+        prefetch_index(&self.tasks, index);
+    }
+
+    #[inline]
     fn touch(&mut self, machine: MachineId) -> &mut MachineState {
         self.index.mark_stale(machine);
         let state = &mut self.machines[machine.index()];
@@ -250,8 +265,15 @@ impl View {
             self.pending.pop_front();
         }
         let estimate = self.estimate(task, machine);
+        let queue = &mut self.machines[machine.index()].queue;
+        if queue.capacity() == 0 {
+            *queue = self.spare_queues.pop().unwrap_or_default();
+        }
+        match position {
+            Some(position) => queue.insert(position, (task, estimate)),
+            None => queue.push_back((task, estimate)),
+        }
         let state = self.touch(machine);
-        state.queue.insert(position.unwrap_or(state.queue.len()), (task, estimate));
         state.queued_time += estimate;
         if !state.is_busy && state.queue.len() == 1 {
             self.startable.push(machine);
@@ -266,20 +288,23 @@ impl View {
 
     /// Starts the next task on each machine that is free.
     pub(crate) fn start_queued(&mut self) {
-        let mut startable = std::mem::take(&mut self.startable);
-        for machine in startable.drain(..) {
+        for next in 0..self.startable.len() {
+            let machine = self.startable[next];
             let state = &mut self.machines[machine.index()];
             if !state.is_busy
                 && let Some((task, estimate)) = state.queue.pop_front()
             {
-                state.queued_time =
-                    if state.queue.is_empty() { Time::ZERO } else { state.queued_time - estimate };
+                state.queued_time -= estimate;
+                if state.queue.is_empty() {
+                    state.queued_time = Time::ZERO;
+                    self.spare_queues.push(std::mem::take(&mut state.queue));
+                }
                 self.counts.queued -= 1;
                 self.tasks[task.index()].place = Place::Running;
                 self.start(task, machine);
             }
         }
-        self.startable = startable;
+        self.startable.clear();
     }
 
     pub(super) fn start_copy(&mut self, task: TaskId, machine: MachineId) {
@@ -314,12 +339,16 @@ impl View {
     pub(crate) fn end_decision(&mut self, started: &mut Vec<MachineId>) {
         self.start_queued();
         self.tidy_pending();
-        for machine in self.changed.drain(..) {
+        for machine in &self.changed {
             self.machines[machine.index()].changed = false;
         }
+        self.changed.clear();
         self.forecast_is_new = false;
         self.index.drop_bands();
         started.clear();
+        if self.started.is_empty() {
+            return;
+        }
         std::mem::swap(started, &mut self.started);
         started.sort_unstable();
         if self.copies.is_empty() {

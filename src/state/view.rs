@@ -32,6 +32,8 @@ pub struct View {
     pub(super) startable: Vec<MachineId>,
     /// Machines whose task the engine has yet to set going.
     pub(super) started: Vec<MachineId>,
+    /// Emptied queues, whose memory is likelier to be in the cache than a free machine's own would be.
+    pub(super) spare_queues: Vec<VecDeque<(TaskId, Time)>>,
     pub(super) index: ReadyIndex,
     pub(super) forecasts: Option<Rc<Forecasts>>,
     pub(super) forecast_is_new: bool,

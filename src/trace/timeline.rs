@@ -67,7 +67,13 @@ impl<'a> Timeline<'a> {
         self.block.last().map_or(self.beyond, |change| change.time)
     }
 
+    /// The machine whose change follows so many others, if that is known yet.
+    pub(crate) fn coming(&self, after: usize) -> Option<MachineId> {
+        self.block.iter().nth_back(after).map(|change| change.machine)
+    }
+
     /// The next change, if it is due by `now`.
+    #[inline]
     pub(crate) fn pop(&mut self, now: Time) -> Option<Change> {
         if self.next_time() > now {
             return None;
@@ -78,6 +84,7 @@ impl<'a> Timeline<'a> {
         self.block.pop()
     }
 
+    #[inline(never)]
     fn fill_block(&mut self) {
         let until = self.beyond + self.block_length;
         self.beyond = Time::NEVER;
