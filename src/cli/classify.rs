@@ -52,14 +52,15 @@ impl Classify {
         let (data, notes) = Dataset::read(&self.file, &self.roles)?;
         warn(&notes);
         let seed = Seed::new(self.seed);
-        let validation = cross_validate(classifier.item, &data, self.folds as usize, seed)
-            .ok_or_else(|| {
+        let fit = |rows: &Dataset, seed| classifier.item.fit(rows, seed);
+        let validation =
+            cross_validate(fit, &data, self.folds as usize, seed).ok_or_else(|| {
                 Error::in_file(
                     &self.file,
                     "cross-validation needs at least two rows, in different groups",
                 )
             })?;
-        let whole = validation.exemplars.map(|_| classifier.item.fit(&data, seed));
+        let whole = validation.exemplars.map(|_| fit(&data, seed));
         let boxes = whole.as_ref().and_then(learn::Model::boxes);
         let facts = json!({
             "classifier": classifier.label,

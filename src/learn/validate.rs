@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::{Classifier, Dataset};
+use super::{Dataset, Model};
 use crate::rng::{self, Seed};
 use crate::stats;
 
@@ -64,7 +64,7 @@ fn folds(data: &Dataset, count: usize, seed: Seed) -> Vec<Vec<usize>> {
 
 /// `None` with fewer than two groups of rows. The folds depend on the seed, not on the classifier.
 pub(crate) fn cross_validate(
-    classifier: Classifier,
+    fit: impl Fn(&Dataset, Seed) -> Model + Sync,
     data: &Dataset,
     fold_count: usize,
     seed: Seed,
@@ -80,7 +80,7 @@ pub(crate) fn cross_validate(
             .collect();
         // NNGE depends on the order of its rows, which must not be that of their classes.
         let order = rng::shuffled(others.len(), &mut seed.of("order").at(number).stream());
-        let model = classifier.fit(
+        let model = fit(
             &data.subset(order.into_iter().map(|position| others[position])),
             seed.of("fit").at(number),
         );

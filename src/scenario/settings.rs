@@ -128,6 +128,9 @@ pub(crate) struct SelectorSettings {
     /// Training compares the candidates as if run times were off their estimates by a factor of
     /// this sigma, on top of the errors seen so far. At 0 it takes them for true, as the paper does.
     pub(crate) doubt: Share,
+    /// Classifiers do not learn from most events on which the best candidate leads by less than
+    /// this share of the makespan. At 0 they learn from all, as in the paper.
+    pub(crate) margin: Share,
     /// What generated cases draw their tasks from, in place of the built-in variety.
     pub(crate) train_on: TrainOn,
     /// For `select`: the classifiers to compare. By default all.
@@ -144,7 +147,8 @@ impl Default for SelectorSettings {
             model: None,
             candidates: None,
             cases: Small(900),
-            doubt: Share(0.25),
+            doubt: Share(0.1),
+            margin: Share(0.01),
             train_on: TrainOn::Variety,
             classifiers: None,
             keep: Vec::new(),

@@ -168,6 +168,7 @@ impl Setup {
             own: (self.settings.selector.train_on == TrainOn::Workload).then(|| Box::new(own) as _),
             cases: self.settings.selector.cases.0,
             doubt: self.settings.selector.doubt.0,
+            margin: self.settings.selector.margin.0,
             seed: self.seed().of("training"),
         }
     }

@@ -20,6 +20,8 @@ const LEAST_HISTORY: Time = Time::DAY.times(2);
 const MOST_TASKS: f64 = 256.0;
 /// Best selection is too slow to label a whole job log many times over.
 const MOST_OWN_TASKS: usize = 2000;
+/// Half of the cases have exact estimates, and the rest a sigma from 0.1 to 1.
+pub(super) const MEAN_ESTIMATE_ERROR: f64 = 0.275;
 
 /// Where the training cases get their outages.
 #[derive(Clone)]
@@ -147,8 +149,8 @@ pub(super) fn from_own(own: World, churn: &Churn, mix: Mix, seed: Seed) -> World
 
 pub(super) fn draw(churn: &Churn, mix: Mix, seed: Seed) -> World {
     let stream = &mut seed.of("case").stream();
-    let machines = log_uniform(8.0, 80.0, stream);
-    let tasks = (machines * log_uniform(0.5, 12.0, stream)).min(MOST_TASKS) as usize;
+    let machines = log_uniform(4.0, 64.0, stream);
+    let tasks = (machines * log_uniform(1.0, 32.0, stream)).min(MOST_TASKS) as usize;
     let drawn_heterogeneity =
         if stream.random_bool(0.2) { 0.0 } else { log_uniform(0.5, 50.0, stream) };
     let heterogeneity =
@@ -191,7 +193,7 @@ fn etc_model(mean_run: Time, stream: &mut Stream) -> EtcModel {
     let consistency =
         [Consistency::Consistent, Consistency::SemiConsistent, Consistency::Inconsistent]
             [stream.random_range(0..3u32) as usize];
-    if stream.random_bool(0.25) {
+    if stream.random_bool(0.5) {
         // Both factors average half their range.
         let machine = log_uniform(2.0, 200.0, stream);
         let task = 4.0 * mean_run.as_secs() / machine;

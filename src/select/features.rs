@@ -1,5 +1,6 @@
 //! The description of a scheduling event that a classifier sees.
 
+use super::cases::MEAN_ESTIMATE_ERROR;
 use super::fit::Fit;
 use super::moments::{Moments, deviation};
 use crate::learn::Attribute;
@@ -7,7 +8,7 @@ use crate::state::View;
 use crate::units::{TaskId, Time};
 
 /// Amounts that span orders of magnitude are given as `log10(1 + x)`, and named so.
-const NAMES: [&str; 22] = [
+const NAMES: [&str; 23] = [
     "log_eet_mean_s",
     "log_eet_deviation_s",
     "log_ect_mean_s",
@@ -30,10 +31,17 @@ const NAMES: [&str; 22] = [
     "fit_at_stake",
     "log_best_speedup",
     "estimate_error",
+    "error_at_stake",
 ];
 
 pub(super) fn attributes() -> Vec<Attribute> {
     NAMES.map(Attribute::numeric).into()
+}
+
+/// How wrong the estimates seem. Before any task has ended they are not known to be good,
+/// so the cases' mean stands in, with the weight of two tasks.
+pub(super) fn expected_error(view: &View) -> f64 {
+    view.estimate_error(MEAN_ESTIMATE_ERROR, 2.0)
 }
 
 /// Describes the waiting tasks and the machines that are up, of which there must be some.
@@ -73,6 +81,7 @@ pub(super) fn describe(view: &View) -> Vec<f64> {
     let spread =
         (running_work + (1.0 - fit.affinity) * work.mean * tasks) / (speed.mean * machines);
     let longest = fit.longest;
+    let (heterogeneity, error) = ((speed.max * slowness.max - 1.0).max(0.0), expected_error(view));
     let share = |part: f64, other: f64| if part > 0.0 { part / (part + other) } else { 0.0 };
     let values: [f64; NAMES.len()] = [
         eet,
@@ -84,7 +93,7 @@ pub(super) fn describe(view: &View) -> Vec<f64> {
         tasks,
         long,
         long / tasks,
-        (speed.max * slowness.max - 1.0).max(0.0),
+        heterogeneity,
         machines,
         risk.mean,
         tasks / machines,
@@ -97,7 +106,9 @@ pub(super) fn describe(view: &View) -> Vec<f64> {
         // A poor fit of tasks to machines costs makespan only while the work as a whole bounds it.
         fit.irregularity * share(spread, longest.max(rest.max)),
         (fit.speedup - 1.0).max(0.0),
-        view.estimate_error(),
+        error,
+        // A wrong estimate costs the more, the slower the machine that it sends a task to.
+        error * libm::log10(1.0 + heterogeneity),
     ];
     values
         .iter()

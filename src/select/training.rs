@@ -28,6 +28,8 @@ pub(crate) struct Training<'a> {
     pub(crate) cases: usize,
     /// Sigma of the factors on run times under which the candidates are compared.
     pub(crate) doubt: f64,
+    /// The lead over the next candidate under which a label is a near tie.
+    pub(crate) margin: f64,
     pub(crate) seed: Seed,
 }
 
@@ -62,7 +64,7 @@ impl Training<'_> {
             if started >= due && waiting > 1 {
                 due = started + stride;
                 if self.doubt > 0.0 {
-                    doubt.set_sigma(libm::hypot(self.doubt, view.estimate_error()));
+                    doubt.set_sigma(libm::hypot(self.doubt, features::expected_error(view)));
                 }
                 let makespans =
                     best::makespans(view, &self.candidates, self.rules.reschedule, &doubt);
@@ -84,7 +86,15 @@ impl Training<'_> {
     }
 
     pub(crate) fn fit(&self, classifier: Classifier, data: &Dataset) -> Model {
-        classifier.fit(data, self.seed.of("fit"))
+        self.fit_with(classifier, data, self.seed.of("fit"))
+    }
+
+    /// Near ties are noise to learn from. The majority is a baseline, and so counts every row.
+    pub(crate) fn fit_with(&self, classifier: Classifier, data: &Dataset, seed: Seed) -> Model {
+        match classifier {
+            Classifier::Majority => classifier.fit(data, seed),
+            _ => classifier.fit(&data.without_near_ties(self.margin), seed),
+        }
     }
 
     pub(crate) fn dataset<'a>(&self, events: impl IntoIterator<Item = &'a Event>) -> Dataset {

@@ -242,8 +242,9 @@ impl View {
     }
 
     /// The mean gap between estimated and true run time so far, as a share of the mean of the two.
-    pub(crate) fn estimate_error(&self) -> f64 {
-        self.counts.errors / self.counts.completions.max(1) as f64
+    /// A `guess` at it counts as `weight` completions.
+    pub(crate) fn estimate_error(&self, guess: f64, weight: f64) -> f64 {
+        (self.counts.errors + guess * weight) / (self.counts.completions as f64 + weight)
     }
 
     /// The machine on which the task is queued, and since when.

@@ -124,7 +124,7 @@ impl SelectionStudy {
             let validate = |classifier: &crate::scenario::Built<learn::Classifier>| {
                 progress.stage(&format!("validating {} on {name}", classifier.label));
                 let validation = cross_validate(
-                    classifier.item,
+                    |fold, seed| training.fit_with(classifier.item, fold, seed),
                     &data,
                     setup.settings.selector.folds.0,
                     setup.seed(),

@@ -59,7 +59,7 @@ fn a_stored_selector_is_the_one_trained_on_the_spot_and_damage_is_told() {
     for file in ["csv", "arff"] {
         assert_eq!(
             lab.call(&format!("classify study/training.{file} --with nnge --json")).json()["attributes"],
-            22
+            23
         );
     }
     assert!(lab.call("rules study/selector.json").ok().out.contains("\nthen max-min"));
@@ -114,9 +114,8 @@ fn the_classifiers_match_weka() {
 fn the_selector_keeps_up_with_the_best_fixed_policy() {
     // The target is 3%. These miss it, and may lose no more than docs/selection.md reports.
     let limit = |name: &str| match name {
-        "uneven-speeds" => 1.15,
+        "uneven-speeds" => 1.05,
         "small-lab" => 1.08,
-        "etc-bad-estimates" => 1.07,
         _ => 1.03,
     };
     const WON_TOGETHER: &str =
