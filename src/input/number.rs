@@ -18,19 +18,20 @@ pub(super) fn leading_time(text: &str, allows_point: bool) -> Option<(Time, usiz
     const SCALES: [i64; 7] = [1_000_000, 100_000, 10_000, 1000, 100, 10, 1];
     /// More digits could overflow.
     const LONGEST: usize = 17;
-    let (mut digits, mut point, mut length) = (0, None, 0);
-    for byte in text.bytes().take(LONGEST) {
-        match byte {
-            b'0'..=b'9' => digits = 10 * digits + i64::from(byte - b'0'),
-            b'.' if allows_point && point.is_none() => point = Some(length),
-            _ => break,
+    let bytes = &text.as_bytes()[..text.len().min(LONGEST)];
+    let (mut digits, mut length) = (0, 0);
+    let mut read_digits = |length: &mut usize| {
+        let first = *length;
+        while let Some(byte @ b'0'..=b'9') = bytes.get(*length) {
+            (digits, *length) = (10 * digits + i64::from(byte - b'0'), *length + 1);
         }
-        length += 1;
-    }
-    let has_digit = length > usize::from(point.is_some());
-    let time =
-        Time::from_micros(digits).times(*SCALES.get(point.map_or(0, |point| length - 1 - point))?);
-    (has_digit && time <= Time::LIMIT).then_some((time, length))
+        *length - first
+    };
+    let whole = read_digits(&mut length);
+    length += usize::from(allows_point && bytes.get(length) == Some(&b'.'));
+    let decimals = read_digits(&mut length);
+    let time = Time::from_micros(digits).times(*SCALES.get(decimals)?);
+    (whole + decimals > 0 && time <= Time::LIMIT).then_some((time, length))
 }
 
 pub(super) fn finite(field: &str) -> Result<f64, &'static str> {

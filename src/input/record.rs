@@ -5,6 +5,17 @@ use std::ops::Range;
 /// A space stands for any run of white space.
 pub(super) const DELIMITERS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
 
+const TOP_BITS: u64 = each(0x80);
+
+const fn each(byte: u8) -> u64 {
+    u64::from_le_bytes([byte; 8])
+}
+
+/// The top bit of each byte of `word` that is at least `least`, which must be ASCII.
+fn at_least(word: u64, least: u8) -> u64 {
+    (((word | TOP_BITS) - each(least)) | word) & TOP_BITS
+}
+
 /// The fields of one row.
 #[derive(Default)]
 pub(super) struct Record {
@@ -19,6 +30,7 @@ impl Record {
         record
     }
 
+    #[inline]
     pub(super) fn get(&self, position: usize) -> &str {
         self.fields.get(position).map_or("", |field| &self.text[field.clone()])
     }
@@ -44,10 +56,11 @@ impl Record {
     pub(super) fn split(&mut self, line: &str, delimiter: u8) -> bool {
         self.text.clear();
         self.fields.clear();
-        if delimiter != b' ' && self.split_bare(line, delimiter) {
-            return true;
-        }
+        delimiter != b' ' && self.split_bare(line, delimiter) || self.split_any(line, delimiter)
+    }
 
+    #[inline(never)]
+    fn split_any(&mut self, line: &str, delimiter: u8) -> bool {
         let ends_field = |byte: u8| byte == delimiter || (delimiter == b' ' && byte == b'\t');
         let is_padding = |c: char| c.is_whitespace() && (delimiter != b'\t' || c != '\t');
         let mut rest = line;
@@ -70,16 +83,23 @@ impl Record {
         }
     }
 
-    /// Splits the usual line, which has no quotes or padding, in one pass.
+    /// Splits the usual line, which has no quotes or padding, eight bytes at a time.
+    #[inline]
     fn split_bare(&mut self, line: &str, delimiter: u8) -> bool {
+        let (whole, rest) = line.as_bytes().as_chunks();
+        let last = rest.iter().rfold(each(b'0'), |word, &byte| word << 8 | u64::from(byte));
+        let words = whole.iter().copied().map(u64::from_le_bytes).chain([last]);
         let mut start = 0;
-        for (at, byte) in line.bytes().enumerate() {
-            if byte == delimiter {
-                self.fields.push(start..at);
-                start = at + 1;
-            } else if !(b'#'..=b'~').contains(&byte) {
+        for (number, word) in words.enumerate() {
+            let mut delimiters = !at_least(word ^ each(delimiter), 1) & TOP_BITS;
+            if (at_least(word, b'#') & !at_least(word, b'~' + 1)) | delimiters != TOP_BITS {
                 self.fields.clear();
                 return false;
+            }
+            while delimiters != 0 {
+                let at = 8 * number + delimiters.trailing_zeros() as usize / 8;
+                self.fields.push(start..at);
+                (start, delimiters) = (at + 1, delimiters & (delimiters - 1));
             }
         }
         self.fields.push(start..line.len());
@@ -95,6 +115,32 @@ impl Record {
             let Some(more) = after.strip_prefix('"') else { return Some(after) };
             self.text.push('"');
             inside = more;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+    use crate::rng::Seed;
+
+    #[test]
+    fn the_shortcut_splits_as_the_long_way_does() {
+        let stream = &mut Seed::new(1).stream();
+        let letters: Vec<char> =
+            "0123456789.-+#~a{}:<,,,;;||\t \"!\u{7f}\u{a0}¬é".chars().collect();
+        for _ in 0..20_000 {
+            let kinds = stream.random_range(20..=letters.len());
+            let line: String = (0..stream.random_range(0..30))
+                .map(|_| letters[stream.random_range(0..kinds)])
+                .collect();
+            for delimiter in DELIMITERS {
+                let (mut short, mut long) = (Record::default(), Record::default());
+                assert_eq!(short.split(&line, delimiter), long.split_any(&line, delimiter));
+                assert_eq!(short.texts(), long.texts(), "{line:?}");
+            }
         }
     }
 }

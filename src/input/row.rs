@@ -167,6 +167,7 @@ impl Table {
     }
 
     /// The usual time, read without floats: seconds with at most six decimals, in a file that has shown its mark to be a point.
+    #[inline(always)]
     fn plain_seconds(&self, field: &str, unit: Option<TimeUnit>) -> Option<Time> {
         let known = &self.conventions;
         let is_seconds = unit.map_or(known.has_read_bare.get(), |unit| unit == TimeUnit::S);
@@ -220,10 +221,12 @@ pub(crate) struct Row<'a> {
 
 impl Row<'_> {
     /// The field of the `column`th wanted column; empty if the file lacks it.
+    #[inline(always)]
     pub(crate) fn field(&self, column: usize) -> &str {
         self.table.header.positions[column].map_or("", |position| self.table.record.get(position))
     }
 
+    #[inline]
     pub(crate) fn text(&self, column: usize) -> Result<&str> {
         match self.field(column) {
             "" => Err(self.line.error(format!("{} is empty", self.title(column)))),
@@ -241,16 +244,18 @@ impl Row<'_> {
         self.table.number(self.text(column)?).map_err(|fault| self.fault(column, &fault))
     }
 
+    #[inline]
     pub(crate) fn instant(&self, column: usize) -> Result<Time> {
         let known = &self.table.conventions;
-        if let Some(time) = self
-            .table
+        self.table
             .plain_seconds(self.field(column), known.units[column])
             .filter(|_| known.clock.get() == Some(Clock::Numbers))
-        {
-            return Ok(time);
-        }
+            .map_or_else(|| self.any_instant(column), Ok)
+    }
 
+    #[inline(never)]
+    fn any_instant(&self, column: usize) -> Result<Time> {
+        let known = &self.table.conventions;
         let field = self.text(column)?;
         let other = known
             .other_halves
@@ -276,13 +281,15 @@ impl Row<'_> {
     }
 
     /// A number in its unit, `1:30:00` or `90m`.
+    #[inline]
     pub(crate) fn duration(&self, column: usize) -> Result<Time> {
-        if let Some(time) =
-            self.table.plain_seconds(self.field(column), self.table.conventions.units[column])
-        {
-            return Ok(time);
-        }
+        self.table
+            .plain_seconds(self.field(column), self.table.conventions.units[column])
+            .map_or_else(|| self.any_duration(column), Ok)
+    }
 
+    #[inline(never)]
+    fn any_duration(&self, column: usize) -> Result<Time> {
         let field = self.text(column)?;
         let time = match self.table.number(field) {
             Ok(amount) => self.table.in_unit(amount, self.table.conventions.units[column]),

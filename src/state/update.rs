@@ -87,7 +87,9 @@ impl View {
 
     /// The task need not have arrived.
     pub(crate) fn prefetch_task(&self, index: usize) {
+        // A task's state may reach into the next one's cache line.
         prefetch_index(&self.tasks, index);
+        prefetch_index(&self.tasks, index + 1);
     }
 
     #[inline]

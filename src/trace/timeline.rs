@@ -105,11 +105,11 @@ impl<'a> Timeline<'a> {
                 | i128::from(change.up) << 32
                 | change.machine.index() as i128)
         });
-        // About a change a machine keeps both the scan and the sort cheap.
-        let wanted = self.machines.len().max(64);
+        // A few changes a machine keep both the scan and the sort cheap.
+        let wanted = (3 * self.machines.len()).max(64);
         if self.block.len() < wanted / 2 {
-            self.block_length = self.block_length.times(4).min(Time::YEAR);
-        } else if self.block.len() > wanted * 4 {
+            self.block_length = self.block_length.times(2).min(Time::YEAR);
+        } else if self.block.len() > wanted * 2 {
             self.block_length = self.block_length.scaled(0.5).max(Time::TICK);
         }
     }
