@@ -3,6 +3,7 @@
 use prefetch_index::prefetch_index;
 
 use super::Engine;
+use crate::units::MachineId;
 
 /// So many events of a kind take longer than a fetch from memory.
 const LEAD: usize = 4;
@@ -10,25 +11,30 @@ const LEAD: usize = 4;
 impl Engine<'_> {
     pub(super) fn prefetch_for_changes(&self) {
         if let Some(machine) = self.timeline.coming(LEAD) {
-            self.view.prefetch_machine(machine);
-            self.attempts.prefetch(machine);
+            self.prefetch_machine(machine);
         }
     }
 
     /// A machine comes first, as it tells which task to fetch.
     pub(super) fn prefetch_for_ends(&self) {
         if let Some(machine) = self.attempts.coming(LEAD) {
-            self.view.prefetch_machine(machine);
-            self.attempts.prefetch(machine);
+            self.prefetch_machine(machine);
         }
         if let Some(running) = self.attempts.coming(LEAD / 2).and_then(|at| self.view.running(at)) {
-            self.view.prefetch_task(running.task.index());
-            prefetch_index(&self.world.workload.tasks, running.task.index());
+            self.prefetch_task(running.task.index());
         }
     }
 
     pub(super) fn prefetch_for_arrivals(&self) {
-        let task = self.view.arrived() + 2 * LEAD;
+        self.prefetch_task(self.view.arrived() + 2 * LEAD);
+    }
+
+    fn prefetch_machine(&self, machine: MachineId) {
+        self.view.prefetch_machine(machine);
+        self.attempts.prefetch(machine);
+    }
+
+    fn prefetch_task(&self, task: usize) {
         self.view.prefetch_task(task);
         prefetch_index(&self.world.workload.tasks, task);
     }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::ends::Ends;
 use super::ledger::{Fate, Ledger, Outcome, Stint};
 use super::{Ending, OnFailure, Rules, World};
-use crate::state::{Pauses, Progress, View};
+use crate::state::{Checkpoints, Pauses, Progress, View};
 use crate::units::{MachineId, TaskId, Time};
 
 /// Just one cache line.
@@ -50,10 +50,8 @@ impl Attempt {
     }
 
     fn pauses(&self, rules: &Rules) -> Pauses {
-        rules.recovery.checkpoint.map_or(Pauses::NONE, |checkpoints| Pauses {
-            every: self.every,
-            cost: checkpoints.cost,
-            restore: if self.restores { checkpoints.restore } else { Time::ZERO },
+        rules.recovery.checkpoint.map_or(Pauses::NONE, |Checkpoints { cost, restore, .. }| {
+            Pauses { every: self.every, cost, restore }.restoring(self.restores)
         })
     }
 

@@ -118,16 +118,6 @@ impl NameIndex {
 
     /// The name's number, and whether the name is new.
     pub(crate) fn insert(&mut self, name: &str) -> (usize, bool) {
-        // Most names are the number after the last.
-        let Names { counted, ends, .. } = &mut self.names;
-        if ends.is_empty()
-            && let Some(number) = as_number(name)
-            && (counted.start..=counted.end).contains(&number)
-        {
-            let is_new = number == counted.end;
-            counted.end += u64::from(is_new);
-            return ((number - counted.start) as usize, is_new);
-        }
         if let Some(number) = self.find(name) {
             return (number, false);
         }

@@ -95,6 +95,11 @@ impl Pauses {
     pub(crate) const NONE: Self =
         Self { every: Time::NEVER, cost: Time::ZERO, restore: Time::ZERO };
 
+    /// Only an attempt that starts from a checkpoint pauses to restore it.
+    pub(crate) fn restoring(self, restores: bool) -> Self {
+        if restores { self } else { Self { restore: Time::ZERO, ..self } }
+    }
+
     /// How long `compute` takes with its pauses. No checkpoint follows the last stretch.
     pub(crate) fn duration(self, compute: Time) -> Time {
         let checkpoints =

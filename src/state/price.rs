@@ -1,6 +1,5 @@
 //! The one mechanism of availability awareness: the view prices a task on a machine.
 
-use super::checkpoint::Pauses;
 use super::view::View;
 use crate::predict::{Curve, Outlook};
 use crate::units::{MachineId, TaskId, Time};
@@ -29,7 +28,7 @@ impl View {
 
     /// The least `estimate` of any task with this demand.
     pub(super) fn run_of_demand(&self, demand: f64, machine: MachineId) -> Time {
-        let pauses = Pauses { restore: Time::ZERO, ..self.pauses };
+        let pauses = self.pauses.restoring(false);
         pauses.duration(Time::nearest(demand / self.speed(machine)))
     }
 

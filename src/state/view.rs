@@ -295,12 +295,8 @@ impl View {
     }
 
     /// The pauses that an attempt at the task would have if it started now.
-    pub(crate) fn pauses_of(&self, task: TaskId) -> Pauses {
-        if self.has_checkpoint(task) {
-            self.pauses
-        } else {
-            Pauses { restore: Time::ZERO, ..self.pauses }
-        }
+    fn pauses_of(&self, task: TaskId) -> Pauses {
+        self.pauses.restoring(self.has_checkpoint(task))
     }
 
     pub(crate) fn pauses(&self) -> Pauses {
