@@ -14,6 +14,7 @@ mod limits;
 mod literal;
 mod own_policy;
 mod peers;
+mod pins;
 mod prediction;
 mod properties;
 mod real_data;
