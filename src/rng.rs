@@ -14,7 +14,8 @@ impl Seed {
         Self(mix(seed))
     }
 
-    /// The branch for one purpose.
+    /// The branch for one purpose. The text goes into every draw under it, so it can never change
+    /// once it is released, and must not be derived from a name in the code.
     pub(crate) fn of(self, purpose: &str) -> Self {
         purpose.bytes().fold(self.at(purpose.len()), |seed, byte| seed.at(byte.into()))
     }

@@ -1,5 +1,6 @@
 //! Generated cases to train a selector on. They owe nothing to the workload that it will be judged on.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rand::RngExt;
@@ -20,8 +21,13 @@ const LEAST_HISTORY: Time = Time::DAY.times(2);
 const MOST_TASKS: f64 = 256.0;
 /// Best selection is too slow to label a whole job log many times over.
 const MOST_OWN_TASKS: usize = 2000;
-/// Half of the cases have exact estimates, and the rest a sigma from 0.1 to 1.
-pub(super) const MEAN_ESTIMATE_ERROR: f64 = 0.275;
+/// The share of the cases whose estimates are exact.
+const EXACT_SHARE: f64 = 0.5;
+/// The others draw the sigma of their estimates' error from this range.
+const ERROR_SIGMAS: Range<f64> = 0.1..1.0;
+/// The mean of that sigma over all cases.
+pub(super) const MEAN_ESTIMATE_ERROR: f64 =
+    (1.0 - EXACT_SHARE) * ERROR_SIGMAS.start.midpoint(ERROR_SIGMAS.end);
 
 /// Where the training cases get their outages.
 #[derive(Clone)]
@@ -85,6 +91,17 @@ pub(crate) enum Mix {
     Heterogeneity(f64),
     /// Any heterogeneity, or as often an ETC matrix.
     Varied,
+}
+
+impl Mix {
+    /// Names the branch of the seed from which its cases are drawn. Other text would draw other
+    /// cases, and so change the results of every scenario with a selector.
+    pub(super) fn seed_name(self) -> String {
+        match self {
+            Self::Heterogeneity(factor) => format!("Heterogeneity({factor:.1})"),
+            Self::Varied => "Varied".to_owned(),
+        }
+    }
 }
 
 fn speeds(heterogeneity: f64, availability: &Availability, seed: Seed) -> RunTimes {
@@ -165,7 +182,8 @@ pub(super) fn draw(churn: &Churn, mix: Mix, seed: Seed) -> World {
         1 => Arrivals::Bursts { size: Count(burst), every: Period(gap.times(burst as i64)) },
         _ => Arrivals::AtOnce,
     };
-    let estimate_error = if stream.random_bool(0.5) { 0.0 } else { stream.random_range(0.1..1.0) };
+    let estimate_error =
+        if stream.random_bool(EXACT_SHARE) { 0.0 } else { stream.random_range(ERROR_SIGMAS) };
     let size = Shape::Lognormal {
         median: NonNegative(log_uniform(1e3, 1e9, stream)),
         sigma: NonNegative(1.0),

@@ -49,7 +49,7 @@ impl Training<'_> {
     }
 
     fn events_of(&self, mix: Mix, case: usize) -> Vec<Event> {
-        let seed = self.seed.of(&format!("{mix:?}")).at(case);
+        let seed = self.seed.of(&mix.seed_name()).at(case);
         let own = self.own.as_ref().and_then(|draw| draw(seed));
         let world = own.map_or_else(
             || cases::draw(&self.churn, mix, seed),
