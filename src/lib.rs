@@ -26,36 +26,15 @@
 //!
 //! A [`Plan`] takes the policy's moves, and reads as a [`View`] of all that may be known.
 
-mod chart;
-mod checked;
-mod cli;
-mod digest;
-mod distribution;
-mod engine;
-mod error;
-mod experiment;
-mod figure;
-mod input;
-mod learn;
-mod limits;
-mod measure;
-mod output;
-mod platform;
-mod policy;
-mod predict;
-mod report;
-mod rng;
-mod scenario;
-mod select;
-mod state;
-mod stats;
-mod study;
-mod trace;
-mod units;
-mod versioned;
-mod workload;
+mod base;
+mod command;
+mod experiments;
+mod inputs;
+mod learning;
+mod presentation;
+mod simulation;
 
-pub use cli::Program;
-pub use policy::Policy;
-pub use state::{Offer, Plan, Running, View};
-pub use units::{MachineId, TaskId, Time};
+pub use base::units::{MachineId, TaskId, Time};
+pub use command::Program;
+pub use simulation::model::{Offer, Plan, Running, View};
+pub use simulation::policies::Policy;

@@ -1,0 +1,12 @@
+//! Foundations that know nothing of grids: time, errors, random streams, statistics and writing files.
+
+pub(crate) mod checked;
+pub(crate) mod digest;
+pub(crate) mod distribution;
+pub(crate) mod error;
+pub(crate) mod limits;
+pub(crate) mod output;
+pub(crate) mod rng;
+pub(crate) mod stats;
+pub(crate) mod units;
+pub(crate) mod versioned;

@@ -1,0 +1,158 @@
+//! Writing files whole or not at all, with users' text kept as text.
+
+use std::borrow::Cow;
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use crate::base::digest;
+use crate::base::error::{Error, Result};
+
+/// Writes beside `path` and then renames, so that a failure leaves any earlier file as it was.
+pub(crate) fn write_with(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    let folder =
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let write = || {
+        fs::create_dir_all(folder)?;
+        let mut writer = BufWriter::new(new_file(folder, ".part-", "")?);
+        fill(&mut writer)?;
+        writer.into_inner()?.persist(path)?;
+        Ok(())
+    };
+    write().map_err(Error::writing::<io::Error>(path))
+}
+
+/// A file of a name not yet taken, with the usual permissions rather than a temporary file's.
+pub(crate) fn new_file(
+    folder: &Path,
+    prefix: &str,
+    suffix: &str,
+) -> io::Result<tempfile::NamedTempFile> {
+    tempfile::Builder::new()
+        .prefix(prefix)
+        .suffix(suffix)
+        .make_in(folder, |path| fs::File::create_new(path))
+}
+
+pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    write_with(path, |file| file.write_all(content.as_ref()))
+}
+
+pub(crate) fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
+    write_with(path, |file| {
+        serde_json::to_writer_pretty(&mut *file, value)?;
+        file.write_all(b"\n")
+    })
+}
+
+pub(crate) fn write_csv<H: AsRef<str>, R: IntoIterator<Item: AsRef<str>>>(
+    path: &Path,
+    header: impl IntoIterator<Item = H>,
+    rows: impl IntoIterator<Item = R>,
+) -> Result<()> {
+    write_with(path, |file| {
+        let mut writer = csv::Writer::from_writer(file);
+        write_row(&mut writer, header)?;
+        rows.into_iter().try_for_each(|row| write_row(&mut writer, row))?;
+        writer.flush()
+    })
+}
+
+fn write_row(
+    writer: &mut csv::Writer<&mut dyn Write>,
+    row: impl IntoIterator<Item: AsRef<str>>,
+) -> csv::Result<()> {
+    row.into_iter().try_for_each(|field| writer.write_field(inert(field.as_ref()).as_bytes()))?;
+    writer.write_record(None::<&[u8]>)
+}
+
+/// Puts an apostrophe before text that a spreadsheet would run as a formula.
+fn inert(field: &str) -> Cow<'_, str> {
+    let is_formula =
+        field.trim_start().starts_with(['=', '+', '-', '@']) && field.parse::<f64>().is_err();
+    if is_formula { format!("'{field}").into() } else { field.into() }
+}
+
+/// Undoes `inert` on text that is read back.
+pub(crate) fn revive(field: &mut String) {
+    if field.strip_prefix('\'').is_some_and(|text| inert(text) == *field) {
+        field.remove(0);
+    }
+}
+
+/// A number for a result file: empty if there is none, else as short as reads back exactly.
+pub(crate) fn number(value: impl Into<Option<f64>>) -> String {
+    match value.into().filter(|value| value.is_finite()) {
+        Some(tiny) if tiny != 0.0 && tiny.abs() < 1e-6 => format!("{tiny:e}"),
+        Some(value) => value.to_string(),
+        None => String::new(),
+    }
+}
+
+/// Text as part of a file name. Different texts give different names, even where case is ignored.
+pub(crate) fn slug(text: &str) -> String {
+    const LONGEST: usize = 40;
+    let words: Vec<&str> =
+        text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let plain: String = words.join("-").to_lowercase().chars().take(LONGEST).collect();
+    if plain == text && !text.is_empty() {
+        plain
+    } else {
+        format!(
+            "{plain}{}{}",
+            if plain.is_empty() { "" } else { "-" },
+            &digest::of_text(text)[..10]
+        )
+    }
+}
+
+/// What tells a sweep point's runs and files from those of others, whatever their order.
+pub(crate) fn point_suffix(swept: &[String]) -> String {
+    const LONGEST: usize = 60;
+    let part = |value: &String| {
+        let is_digits =
+            |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+        match (value.split_once('.'), value.split_once('p')) {
+            (Some((whole, fraction)), _) if is_digits(whole) && is_digits(fraction) => {
+                format!("_{whole}p{fraction}")
+            }
+            // Text that looks like such a number must stay apart from it.
+            (_, Some((whole, fraction))) if is_digits(whole) && is_digits(fraction) => {
+                format!("_{}", slug(&format!("'{value}")))
+            }
+            _ => format!("_{}", slug(value)),
+        }
+    };
+    let whole: String = swept.iter().map(part).collect();
+    if whole.len() > LONGEST { format!("_{}", slug(&whole)) } else { whole }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn formulas_are_made_inert_but_numbers_are_not() {
+        assert_eq!(["=1+1", "@x", "-1.5", "a=b"].map(inert), ["'=1+1", "'@x", "-1.5", "a=b"]);
+    }
+
+    #[test]
+    fn sweep_points_are_named_by_their_values() {
+        let suffix = |values: &[&str]| {
+            point_suffix(&values.iter().map(|&value| value.to_owned()).collect::<Vec<_>>())
+        };
+        assert_eq!(suffix(&[]), "");
+        assert_eq!(suffix(&["300", "0.1", "15m"]), "_300_0p1_15m");
+        assert_ne!(suffix(&["0.1"]), suffix(&["0p1"]));
+    }
+
+    #[test]
+    fn slugs_stay_in_their_folder_and_apart() {
+        assert_eq!(slug("max-min"), "max-min");
+        assert!(slug("../x").starts_with("x-"));
+        assert_ne!(slug("A b"), slug("a B"));
+    }
+}

@@ -1,0 +1,32 @@
+//! `idlegrid inspect`.
+
+use std::path::PathBuf;
+
+use crate::base::error::Result;
+use crate::experiments::scenario::{Content, Role};
+use crate::presentation::report::content_facts;
+
+#[derive(clap::Args)]
+pub(super) struct Inspect {
+    /// A trace, a list of machines, a job log or a matrix
+    file: PathBuf,
+    /// What the file is [default: told from its content and name]
+    #[arg(long = "as", value_name = "KIND")]
+    role: Option<Role>,
+    /// Read it as a scenario with this key would, as in --set trace.time_unit=ms
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    overrides: Vec<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Inspect {
+    pub(super) fn run(self) -> Result<()> {
+        super::show_facts(
+            &content_facts(&Content::read(&self.file, self.role, &self.overrides)?),
+            self.json,
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,65 @@
+//! `idlegrid list`.
+
+use serde_json::{Value, json};
+
+use super::show;
+use crate::experiments::scenario::{Catalog, Kind};
+use crate::presentation::report::Table;
+
+pub(super) fn list(catalog: &Catalog, as_json: bool) {
+    let shelves = [
+        ("policies", described(&catalog.policies.kinds)),
+        ("predictors", described(&catalog.predictors.kinds)),
+        ("classifiers", described(&catalog.classifiers.kinds)),
+    ];
+    if as_json {
+        return show(format_args!("{:#}", shelves.into_iter().collect::<Value>()));
+    }
+    let classifiers = shelves[2].1.clone();
+    for (sort, kinds) in shelves {
+        let mut table = Table::new(
+            sort.to_uppercase(),
+            4,
+            ["Name", "Standing", "Source", "Rule and parameters"],
+        );
+        for kind in kinds.iter().filter(|kind| sort != "policies" || !classifiers.contains(kind)) {
+            table.push(
+                ["name", "standing", "source", "summary"]
+                    .map(|key| kind[key].as_str().unwrap_or_default().to_owned()),
+            );
+            for (name, parameter) in kind["parameters"].as_object().into_iter().flatten() {
+                let default = Some(&parameter["default"])
+                    .filter(|value| !value.is_null())
+                    .map_or(String::new(), |value| format!(" = {value}"));
+                let about = parameter["description"]
+                    .as_str()
+                    .map_or(String::new(), |text| format!(": {}", text.replace('\n', " ")));
+                table.push([
+                    String::new(),
+                    String::new(),
+                    String::new(),
+                    format!("  {name}{default}{about}"),
+                ]);
+            }
+        }
+        show(table);
+    }
+    show(
+        "A classifier's name is also a policy: the selector that it drives.\n\
+        checked: reproduces outside numbers, or follows its authors' own description.\n\
+        usual: the textbook form, not compared with the original paper.\n\
+        our reading: the publication could not be had, or leaves points open.\n\
+        our own: from no publication.",
+    );
+}
+
+fn described<T>(kinds: &[Kind<T>]) -> Vec<Value> {
+    let describe = |kind: &Kind<T>| {
+        let schema = (kind.schema)();
+        let properties = schema.get("properties").and_then(Value::as_object).into_iter().flatten();
+        let parameters: serde_json::Map<_, _> = properties.map(|(name, property)| (name.clone(), json!({ "default": property["default"], "description": property["description"] }))).collect();
+        let about = &kind.about;
+        json!({ "name": about.name, "standing": about.standing.name(), "source": about.source, "summary": about.summary, "parameters": parameters })
+    };
+    kinds.iter().map(describe).collect()
+}

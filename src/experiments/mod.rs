@@ -1,0 +1,6 @@
+//! From a scenario to stored results.
+
+pub(crate) mod measure;
+pub(crate) mod runs;
+pub(crate) mod scenario;
+pub(crate) mod studies;

@@ -1,0 +1,72 @@
+//! The files of a result folder that only some figures need.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::manifest::RunIndex;
+use super::publish::{CHOICES, FLOWS};
+use super::results::Results;
+use super::store::Extra;
+use super::timeline::Span;
+use crate::base::error::{Error, Result};
+use crate::base::{limits, output};
+use crate::simulation::engine::PERCENTILES;
+
+/// A selector's choice, which holds until its next.
+#[derive(Deserialize)]
+pub(crate) struct Chosen {
+    pub(crate) run: String,
+    pub(crate) time_s: f64,
+    pub(crate) chosen: String,
+}
+
+/// The rows that are `wanted`; none if there is no such file.
+fn rows<T: DeserializeOwned>(path: &Path, wanted: impl Fn(&T) -> bool) -> Result<Vec<T>> {
+    if !path.exists() {
+        return Ok(Vec::new());
+    }
+    let rows = csv::Reader::from_path(path).and_then(|mut reader| {
+        reader.deserialize().filter(|row| row.as_ref().map_or(true, &wanted)).collect()
+    });
+    rows.map_err(|cause| Error::in_file(path, cause))
+}
+
+impl Results {
+    /// Empty if none was kept of the run.
+    pub(crate) fn timeline(&self, run: RunIndex) -> Result<Vec<Span>> {
+        let path = self
+            .folder
+            .join(Extra::Timeline.folder())
+            .join(format!("{}.csv", self.manifest.run_id(run)));
+        let mut spans: Vec<Span> = rows(&path, |_| true)?;
+        let machines = self.manifest.points[run.point].machines.min(limits::MACHINES);
+        if !spans.iter().all(|span| {
+            (span.lane as usize) < machines
+                && span.end_s.is_finite()
+                && (0.0..=span.end_s).contains(&span.start_s)
+        }) {
+            return Err(Error::in_file(&path, "the file is damaged"));
+        }
+        spans.iter_mut().for_each(|span| output::revive(&mut span.machine));
+        Ok(spans)
+    }
+
+    /// The percentiles of flow time, by run.
+    pub(crate) fn flows(
+        &self,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Result<HashMap<String, [f64; PERCENTILES.len()]>> {
+        Ok(rows(&self.folder.join(FLOWS), |row: &(String, _)| wanted(&row.0))?
+            .into_iter()
+            .collect())
+    }
+
+    pub(crate) fn choices(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<Chosen>> {
+        let mut choices = rows(&self.folder.join(CHOICES), |row: &Chosen| wanted(&row.run))?;
+        choices.iter_mut().for_each(|choice| output::revive(&mut choice.chosen));
+        Ok(choices)
+    }
+}

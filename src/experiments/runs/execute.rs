@@ -1,0 +1,148 @@
+//! Does runs, in parallel.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use super::manifest::{Manifest, RunIndex};
+use super::policies::Policies;
+use super::record::{Record, Status};
+use super::store::{Extra, Store};
+use crate::base::error::Result;
+use crate::base::output;
+use crate::experiments::scenario::{PolicyKind, Scenario, Setup};
+use crate::simulation::engine::{Outcome, Rules, World, lower_bound, simulate, simulate_watched};
+
+pub(crate) trait Progress: Sync {
+    /// Says how many runs there are to do, and how many were found stored.
+    fn begin(&self, to_do: usize, stored: usize);
+    fn stage(&self, doing: &str);
+    fn run_done(&self);
+}
+
+pub(crate) struct Job<'a> {
+    pub(crate) scenario: &'a Scenario,
+    pub(crate) manifest: &'a Manifest,
+    pub(crate) keeps_schedules: bool,
+    /// The runs that figures show in detail.
+    pub(crate) timelines: &'a [RunIndex],
+    pub(crate) progress: &'a dyn Progress,
+}
+
+/// A run that has just ended.
+pub(crate) struct Finished<'a> {
+    pub(crate) run: RunIndex,
+    pub(crate) record: Record,
+    setup: &'a Setup,
+    pub(super) world: &'a World,
+    machines: &'a [u32],
+    pub(super) outcome: Outcome,
+}
+
+impl Finished<'_> {
+    pub(super) fn machine_name(&self, machine: usize) -> String {
+        self.setup.grid.name(self.machines[machine])
+    }
+
+    pub(crate) fn write_schedule(&self, path: &Path) -> Result<()> {
+        let rows = self.outcome.schedule.iter().map(|stint| {
+            let machine = self.machine_name(stint.machine.index());
+            [
+                self.world.workload.name(stint.task),
+                machine,
+                stint.start.to_string(),
+                stint.end.to_string(),
+                stint.fate.name().to_owned(),
+            ]
+        });
+        output::write_csv(path, ["task", "machine", "start_s", "end_s", "outcome"], rows)
+    }
+}
+
+impl Job<'_> {
+    /// Does those of `runs` that the store lacks, and stores each as it ends. Errors are tried
+    /// again. Returns the notes of the runs that end in one.
+    pub(crate) fn fill(&self, store: &Store, mut runs: Vec<RunIndex>) -> Result<Vec<String>> {
+        let (stored, wanted) = (store.records(self.manifest)?, runs.len());
+        let [schedules, timelines] =
+            [Extra::Schedule, Extra::Timeline].map(|extra| store.extras(extra));
+        runs.retain(|&run| {
+            let key = self.manifest.key(run);
+            stored.get(&key).is_none_or(|record| record.status == Status::Error)
+                || (self.keeps_schedules && !schedules.contains(&key))
+                || (self.timelines.contains(&run) && !timelines.contains(&key))
+        });
+        drop(stored);
+        self.progress.begin(runs.len(), wanted - runs.len());
+        let errors = Mutex::new(Vec::new());
+        self.execute(runs, |finished| {
+            let (key, run) = (self.manifest.key(finished.run), finished.run);
+            if self.keeps_schedules {
+                finished.write_schedule(&store.extra(Extra::Schedule, &key))?;
+            }
+            if self.timelines.contains(&run) {
+                super::timeline::write(&finished, &store.extra(Extra::Timeline, &key))?;
+            }
+            if finished.record.status == Status::Error {
+                errors
+                    .lock()
+                    .expect("no holder panics")
+                    .push(finished.record.note_for(&self.manifest.cell(run).policy));
+            }
+            store.append(&key, &finished.record)
+        })?;
+        Ok(errors.into_inner().expect("no holder panics"))
+    }
+
+    pub(crate) fn execute(
+        &self,
+        mut runs: Vec<RunIndex>,
+        take: impl Fn(Finished) -> Result<()> + Sync,
+    ) -> Result<()> {
+        runs.sort_unstable();
+        let (mut policies, mut makers) = (Policies::default(), HashMap::new());
+        for run in &runs {
+            makers.entry((run.point, run.cell)).or_insert_with(|| {
+                policies.prepare(&self.scenario.setups[run.point], run.cell, self.progress)
+            });
+        }
+        self.progress.stage("running");
+        let by_world: Vec<&[RunIndex]> =
+            runs.chunk_by(|a, b| (a.point, a.replication) == (b.point, b.replication)).collect();
+        by_world.into_par_iter().with_max_len(1).try_for_each(|runs| {
+            let setup = &self.scenario.setups[runs[0].point];
+            let (world, machines) =
+                setup.world(runs[0].replication).map_err(|fault| self.scenario.error(&fault))?;
+            let world = Arc::new(world);
+
+            let bound = lower_bound(&world, &setup.rules.recovery);
+            runs.par_iter().with_max_len(1).try_for_each(|&run| {
+                let rules = Rules {
+                    keeps_schedule: self.keeps_schedules || self.timelines.contains(&run),
+                    ..setup.rules
+                };
+                let began = Instant::now();
+                let (make, (policy, predictor)) =
+                    (&makers[&(run.point, run.cell)], setup.cell(run.cell));
+                let predictor = setup.predictors[predictor].item.as_ref();
+                let outcome = match setup.policies[policy].item {
+                    PolicyKind::Registered(_) => simulate_watched(
+                        &world,
+                        &rules,
+                        make,
+                        predictor,
+                        setup.settings.scheduler.timeout.0,
+                    ),
+                    _ => simulate(&world, &rules, &mut *make(), predictor),
+                };
+                let record = Record::new(&world, &outcome, bound, began.elapsed().as_secs_f64());
+                take(Finished { run, record, setup, world: &world, machines: &machines, outcome })?;
+                self.progress.run_done();
+                Ok(())
+            })
+        })
+    }
+}

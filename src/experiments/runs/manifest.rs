@@ -1,0 +1,194 @@
+//! `manifest.json`: what an experiment consists of, and what it was made from.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::base::error::{Error, Result};
+use crate::base::output::{point_suffix, slug};
+use crate::base::versioned;
+use crate::experiments::scenario::{Document, InputFile};
+use crate::inputs::trace::AtEnd;
+
+/// The version of the result folder's layout, files and columns.
+pub(crate) const FORMAT: u32 = 1;
+pub(super) const FILE: &str = "manifest.json";
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) struct Manifest {
+    pub(crate) format: u32,
+    pub(crate) name: String,
+    pub(crate) program: Program,
+    pub(crate) scenario: ScenarioSource,
+    pub(crate) inputs: Vec<InputFile>,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) swept_keys: Vec<String>,
+    pub(crate) points: Vec<Point>,
+    /// The files in the folder that were made from these results.
+    pub(crate) files: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub(crate) struct Program {
+    pub(crate) version: String,
+    /// A digest of the executable, which also covers any policy compiled into it.
+    pub(crate) build: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub(crate) struct ScenarioSource {
+    /// Relative to the result folder; none for the embedded scenario.
+    pub(crate) path: Option<String>,
+    pub(crate) text: String,
+    /// The `--set` arguments.
+    pub(crate) overrides: Vec<String>,
+}
+
+/// One combination of swept values.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) struct Point {
+    pub(crate) swept: Vec<String>,
+    pub(crate) seed: u64,
+    pub(crate) replications: usize,
+    pub(crate) machines: usize,
+    pub(crate) tasks: usize,
+    /// Where availability comes from, in words.
+    pub(crate) trace: String,
+    pub(crate) has_trace: bool,
+    pub(crate) synthetic_trace: bool,
+    /// The scenario with every default filled in, and durations in seconds.
+    pub(crate) settings: Box<RawValue>,
+    pub(crate) at_end: AtEnd,
+    /// The position of the cell that the others are compared with.
+    pub(crate) baseline: usize,
+    pub(crate) cells: Vec<Cell>,
+}
+
+/// A policy with a predictor.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub(crate) struct Cell {
+    pub(crate) policy: String,
+    pub(crate) predictor: String,
+    /// The ids of its runs, without the replication.
+    pub(crate) id: String,
+    /// A digest of all that its runs depend on.
+    pub(crate) digest: String,
+}
+
+impl ScenarioSource {
+    /// The scenario's file, as seen from where `folder` is named.
+    pub(crate) fn file(&self, folder: &Path) -> Option<PathBuf> {
+        let file = folder.join(self.path.as_ref()?);
+        let nearer = || {
+            pathdiff::diff_paths(
+                file.canonicalize().ok()?,
+                std::env::current_dir().ok()?.canonicalize().ok()?,
+            )
+        };
+        Some(nearer().unwrap_or(file))
+    }
+
+    /// The scenario as it was run.
+    pub(crate) fn document(&self, folder: &Path) -> Document {
+        Document {
+            path: self.file(folder).unwrap_or_else(|| Document::embedded().path),
+            text: self.text.clone(),
+        }
+    }
+}
+
+impl Cell {
+    pub(super) fn new(policy: &str, predictor: &str, swept: &[String], digest: String) -> Self {
+        let id = format!("{}_{}{}", slug(policy), slug(predictor), point_suffix(swept));
+        Self { policy: policy.to_owned(), predictor: predictor.to_owned(), id, digest }
+    }
+
+    pub(crate) fn run_id(&self, replication: usize) -> String {
+        format!("{}_{replication}", self.id)
+    }
+
+    /// What a run's result is stored under.
+    pub(super) fn key(&self, replication: usize) -> String {
+        format!("{}-{replication}", self.digest)
+    }
+}
+
+/// One run, by position in a manifest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct RunIndex {
+    pub(crate) point: usize,
+    pub(crate) replication: usize,
+    pub(crate) cell: usize,
+}
+
+impl Manifest {
+    pub(crate) fn is_in(folder: &Path) -> bool {
+        folder.join(FILE).exists()
+    }
+
+    pub(crate) fn read(folder: &Path) -> Result<Self> {
+        let path = folder.join(FILE);
+        if !path.exists() {
+            return Err(Error::in_file(
+                folder,
+                format!("no finished results here: {FILE} is missing"),
+            ));
+        }
+        let manifest: Self = versioned::read(&path, FORMAT)?;
+        if manifest.is_sound() {
+            Ok(manifest)
+        } else {
+            Err(Error::in_file(&path, "the file is damaged: its runs do not make an experiment"))
+        }
+    }
+
+    /// A manifest may come from anyone, and its ids become file names.
+    pub(super) fn is_sound(&self) -> bool {
+        let is_plain = |name: &str| {
+            name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+        };
+        let is_sound = |point: &Point| {
+            point.baseline < point.cells.len()
+                && point.replications > 0
+                && point.swept.len() == self.swept_keys.len()
+                && point.cells.iter().all(|cell| is_plain(&cell.id) && is_plain(&cell.digest))
+        };
+        !self.points.is_empty()
+            && self.points.iter().all(is_sound)
+            && self.run_count() <= crate::base::limits::RUNS
+    }
+
+    pub(crate) fn run_count(&self) -> usize {
+        self.points
+            .iter()
+            .map(|point| point.replications.saturating_mul(point.cells.len()))
+            .fold(0, usize::saturating_add)
+    }
+
+    /// All runs, in the order of `runs.csv`.
+    pub(crate) fn runs(&self) -> impl Iterator<Item = RunIndex> {
+        self.points.iter().enumerate().flat_map(|(point, plan)| {
+            (0..plan.cells.len()).flat_map(move |cell| {
+                (0..plan.replications).map(move |replication| RunIndex { point, replication, cell })
+            })
+        })
+    }
+
+    pub(crate) fn cell(&self, run: RunIndex) -> &Cell {
+        &self.points[run.point].cells[run.cell]
+    }
+
+    pub(crate) fn run_id(&self, run: RunIndex) -> String {
+        self.cell(run).run_id(run.replication)
+    }
+
+    pub(super) fn key(&self, run: RunIndex) -> String {
+        self.cell(run).key(run.replication)
+    }
+
+    /// The swept values of a point, as `key = value, ...`.
+    pub(crate) fn point_name(&self, point: usize) -> String {
+        crate::experiments::scenario::point_name(&self.swept_keys, &self.points[point].swept)
+    }
+}

@@ -1,0 +1,201 @@
+//! A result folder, read back. Tables and figures are made from this alone.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::compare::Comparison;
+use super::manifest::{Cell, Manifest};
+use super::publish::RUNS;
+use super::record::{Status, column_names};
+use super::store::BATCH;
+use crate::base::error::{Error, Result, quoted};
+use crate::base::stats::Estimate;
+use crate::experiments::measure::Measure;
+
+pub(crate) struct RunRow {
+    pub(crate) status: Status,
+    pub(crate) note: String,
+    /// NaN where empty.
+    pub(super) numbers: Vec<f64>,
+    /// In the order of `Measure::ALL`.
+    measures: [f64; Measure::ALL.len()],
+}
+
+impl RunRow {
+    fn new(status: Status, note: String, numbers: Vec<f64>) -> Self {
+        let row = Self { status, note, numbers, measures: Default::default() };
+        Self {
+            measures: Measure::ALL.map(|measure| row.derive(measure).unwrap_or(f64::NAN)),
+            ..row
+        }
+    }
+
+    pub(crate) fn measure(&self, measure: Measure) -> Option<f64> {
+        Some(self.measures[measure as usize]).filter(|value| !value.is_nan())
+    }
+
+    pub(crate) fn number(&self, column: &str) -> Option<f64> {
+        Some(self.numbers[column_names().position(|name| name == column)?])
+            .filter(|number| !number.is_nan())
+    }
+
+    /// Only a complete run has measures: one that was cut short would look better than it is.
+    fn derive(&self, measure: Measure) -> Option<f64> {
+        let makespan = self.number("makespan_s")?;
+        match measure {
+            Measure::WastedTime => ["lost_time_s", "cancelled_time_s", "overhead_time_s"]
+                .into_iter()
+                .map(|column| self.number(column))
+                .sum(),
+            Measure::BoundRatio => self
+                .number("lower_bound_s")
+                .filter(|&bound| bound > 0.0)
+                .map(|bound| makespan / bound),
+            _ => self.number(measure.names().0),
+        }
+    }
+}
+
+/// The runs of one policy with one predictor at one sweep point, by replication.
+pub(crate) struct Series {
+    pub(crate) point: usize,
+    pub(crate) cell: Cell,
+    pub(crate) runs: Vec<RunRow>,
+}
+
+impl Series {
+    pub(crate) fn values(&self, measure: Measure) -> Vec<f64> {
+        self.runs.iter().filter_map(|run| run.measure(measure)).collect()
+    }
+
+    pub(crate) fn mean(&self, measure: Measure) -> Option<Estimate> {
+        Estimate::of_mean(&self.values(measure))
+    }
+
+    pub(crate) fn count(&self, status: Status) -> usize {
+        self.runs.iter().filter(|run| run.status == status).count()
+    }
+
+    /// The runs that are incomplete or ended in an error.
+    pub(crate) fn unfinished(&self) -> usize {
+        self.runs.len() - self.count(Status::Complete)
+    }
+}
+
+pub(crate) struct Results {
+    pub(crate) folder: PathBuf,
+    pub(crate) manifest: Manifest,
+    pub(crate) series: Vec<Series>,
+}
+
+impl Results {
+    pub(crate) fn read(folder: &Path, manifest: Manifest) -> Result<Self> {
+        let path = folder.join(RUNS);
+        let mut rows = read_rows(&path)?;
+        let mut series = Vec::new();
+        for (point, plan) in manifest.points.iter().enumerate() {
+            for cell in &plan.cells {
+                let row = |replication| {
+                    rows.remove(&cell.run_id(replication)).ok_or_else(|| {
+                        Error::in_file(
+                            &path,
+                            format!("run {} is missing", cell.run_id(replication)),
+                        )
+                    })
+                };
+                series.push(Series {
+                    point,
+                    cell: cell.clone(),
+                    runs: (0..plan.replications).map(row).collect::<Result<_>>()?,
+                });
+            }
+        }
+        Ok(Self { folder: folder.to_owned(), manifest, series })
+    }
+
+    pub(crate) fn at(&self, point: usize) -> &[Series] {
+        &self.series[self.series.partition_point(|series| series.point < point)..]
+            [..self.manifest.points[point].cells.len()]
+    }
+
+    /// The series that the others at a sweep point are compared with.
+    pub(crate) fn baseline(&self, point: usize) -> &Series {
+        &self.at(point)[self.manifest.points[point].baseline]
+    }
+
+    /// The series of each sweep point.
+    pub(crate) fn by_point(&self) -> impl Iterator<Item = &[Series]> {
+        self.series.chunk_by(|a, b| a.point == b.point)
+    }
+
+    pub(crate) fn compare(&self, series: &[Series], measure: Measure) -> Comparison {
+        Comparison::of(series, self.manifest.points[series[0].point].baseline, measure)
+    }
+
+    pub(crate) fn count(&self, status: Status) -> usize {
+        self.series.iter().map(|series| series.count(status)).sum()
+    }
+}
+
+fn read_rows(path: &Path) -> Result<HashMap<String, RunRow>> {
+    let unreadable = |cause: csv::Error| Error::in_file(path, cause);
+    let mut reader = csv::Reader::from_path(path).map_err(unreadable)?;
+    let header = reader.headers().map_err(unreadable)?.clone();
+    let position = |name: &str| {
+        header
+            .iter()
+            .position(|found| found == name)
+            .ok_or_else(|| Error::at_line(path, 1, format!("the column `{name}` is missing")))
+    };
+    let (run, status, note) = (position("run")?, position("status")?, position("note")?);
+    let numbers: Vec<usize> = column_names().map(position).collect::<Result<_>>()?;
+    let mut rows = HashMap::new();
+    let row = |record: &csv::StringRecord| {
+        let wrong = |at: usize| {
+            Error::at_line(
+                path,
+                record.position().map_or(0, csv::Position::line),
+                format!("{} cannot be {}", &header[at], quoted(&record[at])),
+            )
+        };
+        let number = |&at: &usize| {
+            if record[at].is_empty() {
+                Ok(f64::NAN)
+            } else {
+                record[at]
+                    .parse()
+                    .ok()
+                    .filter(|x: &f64| x.is_finite() && *x >= 0.0)
+                    .ok_or_else(|| wrong(at))
+            }
+        };
+        let status = Status::ALL
+            .into_iter()
+            .find(|known| known.name() == &record[status])
+            .ok_or_else(|| wrong(status))?;
+        Ok((
+            record[run].to_owned(),
+            RunRow::new(
+                status,
+                record[note].to_owned(),
+                numbers.iter().map(number).collect::<Result<_>>()?,
+            ),
+        ))
+    };
+    while let batch =
+        reader.records().take(BATCH).collect::<csv::Result<Vec<_>>>().map_err(unreadable)?
+        && !batch.is_empty()
+    {
+        rows.extend(
+            batch
+                .par_iter()
+                .map(row)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .collect::<Result<Vec<_>>>()?,
+        );
+    }
+    Ok(rows)
+}

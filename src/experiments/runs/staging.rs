@@ -1,0 +1,150 @@
+//! Replaces the files of a result folder together, without destroying earlier results.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::manifest::FORMAT;
+use crate::base::error::{Error, Result};
+
+use crate::base::{output, versioned};
+
+/// New files in the making. While it lives, no other process writes the folder's tables and figures.
+pub(super) struct Staging {
+    folder: PathBuf,
+    pub(super) path: PathBuf,
+    _lock: File,
+}
+
+/// The part of a folder's index that lists its files.
+#[derive(Deserialize)]
+struct Listing {
+    files: Vec<String>,
+}
+
+impl Staging {
+    pub(super) fn begin(folder: &Path) -> Result<Self> {
+        let (path, lock_path) =
+            (folder.join("store").join("staging"), folder.join("store").join("lock"));
+        let lock = fs::create_dir_all(folder.join("store"))
+            .and_then(|()| File::create(&lock_path))
+            .map_err(Error::writing(&lock_path))?;
+        // Some cluster file systems have no locks. Each file is still replaced whole.
+        if let Some(cause) =
+            lock.lock().err().filter(|cause| cause.kind() != io::ErrorKind::Unsupported)
+        {
+            return Err(Error::writing(&lock_path)(cause));
+        }
+        if path.exists() {
+            fs::remove_dir_all(&path).map_err(Error::writing(&path))?;
+        }
+        Ok(Self { folder: folder.to_owned(), path, _lock: lock })
+    }
+
+    /// Puts the new files in place, with the `index` that is made from their list. If a new one of
+    /// the `tables` lacks any row of the old one, the old files are moved aside, and their folder is returned.
+    pub(super) fn commit<T: Serialize>(
+        self,
+        tables: &[&str],
+        index: &str,
+        indexed: impl FnOnce(Vec<String>) -> T,
+    ) -> Result<Option<PathBuf>> {
+        let new_files = files_under(&self.path).map_err(Error::writing(&self.path))?;
+        let mut old_files = versioned::read(&self.folder.join(index), FORMAT)
+            .map_or_else(|_| new_files.clone(), |old: Listing| old.files);
+        // `replay` adds schedules that the index does not list.
+        let schedules = files_under(&self.folder.join("schedules"))
+            .into_iter()
+            .flatten()
+            .filter(|_| index == super::manifest::FILE);
+        old_files.extend(schedules.map(|file| format!("schedules/{file}")));
+        old_files.sort();
+        old_files.dedup();
+        let versions = |table: &&str| {
+            [&self.folder, &self.path]
+                .map(|folder| fs::read(folder.join(table)).unwrap_or_default())
+        };
+        let versions: Vec<[Vec<u8>; 2]> = tables.iter().map(versions).collect();
+        let is_superseded = versions.iter().any(|[old, new]| lacks_rows(new, old));
+        let is_same = versions.iter().all(|[old, new]| old == new);
+        // One that is not drawn again must not pass for one with the new settings.
+        let redraws = self.path.join("figures").exists();
+        let aside = (1..)
+            .map(|number| self.folder.join("previous").join(number.to_string()))
+            .find(|path| !path.exists())
+            .filter(|_| is_superseded);
+        let replaced: HashSet<&str> = new_files.iter().map(String::as_str).chain([index]).collect();
+        let old_files = old_files
+            .iter()
+            .map(String::as_str)
+            .chain([index])
+            .filter(|file| is_inside(file) && self.folder.join(file).is_file());
+        let (kept, outdated): (Vec<&str>, Vec<&str>) = old_files.partition(|file| {
+            is_same && !replaced.contains(file) && !(redraws && file.starts_with("figures/"))
+        });
+        let mut listed: Vec<String> =
+            new_files.iter().cloned().chain(kept.into_iter().map(str::to_owned)).collect();
+        listed.sort();
+        // Nothing is touched until the last write that needs disk space has succeeded.
+        output::write_json(&self.path.join(index), &indexed(listed))?;
+        for file in outdated {
+            match &aside {
+                Some(aside) => move_file(&self.folder.join(file), &aside.join(file))?,
+                None if replaced.contains(file) => {}
+                None if file.starts_with("schedules/") => {}
+                // A figure of fewer runs must not pass for one of all.
+                None => fs::remove_file(self.folder.join(file))
+                    .map_err(Error::writing(&self.folder.join(file)))?,
+            }
+        }
+        new_files
+            .iter()
+            .map(String::as_str)
+            .chain([index])
+            .try_for_each(|file| move_file(&self.path.join(file), &self.folder.join(file)))?;
+        Ok(aside)
+    }
+}
+
+impl Drop for Staging {
+    fn drop(&mut self) {
+        // Whatever is left is cleared when the next one begins.
+        let _ = fs::remove_dir_all(&self.path);
+    }
+}
+
+fn lacks_rows(new: &[u8], old: &[u8]) -> bool {
+    let new_rows: HashSet<&[u8]> = new.split(|&byte| byte == b'\n').collect();
+    old.split(|&byte| byte == b'\n').any(|row| !row.is_empty() && !new_rows.contains(row))
+}
+
+/// An index may come from anyone, so its list must not reach outside its folder.
+fn is_inside(file: &str) -> bool {
+    Path::new(file).components().all(|part| matches!(part, Component::Normal(_)))
+}
+
+fn move_file(from: &Path, to: &Path) -> Result<()> {
+    to.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| fs::rename(from, to))
+        .map_err(Error::writing(to))
+}
+
+/// Paths relative to `folder`, with forward slashes.
+fn files_under(folder: &Path) -> io::Result<Vec<String>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        match entry.file_type()?.is_dir() {
+            true => files.extend(
+                files_under(&entry.path())?.into_iter().map(|file| format!("{name}/{file}")),
+            ),
+            false => files.push(name),
+        }
+    }
+    Ok(files)
+}

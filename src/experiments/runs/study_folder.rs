@@ -1,0 +1,90 @@
+//! The result folder of `predict` or `select`. Its index is named after the command.
+
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::manifest::{FORMAT, Program, ScenarioSource};
+use super::publish::link;
+use super::staging::Staging;
+use crate::base::error::Result;
+use crate::base::versioned;
+use crate::experiments::scenario::{InputFile, Scenario};
+
+/// Its files in the making. `T` is what its figures and report are made from.
+pub(crate) struct StudyFolder<T> {
+    staging: Staging,
+    command: &'static str,
+    pub(crate) index: StudyIndex<T>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(crate) struct StudyIndex<T> {
+    format: u32,
+    pub(crate) name: String,
+    program: Program,
+    pub(crate) scenario: ScenarioSource,
+    pub(crate) inputs: Vec<InputFile>,
+    pub(crate) warnings: Vec<String>,
+    files: Vec<String>,
+    pub(crate) findings: T,
+}
+
+/// The files that show whether new results differ from the old. None holds a time by the clock.
+fn witnesses(command: &str) -> &'static [&'static str] {
+    if command == "predict" {
+        &["accuracy.csv", "windows.csv", "lookahead.csv", "survival.csv", "calibration.csv"]
+    } else {
+        &["selector.json", "training.csv", "confusion.csv"]
+    }
+}
+
+impl<T: Serialize + DeserializeOwned> StudyFolder<T> {
+    pub(crate) fn begin(
+        folder: &Path,
+        command: &'static str,
+        scenario: &Scenario,
+        findings: T,
+    ) -> Result<Self> {
+        let index = StudyIndex {
+            format: FORMAT,
+            name: scenario.name.clone(),
+            program: Program::current()?,
+            scenario: ScenarioSource::of(scenario, folder),
+            inputs: scenario.inputs(),
+            warnings: scenario.warnings.clone(),
+            files: Vec::new(),
+            findings,
+        };
+        Ok(Self { staging: Staging::begin(folder)?, command, index })
+    }
+
+    /// Begins anew from what the command stored in the folder, if anything.
+    pub(crate) fn again(folder: &Path, command: &'static str) -> Result<Option<Self>> {
+        let path = folder.join(format!("{command}.json"));
+        if !path.exists() {
+            return Ok(None);
+        }
+        let staging = Staging::begin(folder)?;
+        for file in witnesses(command).iter().filter(|file| folder.join(file).exists()) {
+            link(&folder.join(file), &staging.path.join(file))?;
+        }
+        Ok(Some(Self { staging, command, index: versioned::read(&path, FORMAT)? }))
+    }
+
+    pub(crate) fn staging(&self) -> &Path {
+        &self.staging.path
+    }
+
+    pub(crate) fn command(&self) -> &'static str {
+        self.command
+    }
+
+    /// Returns where earlier results were moved, if they differ.
+    pub(crate) fn commit(self) -> Result<Option<PathBuf>> {
+        self.staging.commit(witnesses(self.command), &format!("{}.json", self.command), |files| {
+            StudyIndex { files, ..self.index }
+        })
+    }
+}

@@ -1,0 +1,64 @@
+//! `timelines/RUN.csv`: what every machine did during one run.
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::execute::Finished;
+use crate::base::error::Result;
+use crate::base::output;
+use crate::base::units::Time;
+
+/// More pauses than this could not be told apart in a figure.
+const MOST_CHECKPOINTS: usize = 100_000;
+
+#[derive(Deserialize)]
+pub(crate) struct Span {
+    pub(crate) lane: u32,
+    pub(crate) machine: String,
+    /// `up`, `down`, `checkpoint`, `copy` (one that completed), or an attempt's outcome.
+    pub(crate) kind: String,
+    pub(crate) start_s: f64,
+    pub(crate) end_s: f64,
+}
+
+pub(super) fn write(finished: &Finished, path: &Path) -> Result<()> {
+    let (availability, stints) = (&finished.world.availability, &finished.outcome.schedule);
+    let end = finished.outcome.end.max(Time::TICK);
+    let states = (0..availability.machines()).flat_map(|machine| {
+        let ups = availability.intervals(machine, Time::ZERO).take_while(|up| up.start < end);
+        let changes = ups.flat_map(|up| [up.start.max(Time::ZERO), up.end.min(end)]);
+        let edges: Vec<Time> = [Time::ZERO].into_iter().chain(changes).chain([end]).collect();
+        let spans = (1..edges.len())
+            .map(move |edge| (machine, ["up", "down"][edge % 2], edges[edge - 1], edges[edge]));
+        spans.filter(|span| span.2 < span.3)
+    });
+    let attempts = stints.iter().map(|stint| {
+        let kind = Some(stint.fate.name())
+            .filter(|&name| !stint.is_copy || name != "completed")
+            .unwrap_or("copy");
+        (stint.machine.index(), kind, stint.start, stint.end)
+    });
+    let pauses = || {
+        stints.iter().flat_map(|stint| {
+            stint
+                .checkpoints()
+                .map(|(start, end)| (stint.machine.index(), "checkpoint", start, end))
+        })
+    };
+    let shown = if pauses().nth(MOST_CHECKPOINTS).is_some() { 0 } else { MOST_CHECKPOINTS };
+    let row = |(lane, kind, start, end): (usize, &str, Time, Time)| {
+        [
+            lane.to_string(),
+            finished.machine_name(lane),
+            kind.to_owned(),
+            start.to_string(),
+            end.to_string(),
+        ]
+    };
+    output::write_csv(
+        path,
+        ["lane", "machine", "kind", "start_s", "end_s"],
+        states.chain(attempts).chain(pauses().take(shown)).map(row),
+    )
+}

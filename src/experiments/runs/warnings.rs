@@ -1,0 +1,92 @@
+//! What a reader should know of the runs before trusting their means.
+
+use std::collections::BTreeMap;
+
+use super::compare::{ALPHA, replications_needed};
+use super::publish::RUNS;
+use super::record::Status;
+use super::results::{Results, Series};
+use crate::inputs::trace::AtEnd;
+
+impl Results {
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let mut warnings = self.warnings_on_endings();
+        let is_repeated = |series: &Series| {
+            series.runs.len() > 1
+                && series.runs.windows(2).all(|pair| {
+                    pair[0]
+                        .numbers
+                        .iter()
+                        .map(|x| x.to_bits())
+                        .eq(pair[1].numbers.iter().map(|x| x.to_bits()))
+                })
+        };
+        let repeated = self.series.iter().filter(|series| is_repeated(series)).count();
+        if repeated > 0 {
+            warnings.push(format!(
+                "the replications are identical for {repeated} of {} combinations: nothing in \
+                 them is drawn at random, so their intervals and tests mean nothing",
+                self.series.len()
+            ));
+        }
+        let mut shortfalls = self
+            .manifest
+            .points
+            .iter()
+            .filter(|point| point.cells.len() > 1)
+            .map(|point| (point.replications, replications_needed(point.cells.len() - 1)));
+        if let Some((given, needed)) = shortfalls.find(|(given, needed)| given < needed) {
+            warnings.push(format!(
+                "too few replications for any test to be significant at {ALPHA}: there are \
+                 {given}, and these comparisons need {needed}"
+            ));
+        }
+        warnings
+    }
+
+    fn warnings_on_endings(&self) -> Vec<String> {
+        const SHOWN: usize = 5;
+        let runs = || self.series.iter().flat_map(|series| &series.runs);
+        let total = runs().count();
+        let mut notes: BTreeMap<(bool, &str), usize> = BTreeMap::new();
+        runs().filter(|run| run.status != Status::Complete).for_each(|run| {
+            *notes.entry((run.status != Status::Error, &run.note)).or_default() += 1
+        });
+        let mut warnings: Vec<String> = notes
+            .iter()
+            .take(SHOWN)
+            .map(|((_, note), count)| format!("{count} of {total} runs did not complete: {note}"))
+            .collect();
+        if notes.len() > SHOWN {
+            warnings.push(format!(
+                "{} more runs did not complete; see the `note` column of {RUNS}",
+                notes.values().skip(SHOWN).sum::<usize>()
+            ));
+        }
+        if runs().any(|run| run.number("abandoned").is_some_and(|count| count > 0.0)) {
+            warnings.push(
+                "means of failures and lost work leave out the runs that abandoned a task, and so are \
+                 too low; summary.csv has `abandoned_mean` over all runs"
+                    .to_owned(),
+            );
+        }
+        for (at_end, what) in [
+            (AtEnd::Wrap, "crossed the seam where the trace wraps round"),
+            (AtEnd::Hold, "went past the end of the trace, where machines hold their last states"),
+        ] {
+            let concerned = self
+                .series
+                .iter()
+                .filter(|series| self.manifest.points[series.point].at_end == at_end);
+            match concerned
+                .flat_map(|series| &series.runs)
+                .filter(|run| run.number("past_trace_end") == Some(1.0))
+                .count()
+            {
+                0 => {}
+                count => warnings.push(format!("{count} of {total} runs {what}")),
+            }
+        }
+        warnings
+    }
+}

@@ -1,0 +1,259 @@
+//! A scenario's text, and errors that point into it.
+
+use std::fmt::Display;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use serde::de::DeserializeOwned;
+use serde_path_to_error::Segment;
+use toml::de::{DeTable, DeValue};
+use toml::{Table, Value};
+
+use crate::base::error::{Error, Result, folded, printable, unknown_name};
+use crate::base::limits;
+use crate::inputs::text::Lines;
+
+/// The keys whose text values are names, and so may be written in any case.
+const NAMING_KEYS: &[&str] = &[
+    "consistency",
+    "train_on",
+    "ties",
+    "model",
+    "at_end",
+    "arrivals",
+    "on_failure",
+    "fitness",
+    "when",
+    "kind",
+    "measure",
+    "group",
+    "width",
+    "formats",
+    "format",
+    "time_unit",
+    "date_order",
+    "initially",
+    "rows",
+    "parallel_jobs",
+    "estimates",
+];
+/// The tables whose keys are the user's own, and so keep their spelling.
+const OWN_KEYS: &[&str] = &["sweep", "parameters", "labels", "filter"];
+
+/// What is wrong with a setting.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    /// Keys and list positions, from the top of the scenario.
+    pub(super) path: Vec<String>,
+    pub(crate) cause: String,
+    /// Whether the key is at fault rather than its value.
+    pub(super) blames_key: bool,
+}
+
+impl Fault {
+    pub(crate) fn at(path: &str, cause: impl Display) -> Self {
+        Self {
+            path: path.split('.').filter(|key| !key.is_empty()).map(str::to_owned).collect(),
+            cause: cause.to_string(),
+            blames_key: false,
+        }
+    }
+
+    /// The same fault, seen from further out.
+    pub(crate) fn within(mut self, outer: &str) -> Self {
+        self.path.splice(..0, outer.split('.').map(str::to_owned));
+        self
+    }
+}
+
+/// Reads settings into their type.
+pub(super) fn typed<T: DeserializeOwned>(table: Table) -> Result<T, Fault> {
+    serde_path_to_error::deserialize(Value::Table(table)).map_err(
+        |error: serde_path_to_error::Error<toml::de::Error>| {
+            let key = |segment: &Segment| match segment {
+                Segment::Seq { index } => Some(index.to_string()),
+                Segment::Map { key } | Segment::Enum { variant: key } => Some(key.clone()),
+                Segment::Unknown => None,
+            };
+            let message = error.inner().message();
+            Fault {
+                path: error.path().iter().filter_map(key).collect(),
+                cause: plain_words(message),
+                blames_key: message.starts_with("unknown field"),
+            }
+        },
+    )
+}
+
+/// Rewords serde's messages, which speak of Rust's types.
+fn plain_words(message: &str) -> String {
+    for (opening, kind) in [("unknown field `", "key"), ("unknown variant `", "name")] {
+        if let Some((name, rest)) = message.strip_prefix(opening).and_then(|rest| {
+            rest.rsplit_once("`, expected").or(rest.rsplit_once("`, there are no"))
+        }) {
+            return unknown_name(
+                kind,
+                name,
+                &rest.split('`').skip(1).step_by(2).collect::<Vec<_>>(),
+            );
+        }
+    }
+    let Some((found, wanted)) = message.rsplit_once(", expected ") else {
+        return message.replace("missing field", "missing key");
+    };
+    let wanted = match wanted {
+        "usize" | "u64" | "u32" => "a whole number, 0 or more",
+        "f64" => "a number",
+        "a sequence" => "a list in [brackets]",
+        "a string" | "path string" => "text in quotes",
+        "newtype variant" | "struct variant" => {
+            return "this name needs a value, as in { name = ... }".to_owned();
+        }
+        other if other.starts_with("struct ") || other == "a map" => "a table",
+        other => other,
+    };
+    let found = found.trim_start_matches("invalid type: ").trim_start_matches("invalid value: ");
+    format!(
+        "expected {wanted}, but found {}",
+        match found {
+            "map" => "a table",
+            "sequence" => "a list",
+            other => other,
+        }
+    )
+}
+
+/// The form in which keys are compared.
+pub(super) fn plain_key(key: &str) -> String {
+    folded(key).replace('-', "_")
+}
+
+#[derive(Clone)]
+pub(crate) struct Document {
+    pub(crate) path: PathBuf,
+    pub(crate) text: String,
+}
+
+impl Document {
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        Ok(Self {
+            path: path.to_owned(),
+            text: Lines::open(path)?.into_text(limits::SCENARIO_BYTES)?,
+        })
+    }
+
+    pub(crate) fn embedded() -> Self {
+        Self {
+            path: "(embedded scenario)".into(),
+            text: include_str!("../../../scenarios/microsoft.toml").to_owned(),
+        }
+    }
+
+    /// The settings, with keys and names in their plain form.
+    pub(super) fn table(&self) -> Result<Table> {
+        let table = self
+            .text
+            .parse::<Table>()
+            .map_err(|error| self.underlined(error.span(), error.message()))?;
+        plain_table(table, "").map_err(|fault| self.error(&fault))
+    }
+
+    pub(crate) fn error(&self, fault: &Fault) -> Error {
+        let keys: Vec<&str> = fault
+            .path
+            .iter()
+            .map(String::as_str)
+            .filter(|key| key.parse::<usize>().is_err())
+            .collect();
+        let named = &keys[..keys.len().saturating_sub(fault.blames_key.into())];
+        let message = if named.is_empty() {
+            fault.cause.clone()
+        } else {
+            format!("{}: {}", named.join("."), fault.cause)
+        };
+        self.underlined(self.locate(fault), &message)
+    }
+
+    /// The faulty setting or, if it is not written out, the nearest table around it.
+    fn locate(&self, fault: &Fault) -> Option<Range<usize>> {
+        let root = DeValue::Table(DeTable::parse(&self.text).ok()?.into_inner());
+        let (mut value, mut span) = (&root, None);
+        for (depth, step) in fault.path.iter().enumerate() {
+            let found = match value {
+                DeValue::Table(table) => table
+                    .iter()
+                    .rev()
+                    .find(|(key, _)| plain_key(key.get_ref()) == plain_key(step))
+                    .map(|(key, value)| (key.span(), value)),
+                DeValue::Array(items) => step
+                    .parse()
+                    .ok()
+                    .and_then(|index: usize| items.get(index))
+                    .map(|item| (item.span(), item)),
+                _ => None,
+            };
+            let Some((key_span, inner)) = found else { break };
+            span = Some(if fault.blames_key && depth + 1 == fault.path.len() {
+                key_span
+            } else {
+                inner.span()
+            });
+            value = inner.get_ref();
+        }
+        span
+    }
+
+    fn underlined(&self, span: Option<Range<usize>>, message: &str) -> Error {
+        let message = printable(message.trim_end());
+        let Some(span) = span.filter(|span| self.text.get(span.clone()).is_some()) else {
+            return Error::in_file(&self.path, message);
+        };
+        let line = self.text[..span.start].matches('\n').count() + 1;
+        let snippet = Snippet::source(&self.text).annotation(AnnotationKind::Primary.span(span));
+        let picture = Renderer::plain()
+            .render(&[annotate_snippets::Group::with_level(Level::ERROR).element(snippet)]);
+        Error::at_line(&self.path, line as u64, format!("{message}\n{picture}"))
+    }
+}
+
+fn plain_table(table: Table, outer: &str) -> Result<Table, Fault> {
+    let mut plain = Table::new();
+    for (key, value) in table {
+        let key = plain_key(&key);
+        let value = if OWN_KEYS.contains(&key.as_str()) {
+            value
+        } else {
+            plain_value(value, &key, outer).map_err(|fault| fault.within(&key))?
+        };
+        if plain.insert(key.clone(), value).is_some() {
+            return Err(Fault {
+                path: vec![key],
+                cause: "this key is given twice, in two spellings".to_owned(),
+                blames_key: true,
+            });
+        }
+    }
+    Ok(plain)
+}
+
+/// `value` as it stands under `key` in the table named `outer`.
+pub(super) fn plain_value(value: Value, key: &str, outer: &str) -> Result<Value, Fault> {
+    Ok(match value {
+        Value::Table(table) => Value::Table(plain_table(table, key)?),
+        Value::Array(items) => {
+            let item = |(index, item): (usize, Value)| {
+                plain_value(item, key, outer).map_err(|fault| fault.within(&index.to_string()))
+            };
+            Value::Array(items.into_iter().enumerate().map(item).collect::<Result<_, _>>()?)
+        }
+        // The selector's `model` is a path.
+        Value::String(name)
+            if (NAMING_KEYS.contains(&key) || outer == "states")
+                && (key, outer) != ("model", "selector") =>
+        {
+            Value::String(folded(&name))
+        }
+        other => other,
+    })
+}

@@ -1,0 +1,323 @@
+//! From `[trace]` and `[machines]` to each replication's machines.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rand::RngExt;
+
+use super::document::Fault;
+use super::files::Files;
+use super::inputs::{MachineSettings, TraceSettings};
+use super::origin::Origin;
+use super::settings::Settings;
+use super::{at_most, at_most_one};
+use crate::base::checked::Positive;
+use crate::base::distribution::Distribution;
+use crate::base::limits;
+use crate::base::rng::{self, Seed};
+use crate::base::units::Time;
+use crate::inputs::platform::{Platform, Speeds};
+use crate::inputs::text::NameIndex;
+use crate::inputs::trace::{AtEnd, Availability, Format, MODEL_LIMIT, Source};
+use crate::inputs::workload::EtcFile;
+use crate::simulation::selection::Churn;
+
+const DEFAULT_COUNT: usize = 16;
+
+pub(crate) struct Grid {
+    origin: Origin,
+    trace: TraceSettings,
+    /// Where a recorded trace is from.
+    file: Option<PathBuf>,
+    at_end: AtEnd,
+    platform: Option<Arc<Platform>>,
+    /// Where a file lists the machines and another has their trace, each one's row in the trace.
+    rows: Option<Vec<Option<u32>>>,
+    population: usize,
+    speeds: Speeds,
+}
+
+/// The machines of one replication.
+pub(crate) struct Machines {
+    /// Their numbers among all the machines.
+    pub(crate) numbers: Vec<u32>,
+    pub(crate) availability: Availability,
+    pub(crate) speeds: Vec<f64>,
+}
+
+impl Grid {
+    pub(super) fn new(
+        settings: &Settings,
+        matrix: Option<&EtcFile>,
+        files: &mut Files,
+    ) -> Result<Self, Fault> {
+        let (machines, trace) = (&settings.machines, settings.trace.clone().unwrap_or_default());
+        at_most_one("machines", &machines.speed_keys())?;
+        let mut load = |key, file: &Option<_>| {
+            file.as_deref().map(|file| files.platform(key, file, machines)).transpose()
+        };
+        let (listed, to_draw_from) = (
+            load("machines.file", &machines.file)?,
+            load("machines.speeds_from", &machines.speeds_from)?,
+        );
+        let mut origin = files.origin(settings, listed.as_deref())?;
+        if let Some(key) = machines.file_key().filter(|_| {
+            listed.is_none() && to_draw_from.is_none() && origin.format() != Some(Format::Simgrid)
+        }) {
+            return Err(Fault::at(&format!("machines.{key}"), "this is for a `file`"));
+        }
+        let speeds = match (&listed, to_draw_from, machines.heterogeneity, &machines.speed, &origin)
+        {
+            (Some(platform), ..) => Speeds::Listed(platform.speeds[..].into()),
+            (_, Some(platform), ..) => Speeds::Among(platform.speeds[..].into()),
+            (_, _, Some(factor), ..) => Speeds::Heterogeneity(factor.0),
+            (.., None, Origin::File(trace)) if !trace.facts.speeds.is_empty() => {
+                Speeds::Listed(trace.facts.speeds[..].into())
+            }
+            (.., speed, _) => {
+                Speeds::Drawn(speed.clone().unwrap_or(Distribution::Fixed(Positive(1.0))))
+            }
+        };
+        let platform = listed.or_else(|| named_by(matrix?, &origin, trace.sample.is_some()));
+        let rows = platform.as_deref().and_then(|platform| origin.rows_by_name(platform, files));
+        let population = population(
+            &origin,
+            &trace,
+            machines,
+            platform.as_deref(),
+            matrix.map(|file| file.matrix.machines()),
+        )?;
+        let holds = matches!(&origin, Origin::File(trace) if trace.facts.holds);
+        let at_end = trace.at_end.unwrap_or(if holds { AtEnd::Hold } else { AtEnd::Stop });
+        let file = trace.file.clone().or(machines.file.clone());
+        let grid = Self { origin, trace, file, at_end, platform, rows, population, speeds };
+        grid.check_counts(machines)?;
+        if settings.workload.is_some() {
+            grid.check_start()?;
+        }
+        if let (Origin::Model(model), Some(length)) = (&grid.origin, grid.trace.length) {
+            model
+                .check_size(grid.count(), length.0)
+                .map_err(|cause| Fault::at("trace.length", cause))?;
+        }
+        Ok(grid)
+    }
+
+    fn check_counts(&self, machines: &MachineSettings) -> Result<(), Fault> {
+        if self.count() > self.population {
+            return Err(Fault::at(
+                "trace.sample",
+                format!("there are only {} machines to draw from", self.population),
+            ));
+        }
+        match machines.count {
+            Some(count) if count.0 != self.population && count.0 != self.count() => Err(Fault::at(
+                "machines.count",
+                format!(
+                    "the trace or the machines file gives {} machines; to use fewer, set \
+                     trace.sample",
+                    self.population
+                ),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn check_start(&self) -> Result<(), Fault> {
+        let Some(end) = self.end() else { return Ok(()) };
+        let repeats = match &self.origin {
+            Origin::File(trace) => {
+                self.at_end == AtEnd::Wrap || (self.at_end == AtEnd::Hold && trace.facts.holds)
+            }
+            _ => self.at_end == AtEnd::Wrap && self.trace.length.is_some(),
+        };
+        let (start, spread) = (self.trace.start(), self.trace.start_spread);
+        match (start >= end, start + spread > end) {
+            _ if repeats => Ok(()),
+            (true, _) => Err(Fault::at(
+                "trace.start",
+                format!(
+                    "the workload would start at {}, but the trace is only {} long",
+                    start.readable(),
+                    end.readable()
+                ),
+            )),
+            (_, true) => Err(Fault::at(
+                "trace.start_spread",
+                format!(
+                    "a replication could start at {}, but the trace is only {} long",
+                    (start + spread).readable(),
+                    end.readable()
+                ),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn end(&self) -> Option<Time> {
+        match &self.origin {
+            Origin::AlwaysUp => None,
+            Origin::File(trace) => Some(trace.end),
+            Origin::Model(_) => Some(self.trace.length.map_or(MODEL_LIMIT, |length| length.0)),
+        }
+    }
+
+    /// The number of machines in a replication.
+    pub(crate) fn count(&self) -> usize {
+        self.trace.sample.map_or(self.population, |sample| sample.0)
+    }
+
+    pub(crate) fn draw(&self, seed: Seed) -> Result<Machines, Fault> {
+        let numbers = match self.trace.sample {
+            Some(sample) => rng::sample(self.population, sample.0, &mut seed.of("sample").stream()),
+            None => (0..self.population as u32).collect(),
+        };
+        let mut rows: Vec<Option<u32>> = numbers
+            .iter()
+            .map(|&number| self.rows.as_ref().map_or(Some(number), |rows| rows[number as usize]))
+            .collect();
+        let source = match (&self.origin, self.trace.length) {
+            (Origin::AlwaysUp, _) => Source::AlwaysUp,
+            (Origin::File(trace), _) => Source::Recorded(trace.clone(), self.at_end),
+            (Origin::Model(model), None) => Source::Endless(*model, seed.of("trace")),
+            (Origin::Model(model), Some(length)) => {
+                rows = (0..numbers.len() as u32).map(Some).collect();
+                Source::Recorded(
+                    Arc::new(model.generate(seed.of("trace"), &numbers, length.0)),
+                    self.at_end,
+                )
+            }
+        };
+        let delay = Time::from_micros(
+            (self.trace.start_spread.as_f64() * seed.of("start").stream().random::<f64>()) as i64,
+        );
+        let speeds = self.speeds.of(seed, &numbers);
+        if let Some(speed) = speeds.iter().find(|speed| !speed.is_normal()) {
+            return Err(Fault::at(
+                "machines.speed",
+                format!("a machine drew the speed {speed:e}, which cannot be simulated"),
+            ));
+        }
+        Ok(Machines {
+            numbers,
+            availability: Availability {
+                source,
+                rows: rows.into(),
+                start: self.trace.start() + delay,
+            },
+            speeds,
+        })
+    }
+
+    /// The trace from its time 0, and its length. A model is five weeks long unless told otherwise.
+    pub(crate) fn whole_trace(&self, seed: Seed) -> Result<(Availability, Time), Fault> {
+        let mut availability = Availability { start: Time::ZERO, ..self.draw(seed)?.availability };
+        let end = match &mut availability.source {
+            Source::AlwaysUp => {
+                return Err(Fault::at("trace", "there is nothing to predict without a [trace]"));
+            }
+            Source::Endless(..) => Time::WEEK.times(5),
+            Source::Recorded(trace, at_end) => {
+                *at_end = AtEnd::Stop;
+                trace.end
+            }
+        };
+        Ok((availability, end))
+    }
+
+    /// A machine's name in the input files, by its number among all the machines.
+    pub(crate) fn name(&self, number: u32) -> String {
+        match (&self.platform, &self.origin) {
+            (Some(platform), _) => platform.names.get(number as usize).into_owned(),
+            (None, Origin::File(trace)) => trace.names.get(number as usize).into_owned(),
+            (None, _) => number.to_string(),
+        }
+    }
+
+    /// The outages that a selector may train on.
+    pub(crate) fn churn(&self) -> Churn {
+        match &self.origin {
+            Origin::AlwaysUp => Churn::None,
+            Origin::File(trace) => Churn::before(trace, self.trace.start()),
+            Origin::Model(model) => Churn::Generated(*model),
+        }
+    }
+
+    pub(crate) fn has_trace(&self) -> bool {
+        !matches!(self.origin, Origin::AlwaysUp)
+    }
+
+    pub(crate) fn is_synthetic(&self) -> bool {
+        match &self.origin {
+            Origin::AlwaysUp => false,
+            Origin::File(trace) => trace.is_synthetic(),
+            Origin::Model(_) => true,
+        }
+    }
+
+    /// Where availability comes from, in words.
+    pub(crate) fn trace_name(&self) -> String {
+        match (&self.origin, self.file.as_ref().and_then(|file| file.file_name())) {
+            (Origin::Model(model), _) => format!("synthetic {} trace", model.name()),
+            (Origin::File(_), Some(file)) => format!(
+                "{}trace {}",
+                if self.is_synthetic() { "synthetic " } else { "" },
+                file.display()
+            ),
+            _ => "always up".to_owned(),
+        }
+    }
+}
+
+fn population(
+    origin: &Origin,
+    trace: &TraceSettings,
+    machines: &MachineSettings,
+    platform: Option<&Platform>,
+    width: Option<usize>,
+) -> Result<usize, Fault> {
+    let stated = trace.machines.or(machines.count).map(|count| count.0);
+    let population = match (platform, origin) {
+        (Some(platform), _)
+            if trace.machines.is_some_and(|count| count.0 != platform.speeds.len()) =>
+        {
+            return Err(Fault::at(
+                "trace.machines",
+                format!("the machines file lists {} machines", platform.speeds.len()),
+            ));
+        }
+        (Some(platform), _) => platform.speeds.len(),
+        (None, Origin::File(trace)) => trace.machines(),
+        (None, Origin::Model(model)) => {
+            stated.or(width.filter(|_| trace.sample.is_none())).unwrap_or(model.machines())
+        }
+        (None, Origin::AlwaysUp) => stated.or(width).unwrap_or(DEFAULT_COUNT),
+    };
+    at_most(
+        if trace.machines.is_some() { "trace.machines" } else { "machines.count" },
+        population,
+        limits::MACHINES,
+        "machines",
+    )?;
+    Ok(population)
+}
+
+/// The machines that a matrix names, unless the trace has others, which then go by position.
+fn named_by(matrix: &EtcFile, origin: &Origin, is_sampled: bool) -> Option<Arc<Platform>> {
+    let names = &matrix.machines;
+    let fits = match origin {
+        Origin::File(trace) => {
+            let known = NameIndex::of(&trace.names);
+            names.iter().all(|name| known.find(&name).is_some())
+        }
+        Origin::AlwaysUp => true,
+        Origin::Model(_) => false,
+    };
+    (fits && !is_sampled && names.len() > 0).then(|| {
+        Arc::new(Platform {
+            names: names.clone(),
+            speeds: vec![1.0; names.len()],
+            ..Platform::default()
+        })
+    })
+}

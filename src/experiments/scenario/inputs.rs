@@ -1,0 +1,267 @@
+//! The keys of `[trace]`, `[machines]` and `[workload]`. Their comments become descriptions in the JSON Schema.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::base::checked::{Count, NonNegative, Period, Positive};
+use crate::base::distribution::Distribution;
+use crate::base::units::Time;
+use crate::inputs::platform::{self, Flops};
+use crate::inputs::text::{
+    Columns, DateOrder, DecimalMark, Dialect, TimeUnit, UNIX_LIKE, first_given,
+};
+use crate::inputs::trace::{self, AtEnd, Cut, Model, Rows, State};
+use crate::inputs::workload::{self, Arrivals, Estimates, EtcModel, ParallelJobs};
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct TraceSettings {
+    /// A recorded trace.
+    pub(crate) file: Option<PathBuf>,
+    /// A synthetic trace, drawn anew for each replication.
+    pub(crate) model: Option<Model>,
+    /// The model's number of machines. By default, that of the real trace.
+    pub(crate) machines: Option<Count>,
+    /// The length of the model, or of the part of the file to use. By default, a model is as long as the run needs, up to 10 years.
+    pub(crate) length: Option<Period>,
+    /// The time in the file that becomes trace time 0.
+    pub(crate) from: Option<Time>,
+    /// Leaves out the file's machines that are never up in the part that is used.
+    pub(crate) only_seen: bool,
+    /// Each replication draws this many of the machines.
+    pub(crate) sample: Option<Count>,
+    /// The trace time at which the workload begins. By default 0 for a file, and two weeks for a model.
+    pub(crate) start: Option<Time>,
+    /// Each replication starts up to this much later.
+    pub(crate) start_spread: Time,
+    /// By default "stop", unless the format says that the last states hold.
+    pub(crate) at_end: Option<AtEnd>,
+    /// The trace time at which the file's record ends. By default its latest time.
+    end: Option<Period>,
+    /// By default told from the file's content and name.
+    format: Option<trace::Format>,
+    /// The file's own headers for machine, start, end, duration, time, state, down_at or up_at.
+    columns: Columns,
+    /// The unit of times that are numbers. By default that in the column's header, else seconds.
+    time_unit: Option<TimeUnit>,
+    /// For dates such as 01/02/2024, where the file does not settle it.
+    date_order: Option<DateOrder>,
+    /// For numbers such as 1,234, where the file does not settle it.
+    decimal: Option<DecimalMark>,
+    /// What the values of a column of states mean.
+    states: BTreeMap<String, State>,
+    /// In a log of events: the state of a machine until its first, if that takes it down.
+    initially: Option<State>,
+    /// In a matrix: what each row is.
+    rows: Option<Rows>,
+    /// The time between the samples of a matrix or of CloudSim's files, where it is 5 minutes by default.
+    probe: Option<Period>,
+    /// In CloudSim's files: the CPU percentage under which a machine is up. By default 50.
+    load_threshold: Option<Positive>,
+}
+
+impl TraceSettings {
+    pub(super) fn reading(&self) -> trace::Reading {
+        trace::Reading {
+            format: self.format,
+            dialect: Dialect {
+                table: "trace",
+                columns: self.columns.clone(),
+                time_unit: self.time_unit,
+                date_order: self.date_order,
+                decimal: self.decimal,
+            },
+            states: self.states.clone(),
+            initially: self.initially,
+            rows: self.rows,
+            probe: self.probe.map(|probe| probe.0),
+            load_threshold: self.load_threshold.map(|threshold| threshold.0),
+            end: self.end.map(|end| end.0),
+            keeps_epoch: self.start.max(self.from).is_some_and(|time| time >= UNIX_LIKE),
+        }
+    }
+
+    pub(super) fn cut(&self) -> Cut {
+        Cut {
+            from: self.from.unwrap_or_default(),
+            length: self.length.map(|length| length.0),
+            only_seen: self.only_seen,
+        }
+    }
+
+    /// The first key that is set and concerns a file.
+    pub(super) fn file_key(&self) -> Option<&'static str> {
+        let own = [
+            ("from", self.from.is_some()),
+            ("only_seen", self.only_seen),
+            ("end", self.end.is_some()),
+            ("format", self.format.is_some()),
+        ];
+        first_given(own.into_iter().chain(self.reading().given()))
+    }
+
+    pub(crate) fn start(&self) -> Time {
+        self.start.unwrap_or(if self.model.is_some() { Time::WEEK.times(2) } else { Time::ZERO })
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct MachineSettings {
+    /// A number or a distribution. By default 1.
+    pub(crate) speed: Option<Distribution<Positive>>,
+    /// Draws speeds uniformly from 1 to 1 plus this, with both ends present.
+    pub(crate) heterogeneity: Option<NonNegative>,
+    /// A table of machine,speed, or a SimGrid platform.
+    pub(crate) file: Option<PathBuf>,
+    /// The number of machines, where no trace or file gives it. By default 16.
+    pub(crate) count: Option<Count>,
+    /// Such a file, from whose speeds each machine draws one.
+    pub(crate) speeds_from: Option<PathBuf>,
+    /// In a SimGrid platform: the flop/s that count as speed 1. By default "1Gf".
+    unit_speed: Option<Flops>,
+    /// By default told from the file's content and name.
+    format: Option<platform::Format>,
+    /// The file's own headers for machine and speed.
+    columns: Columns,
+    /// For numbers such as 1,234, where the file does not settle it.
+    decimal: Option<DecimalMark>,
+}
+
+impl MachineSettings {
+    pub(super) fn reading(&self) -> platform::Reading {
+        platform::Reading {
+            format: self.format,
+            dialect: Dialect {
+                table: "machines",
+                columns: self.columns.clone(),
+                decimal: self.decimal,
+                ..Dialect::default()
+            },
+            unit_speed: self.unit_speed,
+        }
+    }
+
+    /// The keys that give speeds, of which one may be set.
+    pub(super) fn speed_keys(&self) -> [(&'static str, bool); 4] {
+        [
+            ("speed", self.speed.is_some()),
+            ("heterogeneity", self.heterogeneity.is_some()),
+            ("file", self.file.is_some()),
+            ("speeds_from", self.speeds_from.is_some()),
+        ]
+    }
+
+    /// The first key that is set and concerns a file.
+    pub(super) fn file_key(&self) -> Option<&'static str> {
+        first_given(
+            [("format", self.format.is_some()), ("unit_speed", self.unit_speed.is_some())]
+                .into_iter()
+                .chain(self.reading().dialect.given()),
+        )
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct WorkloadSettings {
+    /// The number of tasks to generate.
+    pub(crate) tasks: Option<Count>,
+    /// A job log, or a CSV file of task,arrival,work.
+    pub(crate) file: Option<PathBuf>,
+    /// A matrix with each task's run time on each machine: a file, or a method of generating one.
+    pub(crate) etc: Option<EtcSource>,
+    /// The run time at speed 1: a duration or a distribution.
+    pub(crate) work: Option<Distribution<Time>>,
+    /// Bytes: a number or a distribution. Policies see it, but it takes no time.
+    pub(crate) size: Option<Distribution<NonNegative>>,
+    pub(crate) arrivals: Option<Arrivals>,
+    /// Sigma of a log-normal factor on what policies are told of each task.
+    pub(crate) estimate_error: Option<NonNegative>,
+    /// Takes the file's jobs from this arrival time on, which becomes time 0.
+    from: Option<Time>,
+    /// Takes the jobs that arrive within this time of `from`.
+    length: Option<Period>,
+    /// Takes at most this many jobs, the first to arrive.
+    limit: Option<Count>,
+    /// Makes jobs arrive this many times as fast.
+    load: Option<Positive>,
+    parallel_jobs: Option<ParallelJobs>,
+    estimates: Option<Estimates>,
+    /// By default told from the file's content and name.
+    format: Option<workload::Format>,
+    /// The file's own headers for task, arrival, work, size or estimate.
+    columns: Columns,
+    /// The unit of times that are numbers. By default that in the column's header, else seconds.
+    time_unit: Option<TimeUnit>,
+    /// For dates such as 01/02/2024, where the file does not settle it.
+    date_order: Option<DateOrder>,
+    /// For numbers such as 1,234, where the file does not settle it.
+    decimal: Option<DecimalMark>,
+}
+
+impl WorkloadSettings {
+    pub(super) fn reading(&self) -> workload::Reading {
+        workload::Reading {
+            format: self.format,
+            dialect: Dialect {
+                table: "workload",
+                columns: self.columns.clone(),
+                time_unit: self.time_unit,
+                date_order: self.date_order,
+                decimal: self.decimal,
+            },
+            from: self.from,
+            length: self.length.map(|length| length.0),
+            limit: self.limit.map(|limit| limit.0),
+            load: self.load.map(|load| load.0),
+            parallel_jobs: self.parallel_jobs,
+            estimates: self.estimates,
+        }
+    }
+
+    /// The first key that is set and concerns a file of jobs. A matrix's file has some use for three of them.
+    pub(super) fn file_key(&self) -> Option<&'static str> {
+        let own = [
+            ("from", self.from.is_some()),
+            ("length", self.length.is_some()),
+            ("limit", self.limit.is_some()),
+            ("load", self.load.is_some()),
+            ("parallel_jobs", self.parallel_jobs.is_some()),
+            ("estimates", self.estimates.is_some()),
+            ("format", self.format.is_some()),
+        ];
+        let is_shared = |key: &str| {
+            matches!(self.etc, Some(EtcSource::File(_)))
+                && (["time_unit", "decimal"].contains(&key)
+                    || (key == "format" && self.format == Some(workload::Format::Csv)))
+        };
+        first_given(
+            own.into_iter().chain(self.reading().dialect.given()).filter(|key| !is_shared(key.0)),
+        )
+    }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub(crate) enum EtcSource {
+    File(PathBuf),
+    Generated(EtcModel),
+}
+
+impl<'de> Deserialize<'de> for EtcSource {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match toml::Value::deserialize(deserializer)? {
+            toml::Value::String(file) => Ok(Self::File(file.into())),
+            toml::Value::Table(table) if table.len() == 1 => super::document::typed(table)
+                .map(Self::Generated)
+                .map_err(|fault| serde::de::Error::custom(fault.cause)),
+            _ => Err(serde::de::Error::custom(
+                "expected a file's name, or a table with one key: `range` or `cvb`",
+            )),
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Reads one input file by itself, as a scenario would.
+
+use std::path::Path;
+
+use super::document::typed;
+use super::origin::read_trace;
+use super::settings::Settings;
+use super::{refused, sweep};
+use crate::base::error::{Error, Result};
+use crate::inputs::platform::{self, Platform};
+use crate::inputs::text::{self, Lines};
+use crate::inputs::trace::{self, Trace};
+use crate::inputs::workload::{self, EtcFile, Jobs};
+
+/// The key that would name the file.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Role {
+    Trace,
+    Machines,
+    Workload,
+    Etc,
+}
+
+pub(crate) enum Content {
+    Trace(Trace),
+    /// With the trace of its profiles, if it has any.
+    Machines(Platform, Option<Trace>),
+    /// With the number of tasks that they make.
+    Jobs(Jobs, usize),
+    Etc(EtcFile),
+}
+
+impl Content {
+    /// `overrides` set scenario keys, as `--set` does.
+    pub(crate) fn read(path: &Path, role: Option<Role>, overrides: &[String]) -> Result<Self> {
+        let (mut table, mut settings) = (toml::Table::new(), Settings::default());
+        for text in overrides {
+            sweep::apply_override(text, &mut table, &mut Vec::new())
+                .map_err(|cause| refused(text, &cause))?;
+            settings = typed(table.clone()).map_err(|fault| refused(text, &fault.cause))?;
+        }
+        let role = role.map_or_else(|| role_of(path, &settings), Ok)?;
+        let (trace, workload) =
+            (settings.trace.unwrap_or_default(), settings.workload.unwrap_or_default().reading());
+        Ok(match role {
+            Role::Trace if !platform::is_xml(path) => Self::Trace(read_trace(path, &trace, None)?),
+            Role::Trace | Role::Machines => {
+                let platform = Platform::read(path, &settings.machines.reading())?;
+                let trace = (!platform.profiles.is_empty())
+                    .then(|| read_trace(path, &trace, Some(&platform)))
+                    .transpose()?;
+                Self::Machines(platform, trace)
+            }
+            Role::Workload => {
+                let jobs = Jobs::read(path, &workload)?;
+                let tasks = jobs.task_count(&workload);
+                Self::Jobs(jobs, tasks)
+            }
+            Role::Etc => Self::Etc(EtcFile::read(
+                path,
+                settings.machines.count.map(|count| count.0),
+                &workload.dialect,
+            )?),
+        })
+    }
+}
+
+fn role_of(path: &Path, settings: &Settings) -> Result<Role> {
+    if platform::is_xml(path) {
+        return Ok(Role::Machines);
+    }
+    if settings.trace.is_some() || text::is_bundle(path) || !path.exists() {
+        return Ok(Role::Trace);
+    }
+    let (mut lines, jobs) =
+        (Lines::open(path)?, settings.workload.clone().unwrap_or_default().reading());
+    let is_log = ["swf", "gwf"].contains(&lines.extension().as_str());
+    Ok(match () {
+        () if lines.first_words(&[])?.is_empty() => return Err(lines.empty()),
+        () if is_log
+            || jobs.format.is_some()
+            || jobs.detect(&mut lines)? == Some(workload::Format::Csv) =>
+        {
+            Role::Workload
+        }
+        () if platform::lists_speeds(&mut lines, &settings.machines.reading())?
+            && !trace::has_times(&mut lines)? =>
+        {
+            Role::Machines
+        }
+        () if trace::is_trace(&mut lines, &trace::Reading::default())? => Role::Trace,
+        () if jobs.detect(&mut lines)?.is_some() => Role::Workload,
+        () if workload::is_etc(&mut lines)? => Role::Etc,
+        () => {
+            return Err(Error::at_line(
+                path,
+                1,
+                "neither the content nor the name shows what this file is; say so with --as, and \
+                 name its columns with --set",
+            ));
+        }
+    })
+}

@@ -1,0 +1,220 @@
+//! The built-in policies and their parameters.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::catalog::PolicyKind;
+use super::document::Fault;
+use super::registry::Standing::{Checked, OurOwn, OurReading, Usual, Yours};
+use super::registry::{NoParameters, Shelf, about, parameters};
+use crate::base::checked::{Count, NonNegative, Positive, Share, Small};
+use crate::simulation::policies::{
+    Dmect, Duplex, External, Immediate, LocalSearch, MaxMin, MinMin, MinQl, Policy, Random, Rasa,
+    RoundRobin, Selective, Sufferage, SufferagePass, WorkQueue, Wqr,
+};
+
+parameters!(KpbParameters {
+    /// The percentage of the machines to choose among.
+    percent: Positive = Positive(20.0),
+});
+parameters!(SwitchingParameters {
+    /// Back to mct when the least ready time over the greatest is under this.
+    low: Share = Share(0.6),
+    /// To met when it is over this.
+    high: Share = Share(0.9),
+});
+parameters!(WqrParameters {
+    /// How many of a task may run at once, the original included.
+    copies: Small = Small(2),
+});
+parameters!(SearchParameters {
+    /// The most moves and swaps tried in one decision.
+    steps: Count = Count(10_000_000),
+});
+parameters!(ExternalParameters {
+    /// The program and its arguments. It starts in the scenario's folder, without a shell.
+    command: Vec<String> = Vec::new(),
+    /// Passed on to the program.
+    #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
+    parameters: toml::Table = toml::Table::new(),
+    /// Files that its results depend on, beyond those in the command and their like beside them.
+    files: Vec<PathBuf> = Vec::new(),
+});
+parameters!(DmectParameters {
+    /// A task's patience, as a multiple of its least estimate.
+    alpha: NonNegative = NonNegative(1.0),
+});
+
+fn plain<P: Policy + 'static>(
+    make: impl Fn() -> P + Send + Sync + 'static,
+) -> Result<PolicyKind, Fault> {
+    Ok(PolicyKind::Plain(Arc::new(move || Box::new(make()))))
+}
+
+pub(super) fn shelf() -> Shelf<PolicyKind> {
+    let mut shelf = Shelf::new("policy");
+    let (batch, minql, dmect) = ("Maheswaran et al. 1999", "Frîncu et al. 2009", "Frîncu 2009");
+    shelf.add(
+        about(
+            "work-queue",
+            Usual,
+            "",
+            "The head of the pending list goes to the first idle machine",
+        ),
+        |NoParameters {}| plain(WorkQueue::default),
+    );
+    shelf.add(
+        about("min-min", Checked, batch, "First the task whose least completion time is smallest"),
+        |NoParameters {}| plain(|| MinMin),
+    );
+    shelf.add(
+        about("max-min", Checked, batch, "First the task whose least completion time is largest"),
+        |NoParameters {}| plain(|| MaxMin),
+    );
+    shelf.add(
+        about(
+            "sufferage",
+            Checked,
+            batch,
+            "First the task with the widest gap between its two best machines",
+        ),
+        |NoParameters {}| plain(|| Sufferage),
+    );
+    shelf.add(
+        about(
+            "minql",
+            OurReading,
+            minql,
+            "Oldest first, to the shortest queue; ties to the fastest machine",
+        ),
+        |NoParameters {}| plain(|| MinQl::new(true)),
+    );
+    shelf.add(
+        about("minql-plain", OurReading, minql, "As minql, with ties to the lowest number"),
+        |NoParameters {}| plain(|| MinQl::new(false)),
+    );
+    shelf.add(
+        about("dmect", OurReading, dmect, "Queues oldest first; a task that waits too long moves"),
+        |p: DmectParameters| plain(move || Dmect::new(p.alpha.0)),
+    );
+    shelf.add(
+        about(
+            "dmect2",
+            OurReading,
+            dmect,
+            "As dmect, reconsidering every queued task at each pass",
+        ),
+        |NoParameters {}| plain(|| Dmect::new(0.0)),
+    );
+    add_baselines(&mut shelf);
+    shelf.add(
+        about(
+            "best-selection",
+            OurReading,
+            "Zamfirache and Frîncu 2011",
+            "Rehearses every candidate, and runs the best",
+        ),
+        |NoParameters {}| Ok(PolicyKind::BestSelection),
+    );
+    shelf.add(
+        about("external", Yours, "", "A program that speaks JSON lines; needs --allow-exec"),
+        |ExternalParameters { command, parameters, files }| {
+            if command.first().is_none_or(String::is_empty) {
+                return Err(Fault::at(
+                    "command",
+                    "name the program, as in command = [\"python3\", \"mine.py\"]",
+                ));
+            }
+            Ok(PolicyKind::External(External {
+                command,
+                parameters,
+                files,
+                folder: PathBuf::new(),
+            }))
+        },
+    );
+    shelf
+}
+
+fn add_baselines(shelf: &mut Shelf<PolicyKind>) {
+    let (maheswaran, braun) = ("Maheswaran et al. 1999", "Braun et al. 2001");
+    let immediate = |policy: Immediate| plain(move || policy);
+    for (name, summary, policy) in [
+        ("olb", "In order of arrival, to the machine that is free first", Immediate::Olb),
+        ("met", "In order of arrival, to the least run time", Immediate::Met),
+        ("mct", "In order of arrival, to the least completion time", Immediate::Mct),
+    ] {
+        shelf.add(about(name, Checked, braun, summary), move |NoParameters {}| immediate(policy));
+    }
+    shelf.add(
+        about("kpb", Usual, maheswaran, "mct among the machines with the least run times"),
+        move |p: KpbParameters| match p.percent.0 {
+            percent if percent <= 100.0 => immediate(Immediate::Kpb { percent }),
+            _ => Err(Fault::at("percent", "this must be at most 100")),
+        },
+    );
+    shelf.add(
+        about("switching", Usual, maheswaran, "met while the load is level, else mct"),
+        move |p: SwitchingParameters| match (p.low.0, p.high.0) {
+            (low, high) if low <= high => {
+                immediate(Immediate::Switching { low, high, is_met: false })
+            }
+            _ => Err(Fault::at("low", "this must not be above `high`")),
+        },
+    );
+    shelf.add(
+        about(
+            "sufferage-pass",
+            Usual,
+            maheswaran,
+            "As sufferage, granting a claim on every machine at once",
+        ),
+        |NoParameters {}| plain(|| SufferagePass),
+    );
+    shelf.add(
+        about("duplex", Usual, braun, "The shorter of the min-min and max-min plans"),
+        |NoParameters {}| plain(|| Duplex),
+    );
+    shelf.add(
+        about(
+            "rasa",
+            Usual,
+            "Parsa and Entezari-Maleki 2009",
+            "Steps of min-min and max-min in turn",
+        ),
+        |NoParameters {}| plain(|| Rasa),
+    );
+    shelf.add(
+        about(
+            "selective",
+            Usual,
+            "Etminani and Naghibzadeh 2007",
+            "A step of min-min or max-min, by the spread of completion times",
+        ),
+        |NoParameters {}| plain(|| Selective),
+    );
+    shelf.add(
+        about(
+            "wqr",
+            Usual,
+            "Paranhos et al. 2003",
+            "work-queue; with nothing pending, idle machines copy running tasks",
+        ),
+        |p: WqrParameters| plain(move || Wqr::new(p.copies)),
+    );
+    shelf.add(
+        about("random", Usual, "", "In order of arrival, to any machine that is up"),
+        |NoParameters {}| plain(|| Random),
+    );
+    shelf.add(
+        about("round-robin", Usual, "", "In order of arrival, to each machine in turn"),
+        |NoParameters {}| plain(RoundRobin::default),
+    );
+    shelf.add(
+        about("local-search", OurOwn, "", "Improves the duplex plan by moves and swaps"),
+        |p: SearchParameters| plain(move || LocalSearch { steps: p.steps.0 }),
+    );
+}

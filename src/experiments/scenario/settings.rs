@@ -1,0 +1,166 @@
+//! The keys of a scenario. Their comments become the descriptions in its JSON Schema.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::entry::Entry;
+use super::figures::{FigureSpec, Style};
+use super::inputs::{MachineSettings, TraceSettings, WorkloadSettings};
+use crate::base::checked::{Count, Folds, Lookahead, Period, Share, Small, Window};
+use crate::base::units::Time;
+use crate::simulation::engine::{Recovery, Reschedule};
+
+/// An idlegrid scenario. Paths are relative to its file.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(rename = "Scenario")]
+pub(crate) struct Settings {
+    pub(crate) experiment: ExperimentSettings,
+    /// When machines are up. Without it, all always are.
+    pub(crate) trace: Option<TraceSettings>,
+    pub(crate) machines: MachineSettings,
+    pub(crate) workload: Option<WorkloadSettings>,
+    pub(crate) scheduler: SchedulerSettings,
+    pub(crate) prediction: PredictionSettings,
+    pub(crate) recovery: Recovery,
+    pub(crate) selector: SelectorSettings,
+    /// The look of all figures.
+    #[serde(skip_serializing)]
+    pub(crate) figures: Style,
+    /// Figures to draw besides the usual ones.
+    #[serde(skip_serializing)]
+    pub(crate) figure: Vec<FigureSpec>,
+    /// For each dotted key, the values to run. Every combination is run.
+    #[schemars(with = "std::collections::BTreeMap<String, serde_json::Value>")]
+    pub(crate) sweep: toml::Table,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ExperimentSettings {
+    /// Results go to output/NAME. By default, the stem of the scenario's file.
+    pub(crate) name: Option<String>,
+    pub(crate) seed: u64,
+    pub(crate) replications: Count,
+    /// What the others are compared with: a policy's label, or a table of `policy` and `predictor`. By default the first of each.
+    pub(crate) baseline: Option<Baseline>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected a policy's label, or a table of `policy` and `predictor`"
+)]
+pub(crate) enum Baseline {
+    Policy(String),
+    Pair { policy: Option<String>, predictor: Option<String> },
+}
+
+impl Default for ExperimentSettings {
+    fn default() -> Self {
+        Self { name: None, seed: 1, replications: Count(1), baseline: None }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct SchedulerSettings {
+    pub(crate) policies: Vec<Entry>,
+    /// How often queued tasks are reconsidered: a duration, "always" or "never".
+    #[schemars(with = "Time")]
+    pub(crate) reschedule: Reschedule,
+    /// The time by the clock that one decision of your own policy may take.
+    pub(crate) timeout: Period,
+}
+
+impl Default for SchedulerSettings {
+    fn default() -> Self {
+        let policies =
+            ["min-min", "max-min", "sufferage", "minql", "minql-plain", "dmect", "dmect2"]
+                .map(Entry::named)
+                .into();
+        Self { policies, reschedule: Reschedule::default(), timeout: Period(Time::MINUTE) }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct PredictionSettings {
+    /// Each policy runs with each of these.
+    pub(crate) predictors: Vec<Entry>,
+    /// The time between samples.
+    pub(crate) step: Period,
+    /// How far back predictors look.
+    pub(crate) history: Period,
+    /// For `predict`: the window sizes of its table.
+    pub(crate) windows: Vec<Window>,
+    /// For `predict`: how many samples ahead states are scored.
+    pub(crate) lookahead: Lookahead,
+    /// For `predict`: the times over which survival is scored.
+    pub(crate) horizons: Vec<Period>,
+}
+
+impl Default for PredictionSettings {
+    fn default() -> Self {
+        Self {
+            predictors: vec![Entry::named("none")],
+            step: Period(Time::HOUR),
+            history: Period(Time::WEEK.times(2)),
+            windows: (3..=9).map(Window).collect(),
+            lookahead: Lookahead(24),
+            horizons: [1, 6, 24].map(|hours| Period(Time::HOUR.times(hours))).into(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct SelectorSettings {
+    /// A selector.json from `idlegrid select`. Without it, selectors train on the spot.
+    pub(crate) model: Option<PathBuf>,
+    /// The policies to choose among; a tie goes to the first. By default the model's, else the paper's seven.
+    pub(crate) candidates: Option<Vec<Entry>>,
+    /// The number of generated cases to train on.
+    pub(crate) cases: Small,
+    /// Training compares the candidates as if run times were off their estimates by a factor of
+    /// this sigma, on top of the errors seen so far. At 0 it takes them for true, as the paper does.
+    pub(crate) doubt: Share,
+    /// Classifiers do not learn from most events on which the best candidate leads by less than
+    /// this share of the makespan. At 0 they learn from all, as in the paper.
+    pub(crate) margin: Share,
+    /// What generated cases draw their tasks from, in place of the built-in variety.
+    pub(crate) train_on: TrainOn,
+    /// For `select`: the classifiers to compare. By default all.
+    pub(crate) classifiers: Option<Vec<Entry>>,
+    /// For `select`: the labels of those to store. By default ep-nnge, else the first.
+    pub(crate) keep: Vec<String>,
+    /// For `select`: the folds of cross-validation.
+    pub(crate) folds: Folds,
+}
+
+impl Default for SelectorSettings {
+    fn default() -> Self {
+        Self {
+            model: None,
+            candidates: None,
+            cases: Small(900),
+            doubt: Share(0.1),
+            margin: Share(0.01),
+            train_on: TrainOn::Variety,
+            classifiers: None,
+            keep: Vec::new(),
+            folds: Folds(10),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum TrainOn {
+    Variety,
+    /// For `select`: the scenario's own workload and machines.
+    Workload,
+}

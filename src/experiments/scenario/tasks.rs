@@ -1,0 +1,167 @@
+//! From `[workload]` to each replication's tasks.
+
+use std::sync::Arc;
+
+use super::document::Fault;
+use super::files::Files;
+use super::inputs::{EtcSource, WorkloadSettings};
+use super::settings::Settings;
+use super::{at_most, at_most_one};
+use crate::base::distribution::Distribution;
+use crate::base::error::Error;
+use crate::base::limits;
+use crate::base::rng::Seed;
+use crate::base::units::Time;
+use crate::inputs::text::first_given;
+use crate::inputs::workload::{Etc, EtcFile, EtcModel, Generator, Jobs, Workload};
+
+pub(crate) enum Tasks {
+    Read(Arc<Workload>),
+    Generated(Generator),
+    /// The generator gives the arrivals and sizes.
+    Matrix(Arc<EtcFile>, Generator),
+    DrawnMatrix(EtcModel, Generator),
+}
+
+impl Tasks {
+    pub(super) fn new(
+        settings: &Settings,
+        workload: &WorkloadSettings,
+        files: &mut Files,
+    ) -> Result<Self, Fault> {
+        let generator = |tasks, work| Generator {
+            tasks,
+            work,
+            size: workload.size.clone(),
+            arrivals: workload.arrivals.unwrap_or_default(),
+        };
+        let (has_file, has_work) =
+            (("file", workload.file.is_some()), ("work", workload.work.is_some()));
+        at_most_one("workload", &[has_file, ("etc", workload.etc.is_some())])?;
+        at_most_one(
+            "workload",
+            &[
+                has_file,
+                ("etc", matches!(workload.etc, Some(EtcSource::File(_)))),
+                ("tasks", workload.tasks.is_some()),
+            ],
+        )?;
+        if let Some(file) = &workload.file {
+            at_most_one(
+                "workload",
+                &[
+                    has_file,
+                    has_work,
+                    ("arrivals", workload.arrivals.is_some()),
+                    ("size", workload.size.is_some()),
+                ],
+            )?;
+            let reading = workload.reading();
+            let read = files.load("workload.file", file, &reading, |path| {
+                Jobs::read(path, &reading)?
+                    .into_workload(&reading)
+                    .map_err(|cause| Error::in_file(path, cause))
+            })?;
+            files.report(&read.repairs);
+            return Ok(Self::Read(read));
+        }
+        if let Some(key) = workload.file_key() {
+            return Err(Fault::at(&format!("workload.{key}"), "this is for a `file` of jobs"));
+        }
+        if let Some(source) = &workload.etc {
+            at_most_one("workload", &[("etc", true), has_work])?;
+            let machines = &settings.machines;
+            if let Some(key) = first_given(machines.speed_keys()) {
+                return Err(Fault::at(
+                    &format!("machines.{key}"),
+                    "an ETC matrix gives every run time, so machines have no speeds",
+                ));
+            }
+            let file = match (source, workload.tasks) {
+                (EtcSource::File(file), _) => file,
+                (EtcSource::Generated(model), Some(tasks)) => {
+                    return Ok(Self::DrawnMatrix(
+                        *model,
+                        generator(tasks.0, Distribution::Fixed(Time::ZERO)),
+                    ));
+                }
+                (EtcSource::Generated(_), None) => {
+                    return Err(Fault::at(
+                        "workload.etc",
+                        "a generated matrix needs the number of `tasks`",
+                    ));
+                }
+            };
+            let width = machines.count.map(|count| count.0);
+            let dialect = workload.reading().dialect;
+            let matrix = files.load("workload.etc", file, (width, &dialect), |path| {
+                EtcFile::read(path, width, &dialect)
+            })?;
+            files.report(&matrix.repairs);
+            let tasks = matrix.matrix.tasks();
+            return Ok(Self::Matrix(matrix, generator(tasks, Distribution::Fixed(Time::ZERO))));
+        }
+        let tasks = workload
+            .tasks
+            .ok_or_else(|| {
+                Fault::at("workload", "give `tasks` and `work`, or a `file`, or an `etc` matrix")
+            })?
+            .0;
+        at_most("workload.tasks", tasks, limits::TASKS, "tasks")?;
+        let work = workload
+            .work
+            .clone()
+            .ok_or_else(|| Fault::at("workload", "say how long tasks are, as in work = \"2h\""))?;
+        Ok(Self::Generated(generator(tasks, work)))
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        match self {
+            Self::Read(workload) => workload.tasks.len(),
+            Self::Generated(generator)
+            | Self::Matrix(_, generator)
+            | Self::DrawnMatrix(_, generator) => generator.tasks,
+        }
+    }
+
+    pub(super) fn check_size(&self, machines: usize) -> Result<(), Fault> {
+        let Self::DrawnMatrix(_, generator) = self else { return Ok(()) };
+        at_most("workload.tasks", generator.tasks, limits::TASKS, "tasks")?;
+        at_most(
+            "workload.etc",
+            generator.tasks.saturating_mul(machines),
+            limits::ETC_ENTRIES,
+            "run times",
+        )
+    }
+
+    pub(super) fn matrix(&self) -> Option<&EtcFile> {
+        if let Self::Matrix(file, _) = self { Some(file) } else { None }
+    }
+
+    pub(super) fn draw(
+        &self,
+        machines: usize,
+        seed: Seed,
+    ) -> Result<(Arc<Workload>, Option<Arc<Etc>>), Fault> {
+        let (workload, matrix) = match self {
+            Self::Read(workload) => return Ok((workload.clone(), None)),
+            Self::Generated(generator) => (generator.generate(seed), None),
+            Self::Matrix(file, generator) => (
+                Workload { names: file.tasks.clone(), ..generator.generate(seed) },
+                Some(file.matrix.clone()),
+            ),
+            Self::DrawnMatrix(model, generator) => (
+                generator.generate(seed),
+                Some(Arc::new(model.generate(generator.tasks, machines, seed))),
+            ),
+        };
+        match workload.tasks.iter().find(|task| task.work.max(task.arrival) > Time::LIMIT) {
+            Some(task) => Err(Fault::at(
+                if task.work > Time::LIMIT { "workload.work" } else { "workload.arrivals" },
+                "a task drew a time beyond the limit of 250 years",
+            )),
+            None => Ok((Arc::new(workload), matrix)),
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Machines and their speeds.
+
+mod simgrid;
+mod speeds;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::simgrid::{Flops, is_xml};
+pub(crate) use self::speeds::Speeds;
+use crate::base::error::{Error, Result, quoted};
+use crate::base::limits;
+use crate::inputs::text::{self, Column, Dialect, Header, Lines, NameIndex, Names, Repairs, Table};
+use crate::inputs::trace::Profile;
+
+const COLUMNS: [Column; 2] = [Column::required(text::MACHINE), Column::required(&["speed"])];
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Format {
+    /// A table of machine,speed.
+    #[default]
+    Csv,
+    /// A SimGrid platform.
+    #[serde(alias = "xml")]
+    Simgrid,
+}
+
+/// What a scenario says about reading its machines.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reading {
+    pub(crate) format: Option<Format>,
+    pub(crate) dialect: Dialect,
+    pub(crate) unit_speed: Option<Flops>,
+}
+
+/// Machines as a file lists them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Platform {
+    pub(crate) format: Format,
+    pub(crate) names: Names,
+    pub(crate) speeds: Vec<f64>,
+    /// For each machine; empty if none has one.
+    pub(crate) profiles: Vec<Option<Arc<Profile>>>,
+    /// The files of the profiles, relative to the platform's.
+    pub(crate) companions: Vec<PathBuf>,
+    pub(crate) repairs: Repairs,
+}
+
+pub(crate) fn lists_speeds(lines: &mut Lines, reading: &Reading) -> Result<bool> {
+    Ok(Header::naming(&lines.head()?, &COLUMNS, &reading.dialect)
+        .is_some_and(|header| header.has(1)))
+}
+
+impl Platform {
+    pub(crate) fn read(path: &Path, reading: &Reading) -> Result<Self> {
+        let format =
+            reading.format.unwrap_or(if is_xml(path) { Format::Simgrid } else { Format::Csv });
+        let given = reading
+            .dialect
+            .given()
+            .into_iter()
+            .chain([("unit_speed", reading.unit_speed.is_some())]);
+        text::check_keys(
+            "machines",
+            format,
+            given,
+            if format == Format::Csv { &["columns", "decimal"] } else { &["unit_speed"] },
+        )
+        .map_err(|cause| Error::in_file(path, cause))?;
+        match format {
+            Format::Csv => read_csv(Table::open(Lines::open(path)?, &COLUMNS, &reading.dialect)?),
+            Format::Simgrid => simgrid::read(path, reading.unit_speed),
+        }
+    }
+}
+
+fn read_csv(mut table: Table) -> Result<Platform> {
+    let (mut names, mut speeds) = (NameIndex::default(), Vec::new());
+    while let Some(row) = table.next()? {
+        row.line.within_limit(speeds.len(), limits::MACHINES, "machines")?;
+        if !names.insert(row.text(0)?).1 {
+            return Err(row
+                .line
+                .error(format!("machine {} is listed twice", quoted(row.field(0)))));
+        }
+        match row.number(1)? {
+            speed if speed > 0.0 && speed.is_normal() => speeds.push(speed),
+            _ => return Err(row.fault(1, "must be above 0")),
+        }
+    }
+    if speeds.is_empty() {
+        return Err(table.no_rows());
+    }
+    Ok(Platform {
+        names: names.into_names(),
+        speeds,
+        repairs: table.repairs,
+        ..Platform::default()
+    })
+}

@@ -1,0 +1,334 @@
+//! SimGrid's platform XML: hosts and clusters, with their speeds and state profiles.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io::Cursor;
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::sync::Arc;
+
+use quick_xml::events::{BytesStart, Event};
+use serde::{Deserialize, Serialize};
+
+use super::{Format, Platform};
+use crate::base::error::{Error, Result, quoted};
+use crate::base::limits;
+use crate::base::units::Time;
+use crate::inputs::text::{Lines, NameIndex};
+use crate::inputs::trace::Profile;
+
+const PREFIXES: [(&str, &str); 9] = [
+    ("", ""),
+    ("k", "kilo"),
+    ("M", "mega"),
+    ("G", "giga"),
+    ("T", "tera"),
+    ("P", "peta"),
+    ("E", "exa"),
+    ("Z", "zetta"),
+    ("Y", "yotta"),
+];
+
+/// Flop/s: a number, or text such as "25Mf".
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, schemars::JsonSchema)]
+#[serde(try_from = "toml::Value")]
+#[schemars(with = "serde_json::Value")]
+pub(crate) struct Flops(f64);
+
+impl Flops {
+    fn parse(text: &str) -> Result<Self, String> {
+        let number = text.trim().trim_end_matches(char::is_alphabetic);
+        let unit = &text.trim()[number.len()..];
+        let power = PREFIXES.iter().position(|&(short, long)| {
+            unit.is_empty()
+                || unit.strip_suffix('f') == Some(short)
+                || unit.strip_suffix("flops") == Some(long)
+        });
+        let flops = number
+            .trim()
+            .parse::<f64>()
+            .ok()
+            .zip(power)
+            .map(|(number, power)| number * libm::pow(1000.0, power as f64));
+        flops.filter(|flops| (1e-100..1e100).contains(flops)).map(Self).ok_or_else(|| {
+            format!(
+                "the speed {} is not a number above 0 with a unit such as Mf or Gf",
+                quoted(text)
+            )
+        })
+    }
+}
+
+impl TryFrom<toml::Value> for Flops {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        Self::parse(&value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+    }
+}
+
+pub(crate) fn is_xml(path: &Path) -> bool {
+    let opens_a_tag =
+        |word: &&str| ["<?xml", "<!", "<platform"].iter().any(|opening| word.starts_with(opening));
+    Lines::open(path).is_ok_and(|mut lines| {
+        lines.extension() == "xml"
+            || lines.first_words(&[]).is_ok_and(|words| words.first().is_some_and(opens_a_tag))
+    })
+}
+
+type Attributes = BTreeMap<String, String>;
+
+struct Reader<'a> {
+    path: &'a Path,
+    unit: f64,
+    names: NameIndex,
+    platform: Platform,
+    files: HashMap<(String, Option<Time>), Arc<Profile>>,
+    /// The `trace` elements by id, each with the text inside it; and which hosts they are for.
+    traces: HashMap<String, (Attributes, String)>,
+    connections: Vec<(String, String)>,
+}
+
+pub(super) fn read(path: &Path, unit: Option<Flops>) -> Result<Platform> {
+    let text = Lines::open(path)?.into_text(limits::WHOLE_FILE_BYTES)?;
+    let mut reader = Reader {
+        path,
+        unit: unit.map_or(1e9, |unit| unit.0),
+        names: NameIndex::default(),
+        platform: Platform { format: Format::Simgrid, ..Platform::default() },
+        files: HashMap::new(),
+        traces: HashMap::new(),
+        connections: Vec::new(),
+    };
+    let (mut xml, mut depth, mut open_trace) =
+        (quick_xml::Reader::from_str(&text), 0, None::<String>);
+    loop {
+        let position = xml.buffer_position() as usize;
+        let here = |cause: String| {
+            Error::at_line(
+                path,
+                text.bytes().take(position).filter(|&byte| byte == b'\n').count() as u64 + 1,
+                crate::base::error::printable(&cause),
+            )
+        };
+        let event =
+            xml.read_event().map_err(|cause| here(format!("the XML is damaged: {cause}")))?;
+        match &event {
+            Event::Start(_) if depth == limits::XML_DEPTH => {
+                return Err(here(format!("elements are nested beyond the limit of {depth}")));
+            }
+            Event::Start(tag) | Event::Empty(tag) => {
+                let is_open = matches!(event, Event::Start(_));
+                depth += usize::from(is_open);
+                open_trace = reader.element(tag).map_err(here)?.filter(|_| is_open);
+            }
+            Event::Text(_) | Event::CData(_) => {
+                if let Some((_, body)) =
+                    open_trace.as_ref().and_then(|id| reader.traces.get_mut(id))
+                {
+                    *body += text[position..xml.buffer_position() as usize]
+                        .trim_start_matches("<![CDATA[")
+                        .trim_end_matches("]]>");
+                }
+            }
+            Event::End(_) => (depth, open_trace) = (depth - 1, None),
+            Event::Eof if depth > 0 => {
+                return Err(here("the file ends inside an element".to_owned()));
+            }
+            Event::Eof => return reader.finish().map_err(|cause| Error::in_file(path, cause)),
+            _ => {}
+        }
+    }
+}
+
+fn required<'a>(attributes: &'a Attributes, name: &str) -> Result<&'a str, String> {
+    attributes.get(name).map(String::as_str).ok_or_else(|| format!("the element has no `{name}`"))
+}
+
+/// Ranges such as `1-29,58-60`.
+fn radicals(text: &str) -> Result<Vec<RangeInclusive<u64>>, String> {
+    let range = |part: &str| {
+        let (first, last) = part.split_once('-').unwrap_or((part, part));
+        Some(first.trim().parse().ok()?..=last.trim().parse().ok()?)
+            .filter(|range| !range.is_empty())
+    };
+    text.split(',').map(range).collect::<Option<_>>().ok_or_else(|| {
+        format!("the radical {} is not a list of ranges such as 1-29,58", quoted(text))
+    })
+}
+
+impl Reader<'_> {
+    /// Returns its id if it is a `trace`.
+    fn element(&mut self, tag: &BytesStart) -> Result<Option<String>, String> {
+        let attributes = || {
+            let mut all = tag.attributes();
+            let pair = |attribute: Result<quick_xml::events::attributes::Attribute, _>| {
+                let attribute = attribute.ok()?;
+                Some((
+                    attribute.key.as_ref().to_owned(),
+                    quick_xml::escape::unescape(&attribute.value).ok()?.into_owned(),
+                ))
+            };
+            all.by_ref()
+                .take(100)
+                .map(pair)
+                .collect::<Option<Attributes>>()
+                .ok_or("the XML is damaged: an attribute is malformed or given twice")
+        };
+        match tag.name().as_ref() {
+            "host" | "peer" => {
+                let attributes = attributes()?;
+                self.add_hosts(
+                    &attributes,
+                    1,
+                    [required(&attributes, "id")?.to_owned()].into_iter(),
+                )?;
+            }
+            "cluster" | "cabinet" => {
+                let attributes = attributes()?;
+                let [prefix, suffix] = ["prefix", "suffix"]
+                    .map(|name| attributes.get(name).map_or("", String::as_str));
+                if prefix.len() + suffix.len() > limits::NAME_BYTES {
+                    return Err(format!(
+                        "the hosts' names are over the limit of {} bytes",
+                        limits::NAME_BYTES
+                    ));
+                }
+                let ranges = radicals(required(&attributes, "radical")?)?;
+                let count = ranges.iter().fold(0, |count: u64, range| {
+                    count.saturating_add(range.end() - range.start()).saturating_add(1)
+                });
+                self.add_hosts(
+                    &attributes,
+                    count,
+                    ranges
+                        .into_iter()
+                        .flatten()
+                        .map(|radical| format!("{prefix}{radical}{suffix}")),
+                )?;
+            }
+            "trace" => {
+                let id = required(&attributes()?, "id")?.to_owned();
+                self.traces.insert(id.clone(), (attributes()?, String::new()));
+                return Ok(Some(id));
+            }
+            "trace_connect" => match attributes()? {
+                link if link.get("kind").is_none_or(|kind| kind == "HOST_AVAIL") => {
+                    self.connections.push((
+                        required(&link, "trace")?.to_owned(),
+                        required(&link, "element")?.to_owned(),
+                    ))
+                }
+                _ => self.platform.repairs.add("profiles of speed or of links ignored", 1),
+            },
+            "include" => return Err("`include` is not supported; paste the file in".to_owned()),
+            "link" | "backbone" => self.platform.repairs.add("links ignored", 1),
+            "router" => self.platform.repairs.add("routers ignored", 1),
+            "route" | "zoneRoute" | "ASroute" | "bypassRoute" | "bypassZoneRoute"
+            | "bypassASroute" => self.platform.repairs.add("routes ignored", 1),
+            "disk" | "storage" => self.platform.repairs.add("disks ignored", 1),
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    fn add_hosts(
+        &mut self,
+        attributes: &Attributes,
+        count: u64,
+        names: impl Iterator<Item = String>,
+    ) -> Result<(), String> {
+        if count > (limits::MACHINES - self.names.len()) as u64 {
+            return Err(format!("the file is over the limit of {} machines", limits::MACHINES));
+        }
+        let get = |name: &str| {
+            attributes.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
+        };
+        let speeds = get("power").map_or_else(|| required(attributes, "speed"), Ok)?;
+        let chosen = get("pstate")
+            .map_or(Some(0), |state| state.parse().ok())
+            .and_then(|state| speeds.split(',').nth(state));
+        let speed =
+            Flops::parse(chosen.ok_or("`pstate` is not the position of one of the speeds")?)?.0
+                / self.unit;
+        let profile = match (get("state_file"), get("state")) {
+            (Some(file), _) => Some(self.profile_in(file, None)?),
+            (None, state) => (state == Some("OFF")).then(|| Arc::new(Profile::always_off())),
+        };
+        let repairs = &mut self.platform.repairs;
+        repairs.add(
+            "hosts with several cores given one",
+            count * u64::from(get("core").is_some_and(|cores| cores != "1")),
+        );
+        repairs.add(
+            "hosts with several speeds given their first or chosen one",
+            count * u64::from(speeds.contains(',')),
+        );
+        repairs.add(
+            "profiles of speed or of links ignored",
+            get("speed_file").or(get("availability_file")).is_some().into(),
+        );
+        for name in names {
+            if !self.names.insert(&name).1 {
+                return Err(format!("host {} is listed twice", quoted(&name)));
+            }
+            self.platform.speeds.push(speed);
+            self.platform.profiles.push(profile.clone());
+        }
+        Ok(())
+    }
+
+    fn profile_in(&mut self, file: &str, period: Option<Time>) -> Result<Arc<Profile>, String> {
+        let key = (file.to_owned(), period);
+        if !self.files.contains_key(&key) {
+            let profile = Lines::open(&self.path.with_file_name(file))
+                .and_then(|lines| Profile::read(lines, period))
+                .map_err(|error| error.to_string())?;
+            self.platform.companions.push(file.into());
+            self.files.insert(key.clone(), Arc::new(profile));
+        }
+        Ok(self.files[&key].clone())
+    }
+
+    fn profile_of_trace(&mut self, id: &str) -> Result<Arc<Profile>, String> {
+        let (attributes, body) = self.traces.get(id).cloned().ok_or_else(|| {
+            format!("trace_connect names the trace {}, which is not defined", quoted(id))
+        })?;
+        let seconds = attributes
+            .get("periodicity")
+            .map_or(Ok(0.0), |text| text.trim().parse::<f64>())
+            .map_err(|_| "is not a number");
+        let period = seconds
+            .and_then(|seconds| Time::checked_secs(seconds.max(0.0)))
+            .map_err(|fault| format!("the periodicity of {} {fault}", quoted(id)))?;
+        let period = (period > Time::ZERO).then_some(period);
+        match attributes.get("file").filter(|file| !file.is_empty()) {
+            Some(file) => self.profile_in(file, period),
+            None => Lines::of(Path::new(&format!("trace {}", quoted(id))), Cursor::new(body))
+                .and_then(|lines| Profile::read(lines, period))
+                .map(Arc::new)
+                .map_err(|error| error.to_string()),
+        }
+    }
+
+    fn finish(mut self) -> Result<Platform, String> {
+        let mut connections = std::mem::take(&mut self.connections);
+        connections.sort();
+        for same_trace in connections.chunk_by(|a, b| a.0 == b.0) {
+            let profile = self.profile_of_trace(&same_trace[0].0)?;
+            for (_, host) in same_trace {
+                let machine = self.names.find(host).ok_or_else(|| {
+                    format!("trace_connect names the host {}, which is not defined", quoted(host))
+                })?;
+                self.platform.profiles[machine] = Some(profile.clone());
+            }
+        }
+        if self.platform.profiles.iter().all(Option::is_none) {
+            self.platform.profiles = Vec::new();
+        }
+        if self.names.len() == 0 {
+            Err("the platform has no host".to_owned())
+        } else {
+            Ok(Platform { names: self.names.into_names(), ..self.platform })
+        }
+    }
+}

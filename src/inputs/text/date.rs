@@ -1,0 +1,225 @@
+//! Dates and clock times as logs and spreadsheets write them.
+
+use jiff::civil::DateTime;
+use serde::{Deserialize, Serialize};
+
+use crate::base::units::Time;
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+const WEEKDAYS: [&str; 7] =
+    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+
+/// How to read a date such as 01/02/2024.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum DateOrder {
+    #[serde(alias = "dmy")]
+    DayFirst,
+    #[serde(alias = "mdy")]
+    MonthFirst,
+}
+
+/// A date taken apart, before its order is settled.
+pub(super) struct Written {
+    year: i16,
+    /// The day and the month, as they stand.
+    pair: [i8; 2],
+    /// Where the form itself fixes it.
+    pub(super) order: Option<DateOrder>,
+    /// With two digits for the year, no date can prove an order: the year might come first.
+    pub(super) is_year_short: bool,
+    /// Since midnight.
+    clock: Time,
+    /// Ahead of UTC.
+    pub(super) offset: Option<Time>,
+}
+
+fn digits<T: std::str::FromStr>(text: &str) -> Option<T> {
+    text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok())?
+}
+
+fn abbreviates(names: &[&str], word: &str) -> Option<usize> {
+    names.iter().position(|name| word.len() >= 3 && name.starts_with(word))
+}
+
+/// `h:mm:ss`, with any number of hours and perhaps decimals, after Slurm's `days-` if any.
+pub(super) fn elapsed(text: &str) -> Option<Time> {
+    let (days, rest) = text.split_once('-').unwrap_or(("0", text));
+    (rest.matches(':').count() == 2)
+        .then_some(Time::DAY.times(digits(days)?) + clock(rest)?)
+        .filter(|&time| time <= Time::LIMIT)
+}
+
+fn clock(text: &str) -> Option<Time> {
+    let mut parts = text.splitn(3, ':');
+    let (hours, minutes): (i64, i64) = (digits(parts.next()?)?, digits(parts.next()?)?);
+    let seconds: f64 =
+        parts.next().map_or(Some(0.0), |text| text.replace(',', ".").parse().ok())?;
+    (minutes < 60 && seconds < 61.0).then_some(
+        Time::HOUR.times(hours) + Time::MINUTE.times(minutes) + Time::checked_secs(seconds).ok()?,
+    )
+}
+
+fn offset(zone: &str) -> Option<Time> {
+    let amount = ["z", "utc", "gmt"]
+        .iter()
+        .find_map(|name| zone.strip_prefix(name))
+        .unwrap_or(zone)
+        .replace(':', "");
+    let (sign, amount) = match amount.split_at_checked(1) {
+        Some(("+", amount)) => (1, amount),
+        Some(("-", amount)) => (-1, amount),
+        _ => return amount.is_empty().then_some(Time::ZERO),
+    };
+    let (hours, minutes): (i64, i64) = digits(amount)
+        .map(|number| if amount.len() > 2 { (number / 100, number % 100) } else { (number, 0) })?;
+    (hours < 24 && minutes < 60).then(|| Time::MINUTE.times(sign * (60 * hours + minutes)))
+}
+
+impl Written {
+    pub(super) fn of(field: &str) -> Option<Self> {
+        let text = (field.len() < 100).then(|| field.to_lowercase())?;
+        let Some(colon) = text.find(':') else { return Self::of_day(&text) };
+        let day = text[..colon].trim_end_matches(|c: char| c.is_ascii_digit());
+        let rest = &text[day.len()..];
+        let (time, after) = rest.split_at(
+            rest.find(|c: char| !c.is_ascii_digit() && !":.,".contains(c)).unwrap_or(rest.len()),
+        );
+        let (mut time, mut day, mut zone) = (clock(time)?, day.to_owned(), String::new());
+        if day.ends_with('t') {
+            day.pop();
+        }
+        for word in after.split_whitespace() {
+            let noon = Time::HOUR.times(12);
+            match word.replace('.', "").as_str() {
+                half @ ("am" | "pm") if (Time::HOUR..noon + Time::HOUR).contains(&time) => {
+                    time += noon.times(i64::from(half == "pm") - time.steps(noon))
+                }
+                year if digits::<i16>(year).is_some() => day.extend([" ", year]),
+                _ => zone += word,
+            }
+        }
+        let offset = if zone.is_empty() { None } else { Some(offset(&zone)?) };
+        (time <= Time::DAY).then_some(Self { clock: time, offset, ..Self::of_day(&day)? })
+    }
+
+    fn of_day(text: &str) -> Option<Self> {
+        let words: Vec<&str> = text
+            .split([' ', '-', '/', '.', ','])
+            .filter(|word| !word.is_empty() && abbreviates(&WEEKDAYS, word).is_none())
+            .collect();
+        let month = |word: &str| abbreviates(&MONTHS, word).map(|month| month as i8 + 1);
+        let (year, pair, order) = match *words {
+            [year, middle, day] if digits::<i16>(year).is_some() && year.len() == 4 => (
+                year,
+                [month(middle).or(digits(middle))?, digits(day)?],
+                Some(DateOrder::MonthFirst),
+            ),
+            [first, day, year] if month(first).is_some() => {
+                (year, [month(first)?, digits(day)?], Some(DateOrder::MonthFirst))
+            }
+            [day, middle, year] if month(middle).is_some() => {
+                (year, [digits(day)?, month(middle)?], Some(DateOrder::DayFirst))
+            }
+            [first, second, year] => (year, [digits(first)?, digits(second)?], None),
+            _ => return None,
+        };
+        let number: i16 =
+            digits(year).filter(|_| matches!(year.len(), 2 | 4) && !text.starts_with('-'))?;
+        let is_year_short = year.len() == 2;
+        // Two digits are read as POSIX reads them.
+        let year = number
+            + match number {
+                _ if !is_year_short => 0,
+                69.. => 1900,
+                _ => 2000,
+            };
+        Some(Self { year, pair, order, is_year_short, clock: Time::ZERO, offset: None })
+    }
+
+    /// The order that a field proves for all dates of its form.
+    pub(super) fn order_shown_by(field: &str) -> Option<DateOrder> {
+        match Self::of(field).filter(|date| date.order.is_none() && !date.is_year_short)?.pair {
+            [13..=31, 1..=12] => Some(DateOrder::DayFirst),
+            [1..=12, 13..=31] => Some(DateOrder::MonthFirst),
+            // Nobody puts the month first between dots.
+            _ => field.split_whitespace().next()?.contains('.').then_some(DateOrder::DayFirst),
+        }
+    }
+
+    /// Whether both orders give the same day.
+    pub(super) fn is_symmetric(&self) -> bool {
+        self.pair[0] == self.pair[1] && !self.is_year_short
+    }
+
+    /// Since 1970, if the calendar has such a day.
+    pub(super) fn time(&self, order: DateOrder) -> Option<Time> {
+        let [month, day] =
+            if order == DateOrder::MonthFirst { self.pair } else { [self.pair[1], self.pair[0]] };
+        let midnight = DateTime::new(self.year, month, day, 0, 0, 0, 0)
+            .ok()
+            .filter(|_| (1950..2200).contains(&self.year))?;
+        Some(
+            Time::from_secs(
+                midnight.duration_since(DateTime::constant(1970, 1, 1, 0, 0, 0, 0)).as_secs(),
+            ) + self.clock
+                - self.offset.unwrap_or_default(),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn seconds(field: &str) -> Option<f64> {
+        let date = Written::of(field)?;
+        Some(date.time(date.order.or(Written::order_shown_by(field))?)?.as_secs())
+    }
+
+    #[test]
+    fn one_instant_in_many_forms() {
+        // date -u -d @1700000000
+        for field in [
+            "2023-11-14T22:13:20Z",
+            "2023-11-14 22:13:20",
+            "2023/11/14 22:13:20.000",
+            "14.11.2023 22:13:20",
+            "11/14/2023 10:13:20 PM",
+            "14-Nov-2023 22:13:20",
+            "Tue, 14 Nov 2023 23:13:20 +0100",
+            "Tue Nov 14 22:13:20 UTC 2023",
+            "2023-11-14T16:43:20-05:30",
+        ] {
+            assert_eq!(seconds(field), Some(1.7e9), "{field}");
+        }
+        assert_eq!(seconds("1970-01-02 12:30 am"), Some(88_200.0));
+    }
+
+    #[test]
+    fn impossible_and_ambiguous_dates_give_nothing() {
+        for field in [
+            "2023-02-29",
+            "2023-11-14 25:00",
+            "2023-11-14 10:00 CEST",
+            "01/02/2024",
+            "24/01/02",
+            "2023-11-14 13:00 pm",
+        ] {
+            assert_eq!(seconds(field), None, "{field}");
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! What a scenario says about how one of its tables is written.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::date::DateOrder;
+use super::number::DecimalMark;
+use crate::base::error::find_name;
+use crate::base::units::Time;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Dialect {
+    /// The table of the scenario that holds these keys.
+    pub(crate) table: &'static str,
+    pub(crate) columns: Columns,
+    pub(crate) time_unit: Option<TimeUnit>,
+    pub(crate) date_order: Option<DateOrder>,
+    pub(crate) decimal: Option<DecimalMark>,
+}
+
+/// Where the file keeps each thing that a reader wants.
+pub(crate) type Columns = BTreeMap<String, Place>;
+
+/// A column's header or, in a file without one, its number from 1.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a column's header in quotes, or its number from 1")]
+pub(crate) enum Place {
+    Named(String),
+    Numbered(std::num::NonZeroU16),
+}
+
+impl Dialect {
+    pub(crate) fn key(&self, key: &str) -> String {
+        format!("{}.{key}", self.table)
+    }
+
+    /// Refuses a key of `columns` that is none of the reader's `roles`.
+    pub(crate) fn check_roles(&self, roles: &[&str]) -> Result<(), String> {
+        self.columns.keys().try_for_each(|role| {
+            find_name(&format!("key of {}", self.key("columns")), role, roles).map(drop)
+        })
+    }
+
+    /// The keys that are set.
+    pub(crate) fn given(&self) -> [(&'static str, bool); 4] {
+        [
+            ("columns", !self.columns.is_empty()),
+            ("time_unit", self.time_unit.is_some()),
+            ("date_order", self.date_order.is_some()),
+            ("decimal", self.decimal.is_some()),
+        ]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum TimeUnit {
+    #[serde(alias = "nanos", alias = "nanoseconds")]
+    Ns,
+    #[serde(alias = "µs", alias = "μs", alias = "usec", alias = "micros", alias = "microseconds")]
+    Us,
+    #[serde(alias = "msec", alias = "millis", alias = "milliseconds")]
+    Ms,
+    #[serde(alias = "sec", alias = "secs", alias = "seconds")]
+    S,
+    #[serde(alias = "mins", alias = "minutes")]
+    Min,
+    #[serde(alias = "hr", alias = "hrs", alias = "hours")]
+    H,
+    #[serde(alias = "days")]
+    D,
+}
+
+impl TimeUnit {
+    pub(super) fn named(word: &str) -> Option<Self> {
+        Self::deserialize(serde::de::value::StrDeserializer::<serde::de::value::Error>::new(word))
+            .ok()
+    }
+
+    pub(super) fn time(self, amount: f64) -> Result<Time, &'static str> {
+        // Dividing first would cost the last microseconds of a Unix time.
+        let fine = |micros: f64| Time::checked_secs(micros / 1e6).map(|_| Time::nearest(micros));
+        match self {
+            Self::Ns => fine(amount / 1e3),
+            Self::Us => fine(amount),
+            Self::Ms => fine(amount * 1e3),
+            Self::S => Time::checked_secs(amount),
+            Self::Min => Time::checked_secs(amount * 60.0),
+            Self::H => Time::checked_secs(amount * 3600.0),
+            Self::D => Time::checked_secs(amount * 86_400.0),
+        }
+    }
+}

@@ -1,0 +1,380 @@
+//! Finds a table's delimiter, its header, and the columns that a reader wants.
+
+use super::dialect::{Dialect, Place, TimeUnit};
+use super::record::{DELIMITERS, Record};
+use crate::base::error::{nearest, quoted};
+
+/// The headers of a column of machines' names.
+pub(crate) const MACHINE: &[&str] = &[
+    "machine",
+    "machine_id",
+    "machine_name",
+    "host",
+    "host_id",
+    "hostname",
+    "node",
+    "node_id",
+    "node_name",
+    "server",
+    "computer",
+];
+
+/// A column that a reader wants.
+#[derive(Clone, Copy)]
+pub(crate) struct Column<'a> {
+    /// Its key in a scenario's `columns` and its usual header, then others that mean the same. `*` stands for any beginning.
+    pub(crate) names: &'a [&'a str],
+    pub(crate) required: bool,
+}
+
+impl<'a> Column<'a> {
+    pub(crate) const fn required(names: &'a [&'a str]) -> Self {
+        Self { names, required: true }
+    }
+
+    pub(crate) const fn optional(names: &'a [&'a str]) -> Self {
+        Self { names, required: false }
+    }
+
+    pub(crate) fn is_named(&self, title: &str) -> bool {
+        self.position(&[Title::of(title)], &Dialect::default()).is_some()
+    }
+
+    fn position(&self, titles: &[Title], dialect: &Dialect) -> Option<usize> {
+        let find = |name: &str| {
+            if let Some(ending) = name.strip_prefix('*') {
+                return titles.iter().position(|title| title.whole.ends_with(ending));
+            }
+            let name = plain(name);
+            titles
+                .iter()
+                .position(|title| title.whole == name)
+                .or_else(|| titles.iter().position(|title| title.stem == name))
+        };
+        match dialect.columns.get(self.names[0]) {
+            Some(Place::Named(name)) => find(name),
+            Some(Place::Numbered(number)) => {
+                Some(usize::from(number.get()) - 1).filter(|&position| position < titles.len())
+            }
+            // A column that the scenario gives to one role has no other.
+            None => self.names.iter().filter_map(|name| find(name)).find(|&position| {
+                !dialect.columns.values().any(
+                    |place| matches!(place, Place::Named(name) if find(name) == Some(position)),
+                )
+            }),
+        }
+    }
+}
+
+/// Text without its case, spaces and punctuation.
+pub(crate) fn plain(text: &str) -> String {
+    text.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect()
+}
+
+/// The words of a header, in lower case; `downTime` has two.
+pub(crate) fn words(title: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for (before, c) in [' '].into_iter().chain(title.chars()).zip(title.chars()) {
+        spaced.extend(
+            (before.is_lowercase() && c.is_uppercase())
+                .then_some(' ')
+                .into_iter()
+                .chain(c.to_lowercase()),
+        );
+    }
+    spaced
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect()
+}
+
+/// A header as it is compared: whole, and without a unit such as that of `start (ms)`.
+pub(super) struct Title {
+    whole: String,
+    stem: String,
+    pub(super) unit: Option<TimeUnit>,
+}
+
+impl Title {
+    pub(super) fn of(title: &str) -> Self {
+        let words = words(title);
+        if let [word] = &words[..]
+            && word.len() > 3
+            && word.ends_with('s')
+            && let Some(unit) = TimeUnit::named(word)
+        {
+            return Self { whole: word.clone(), stem: "time".to_owned(), unit: Some(unit) };
+        }
+        let unit = words.last().and_then(|last| TimeUnit::named(last)).filter(|_| words.len() > 1);
+        Self {
+            whole: words.concat(),
+            stem: words[..words.len() - usize::from(unit.is_some())].concat(),
+            unit,
+        }
+    }
+}
+
+/// How a table begins.
+pub(crate) struct Header {
+    /// The lines before the first row.
+    pub(super) lines: usize,
+    /// Whether the last of those names the columns.
+    pub(crate) is_written: bool,
+    pub(super) delimiter: u8,
+    pub(crate) titles: Vec<String>,
+    /// Where each wanted column stands.
+    pub(super) positions: Vec<Option<usize>>,
+}
+
+/// No table that names its columns has more than this.
+const MOST_TITLES: usize = 5000;
+
+fn positions(titles: &[String], wanted: &[Column], dialect: &Dialect) -> Vec<Option<usize>> {
+    let titles: Vec<Title> =
+        titles.iter().take(MOST_TITLES).map(|title| Title::of(title)).collect();
+    wanted.iter().map(|column| column.position(&titles, dialect)).collect()
+}
+
+impl Header {
+    /// The first line that names the most wanted columns.
+    pub(crate) fn naming(head: &[&str], wanted: &[Column], dialect: &Dialect) -> Option<Self> {
+        if dialect.columns.values().any(|place| matches!(place, Place::Numbered(_))) {
+            let header = Self::of_grid(head, |_| true)?;
+            return Some(Self { positions: positions(&header.titles, wanted, dialect), ..header });
+        }
+        let mut best = None;
+        for (index, line) in head.iter().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
+            for delimiter in DELIMITERS {
+                let line =
+                    if delimiter == b' ' { line.trim_end_matches([',', ';', '\t']) } else { line };
+                let titles =
+                    Record::of(line.trim_start_matches('#').trim_end_matches(' '), delimiter)
+                        .texts();
+                // Rows of numbers are most of the head, and comparing them would be most of the time.
+                if best.is_some()
+                    && (titles.len() < 2
+                        || titles
+                            .iter()
+                            .all(|title| title.len() > 200 || !title.contains(char::is_alphabetic)))
+                {
+                    continue;
+                }
+                let positions = positions(&titles, wanted, dialect);
+                let found = positions.iter().flatten().count();
+                // A title in words may well name the columns, but does not split as the rows do.
+                let fits = |row: &&str| {
+                    DELIMITERS
+                        .iter()
+                        .filter(|&&own| {
+                            own == delimiter || delimiter == b' ' && line.starts_with('#')
+                        })
+                        .any(|&own| {
+                            Record::of(row.trim_end_matches(' '), own).len() == titles.len()
+                        })
+                };
+                let rows = || {
+                    head[index + 1..]
+                        .iter()
+                        .copied()
+                        .filter(|row| row.contains(char::is_alphanumeric))
+                        .take(20)
+                };
+                let heads_rows = found > 0
+                    && titles.len() > 1
+                    && 2 * rows().filter(fits).count() > rows().count();
+                let rank = (
+                    heads_rows,
+                    found > 1 && delimiter != b' ',
+                    found,
+                    found > 0 && !line.starts_with('#'),
+                    found > 0 && delimiter != b' ',
+                );
+                if best.as_ref().is_none_or(|(best, _)| rank > *best) {
+                    best = Some((
+                        rank,
+                        Self { lines: index + 1, is_written: true, delimiter, titles, positions },
+                    ));
+                }
+            }
+        }
+        let (_, mut header) = best?;
+        // Names between spaces may stand over rows with a true delimiter, whose fields may hold spaces.
+        if header.delimiter == b' '
+            && let Some(row) =
+                head[header.lines..].iter().find(|row| row.contains(char::is_alphanumeric))
+        {
+            header.delimiter = DELIMITERS
+                .into_iter()
+                .find(|&own| {
+                    Record::of(row, own).filled() == header.titles.len() && header.titles.len() > 1
+                })
+                .unwrap_or(b' ');
+        }
+        Some(header)
+    }
+
+    /// For a format with fixed columns, which may or may not have been given a header.
+    pub(crate) fn of_format(head: &[&str], titles: &[&str], wanted: &[Column]) -> Option<Self> {
+        let dialect = Dialect::default();
+        Self::naming(head, wanted, &dialect)
+            .filter(|header| header.fault(wanted, &dialect).is_none())
+            .or_else(|| {
+                let header = Self::of_grid(head, |_| true).filter(|header| {
+                    header.titles.len() == titles.len()
+                        || header.preview(head).iter().all(|row| {
+                            row.len() == titles.len() + 1 && row[titles.len()].is_empty()
+                        })
+                })?;
+                let titles: Vec<String> = titles.iter().map(|&title| title.to_owned()).collect();
+                Some(Self { positions: positions(&titles, wanted, &dialect), titles, ..header })
+            })
+    }
+
+    /// Every column, under the delimiter that splits rows most evenly. The table begins at the first
+    /// line that is as full as the rows, which is its header unless it `is_data`.
+    pub(crate) fn of_grid(head: &[&str], is_data: impl Fn(&[String]) -> bool) -> Option<Self> {
+        let candidate = |delimiter: u8| {
+            let records: Vec<(usize, Record)> = head
+                .iter()
+                .map(|line| Record::of(line.trim_end_matches(' '), delimiter))
+                .enumerate()
+                .filter(|(_, record)| {
+                    record.filled() > 0
+                        && !record.get(0).starts_with("# ")
+                        && (delimiter != b' ' || !record.get(0).starts_with('#'))
+                })
+                .collect();
+            let alike =
+                |width: usize| records.iter().filter(|(_, record)| record.len() == width).count();
+            let width = records
+                .iter()
+                .map(|(_, record)| record.len())
+                .max_by_key(|&width| (alike(width), width))
+                .filter(|&width| width > 1)?;
+            let filled = |record: &Record| record.iter().filter(|field| !is_unnamed(field)).count();
+            let usual = records.iter().map(|(_, record)| filled(record)).max()?.min(width);
+            // A short line of numbers is a faulty row, not a title to skip.
+            let has_number =
+                |record: &Record| record.iter().take(2).all(|field| field.parse::<f64>().is_ok());
+            let (line, first) = records.iter().find(|(_, record)| {
+                (record.len() == width && filled(record) > (usual / 2).max(1))
+                    || (record.len() > 1 && has_number(record))
+            })?;
+            // Decimal commas split rows evenly too, but not their header.
+            Some((
+                (delimiter != b' ', alike(width), delimiter != b','),
+                (*line, delimiter, first.texts()),
+            ))
+        };
+        let (line, delimiter, first) =
+            DELIMITERS.into_iter().filter_map(candidate).max_by_key(|candidate| candidate.0)?.1;
+        let (is_written, width) = (!is_data(&first), first.len());
+        let titles = if is_written {
+            first
+        } else {
+            (1..=width).map(|number| format!("column {number}")).collect()
+        };
+        Some(Self {
+            lines: line + usize::from(is_written),
+            is_written,
+            delimiter,
+            titles,
+            positions: (0..width).map(Some).collect(),
+        })
+    }
+
+    /// Leaves out the columns without a name, such as pandas' index.
+    pub(crate) fn without_unnamed(mut self) -> Self {
+        self.positions.retain(|position| {
+            position.is_some_and(|position| !is_unnamed(&self.titles[position]))
+        });
+        self
+    }
+
+    pub(crate) fn has(&self, column: usize) -> bool {
+        self.positions[column].is_some()
+    }
+
+    /// What the file calls a wanted column.
+    pub(crate) fn title(&self, column: usize) -> &str {
+        self.positions[column].map_or("", |position| &self.titles[position])
+    }
+
+    /// Where the other half of a wanted column stands, if the file may keep dates and clock times apart.
+    pub(super) fn other_half(&self, column: usize) -> Option<usize> {
+        let own = plain(self.title(column));
+        let stem = own.replace("time", "").replace("date", "");
+        let names = [stem.clone() + "date", stem + "time", "date".to_owned(), "day".to_owned()];
+        names
+            .iter()
+            .filter(|&name| *name != own)
+            .find_map(|name| self.titles.iter().take(50).position(|title| plain(title) == *name))
+    }
+
+    /// The wanted fields of the rows in `head`.
+    pub(crate) fn preview(&self, head: &[&str]) -> Vec<Vec<String>> {
+        let records = head
+            .iter()
+            .skip(self.lines)
+            .map(|line| Record::of(line, self.delimiter))
+            .filter(|record| record.filled() > 0 && !record.get(0).starts_with("# "));
+        records
+            .map(|record| {
+                self.positions
+                    .iter()
+                    .map(|position| position.map_or("", |position| record.get(position)).to_owned())
+                    .collect()
+            })
+            .collect()
+    }
+
+    /// Says which required or named column is missing, or stands twice.
+    pub(super) fn fault(&self, wanted: &[Column], dialect: &Dialect) -> Option<String> {
+        wanted.iter().zip(&self.positions).find_map(|(column, position)| {
+            match (*position, dialect.columns.get(column.names[0])) {
+                (Some(at), _) => self.titles[at + 1..]
+                    .iter()
+                    .any(|other| plain(other) == plain(&self.titles[at]))
+                    .then(|| format!("two columns are named {}", quoted(&self.titles[at]))),
+                (None, Some(Place::Named(name))) => Some(self.lacks(name)),
+                (None, Some(Place::Numbered(number))) => Some(format!(
+                    "there is no column {number}, as rows have {} fields",
+                    self.titles.len()
+                )),
+                (None, None) => column.required.then(|| {
+                    let expected: Vec<&str> = wanted
+                        .iter()
+                        .filter(|column| column.required)
+                        .map(|column| column.names[0])
+                        .collect();
+                    format!(
+                        "{}; the header should name `{}`, or else say which is which, as in {} = \
+                         {{ {} = \"...\" }}",
+                        self.lacks(column.names[0]),
+                        expected.join(","),
+                        dialect.key("columns"),
+                        column.names[0]
+                    )
+                }),
+            }
+        })
+    }
+
+    fn lacks(&self, name: &str) -> String {
+        let hint = nearest(
+            name,
+            self.titles
+                .iter()
+                .take(MOST_TITLES)
+                .map(String::as_str)
+                .filter(|title| title.len() < 200),
+        )
+        .map(|found| format!(" (is it {}?)", quoted(found)));
+        format!("no column is named {}{}", quoted(name), hint.unwrap_or_default())
+    }
+}
+
+pub(crate) fn is_unnamed(title: &str) -> bool {
+    title.is_empty() || title.starts_with("Unnamed: ")
+}

@@ -1,0 +1,92 @@
+//! The `machine_events` table of Google's 2011 cluster trace. CPU capacities become speeds.
+
+use super::events::Events;
+use super::{Reading, State};
+use crate::base::error::{Error, Result};
+use crate::base::units::Time;
+use crate::inputs::text::{
+    Column, Dialect, Header, Lines, NameIndex, Table, TimeUnit, is_number_like,
+};
+use crate::inputs::trace::Trace;
+
+const TITLES: [&str; 6] = ["time", "machine", "event", "platform", "cpus", "memory"];
+const COLUMNS: [Column; 5] = [
+    Column::required(&["machine", "machine_id"]),
+    Column::required(&["time", "timestamp"]),
+    Column::required(&["event", "event_type"]),
+    Column::required(&["cpus", "cpu", "capacity_cpu", "cpu_capacity"]),
+    Column::required(&["platform", "platform_id"]),
+];
+/// Google's time for an event after the trace.
+const AFTER_THE_END: f64 = i64::MAX as f64;
+
+pub(super) fn is_google(head: &[&str]) -> bool {
+    let is_event = |row: &&Vec<String>| {
+        is_number_like(&row[1]) && matches!(row[2].parse(), Ok(0.0 | 1.0 | 2.0))
+    };
+    Header::of_format(head, &TITLES, &COLUMNS).map(|header| header.preview(head)).is_some_and(
+        |rows| {
+            2 * rows.iter().filter(is_event).count() > rows.len()
+                && rows.iter().any(|row| {
+                    row[4].contains(|c: char| c.is_alphabetic() && !"eE".contains(c))
+                        || (row[4].is_empty() && row[3].parse::<f64>().is_ok())
+                })
+        },
+    )
+}
+
+pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Trace> {
+    let Some(header) = Header::of_format(&lines.head()?, &TITLES, &COLUMNS) else {
+        return Err(Error::in_file(lines.path(), format!("expected rows of {}", TITLES.join(","))));
+    };
+    let mut table = Table::under(
+        header,
+        lines,
+        &Dialect { table: "trace", time_unit: Some(TimeUnit::Us), ..Dialect::default() },
+    )?;
+    let (mut names, mut events, mut late, mut changed) =
+        (NameIndex::default(), Events::default(), 0, 0);
+    // Each machine's earliest stated capacity.
+    let mut capacities: Vec<Option<(Time, f64)>> = Vec::new();
+    while let Some(row) = table.next()? {
+        if row.number(1)? == AFTER_THE_END {
+            late += 1;
+            continue;
+        }
+        let ((machine, _), time) = (names.insert(row.text(0)?), row.instant(1)?);
+        match row.number(2)? {
+            code @ (0.0 | 1.0) => events.add(&row.line, machine, time, code == 0.0)?,
+            2.0 => {
+                row.line.within_limit(machine, crate::base::limits::MACHINES, "machines")?;
+                events.extent = events.extent.with(time);
+                changed += 1;
+            }
+            _ => return Err(row.fault(2, "is not 0 (add), 1 (remove) or 2 (update)")),
+        }
+        capacities.resize(names.len(), None);
+        if !row.field(3).is_empty() {
+            let capacity = Some(row.number(3)?)
+                .filter(|capacity| capacity.is_normal() && *capacity > 0.0)
+                .ok_or_else(|| row.fault(3, "must be above 0"))?;
+            if capacities[machine].is_none_or(|earliest| (time, capacity) < earliest) {
+                capacities[machine] = Some((time, capacity));
+            }
+        }
+    }
+    let mut known: Vec<f64> = capacities.iter().flatten().map(|stated| stated.1).collect();
+    known.sort_by(f64::total_cmp);
+    let (median, frame) =
+        (known.get(known.len() / 2).copied().unwrap_or(1.0), reading.frame(events.extent, false));
+    let mut trace = events.into_trace(names.into_names(), frame, State::Down);
+    trace.facts.speeds =
+        capacities.iter().map(|stated| stated.map_or(median, |stated| stated.1)).collect();
+    let repairs = &mut trace.facts.repairs;
+    repairs.absorb(&table.repairs);
+    repairs.add("events after the end skipped", late);
+    repairs.add("updates skipped, as a machine keeps its first capacity", changed);
+    repairs.add(
+        "machines without a capacity given the median",
+        (capacities.len() - known.len()) as u64,
+    );
+    Ok(trace)
+}

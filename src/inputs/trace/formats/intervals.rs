@@ -1,0 +1,99 @@
+//! Tables of up intervals and of outages.
+
+use super::spans::Spans;
+use super::states::Vocabulary;
+use super::tabular::{DOWN_AT, DURATION, MACHINE, STATE, UP_AT};
+use super::{Format, Reading};
+use crate::base::error::Result;
+use crate::base::units::Time;
+use crate::inputs::text::{NameIndex, Row, Table};
+use crate::inputs::trace::Trace;
+
+/// What a table's column of states is good for.
+pub(super) enum States<'a> {
+    /// The format says what every row is.
+    Absent,
+    /// The same, as long as the column keeps to this one word.
+    Unknown(String),
+    ByRow(Vocabulary<'a>),
+}
+
+pub(super) fn read(
+    table: Table,
+    [start, end]: [usize; 2],
+    states: &States,
+    format: Format,
+    reading: &Reading,
+) -> Result<Trace> {
+    collect(table, reading, |row| {
+        let from = row.instant(start)?;
+        let to = if end == DURATION { from + row.duration(end)? } else { row.instant(end)? };
+        let is_up = match states {
+            States::ByRow(vocabulary) => vocabulary.read(row, STATE)?,
+            States::Unknown(first) if row.field(STATE) != first => {
+                return Err(row.fault(
+                    STATE,
+                    "is another state than that of the first row; say what they mean in \
+                     trace.states, or set trace.format",
+                ));
+            }
+            _ => format == Format::UpIntervals,
+        };
+        Ok((from, to, is_up))
+    })
+}
+
+/// Rows with a time of going down and one of coming up. Whichever is first in the first row says
+/// what they all are, but a repair always ends an outage.
+pub(super) fn read_switches(
+    table: Table,
+    stated: Option<Format>,
+    reading: &Reading,
+) -> Result<Trace> {
+    let is_repair = ["repair", "recover", "restor", "back"]
+        .iter()
+        .any(|stem| crate::inputs::text::plain(table.header.title(UP_AT)).contains(stem));
+    let mut lists_up =
+        stated.map(|format| format == Format::UpIntervals).or(is_repair.then_some(false));
+    collect(table, reading, |row| {
+        let (down, up) = (row.instant(DOWN_AT)?, row.instant(UP_AT)?);
+        Ok(if *lists_up.get_or_insert(up < down) { (up, down, true) } else { (down, up, false) })
+    })
+}
+
+/// `span` gives a row's start and end, and whether its machine is up between them.
+fn collect(
+    mut table: Table,
+    reading: &Reading,
+    mut span: impl FnMut(&Row) -> Result<(Time, Time, bool)>,
+) -> Result<Trace> {
+    let (mut names, mut ups, mut downs) =
+        (NameIndex::default(), Spans::default(), Spans::default());
+    while let Some(row) = table.next()? {
+        let ((machine, _), (start, end, is_up)) = (names.insert(row.text(MACHINE)?), span(&row)?);
+        if is_up { &mut ups } else { &mut downs }.add(&row.line, machine, start, end)?;
+    }
+    let (names, frame) =
+        (names.into_names(), reading.frame(ups.extent.and(downs.extent), table.is_dated()));
+    let mut trace = match (ups.is_empty(), downs.is_empty()) {
+        (true, true) => return Err(table.no_rows()),
+        (true, false) => downs.into_outage_trace(names, frame).in_format(Format::Outages),
+        (false, true) => ups.into_trace(names, frame),
+        (false, false) => ups.into_trace_beside(downs, names, frame),
+    };
+    trace.facts.repairs.absorb(&table.repairs);
+    Ok(trace.in_format(Format::UpIntervals))
+}
+
+impl Trace {
+    /// A machine that is never up gets an empty interval, so that it keeps its number.
+    pub(crate) fn write_csv(&self, path: &std::path::Path) -> Result<()> {
+        let rows = self.names.iter().enumerate().flat_map(|(machine, name)| {
+            let intervals = self.intervals(machine).iter().map(|up| [up.start, up.end]);
+            intervals
+                .chain(self.intervals(machine).is_empty().then(Default::default))
+                .map(move |[start, end]| [name.to_string(), start.to_string(), end.to_string()])
+        });
+        crate::base::output::write_csv(path, ["machine", "start", "end"], rows)
+    }
+}

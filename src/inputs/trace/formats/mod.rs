@@ -1,0 +1,227 @@
+//! The formats of recorded traces, and how a file's is told.
+
+mod avt;
+mod cloudsim;
+mod events;
+mod fta;
+mod google;
+mod intervals;
+mod matrix;
+mod profile;
+mod spans;
+mod states;
+mod tabular;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::matrix::Rows;
+pub(crate) use self::profile::Profile;
+use self::spans::{Extent, Frame};
+pub(crate) use self::states::State;
+use super::Trace;
+use crate::base::error::{Error, Result};
+use crate::base::units::Time;
+use crate::inputs::text::{self, Dialect, Lines, UNIX_LIKE};
+
+const ARCHIVE: &str = "https://pbg.cs.illinois.edu/availability/availability-0.3.tar.bz2";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Format {
+    /// Godfrey's: a line of up intervals for each machine.
+    Avt,
+    /// The Failure Trace Archive's event_trace.tab.
+    Fta,
+    /// Google's machine events of 2011.
+    Google,
+    /// CloudSim's folders of PlanetLab CPU load.
+    #[serde(alias = "planetlab")]
+    Cloudsim,
+    /// The state profiles of a SimGrid platform.
+    Simgrid,
+    /// Whichever of the next four the header shows.
+    Csv,
+    /// A table of the times during which machines are up.
+    #[serde(alias = "intervals")]
+    UpIntervals,
+    /// A table of the times during which machines are down.
+    #[serde(alias = "outage-intervals")]
+    Outages,
+    /// A table of the times at which machines go up and down.
+    Events,
+    /// A table of 0 and 1, by machine and time.
+    Matrix,
+}
+
+/// What a scenario says about reading its trace.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reading {
+    pub(crate) format: Option<Format>,
+    pub(crate) dialect: Dialect,
+    pub(crate) states: BTreeMap<String, State>,
+    pub(crate) initially: Option<State>,
+    pub(crate) rows: Option<Rows>,
+    pub(crate) probe: Option<Time>,
+    pub(crate) load_threshold: Option<f64>,
+    pub(crate) end: Option<Time>,
+    /// Whether the scenario itself speaks in Unix time.
+    pub(crate) keeps_epoch: bool,
+}
+
+impl Reading {
+    /// `from_earliest` is for times that have no origin of their own, such as dates.
+    fn frame(&self, Extent(extent): Extent, from_earliest: bool) -> Frame {
+        let looks_like_unix =
+            !from_earliest && !self.keeps_epoch && (UNIX_LIKE..Time::NEVER).contains(&extent.start);
+        let origin = if from_earliest || looks_like_unix { extent.start } else { Time::ZERO };
+        Frame {
+            origin,
+            length: self.end.unwrap_or(extent.end - origin).max(Time::ZERO),
+            looks_like_unix,
+            bare_extent: (!from_earliest && self.dialect.time_unit.is_none()).then_some(extent),
+        }
+    }
+
+    pub(crate) fn given(&self) -> impl Iterator<Item = (&'static str, bool)> {
+        [
+            ("states", !self.states.is_empty()),
+            ("initially", self.initially.is_some()),
+            ("rows", self.rows.is_some()),
+            ("probe", self.probe.is_some()),
+            ("load_threshold", self.load_threshold.is_some()),
+        ]
+        .into_iter()
+        .chain(self.dialect.given())
+    }
+
+    pub(crate) fn check_keys(&self, format: Format, path: &Path) -> Result<()> {
+        let useful = match format {
+            Format::Avt | Format::Fta | Format::Google | Format::Simgrid => "",
+            Format::Cloudsim => "probe load_threshold",
+            Format::Csv | Format::UpIntervals | Format::Outages => {
+                "columns time_unit date_order decimal states"
+            }
+            Format::Events => "columns time_unit date_order decimal states initially",
+            Format::Matrix => "time_unit date_order decimal states rows probe",
+        };
+        text::check_keys("trace", format, self.given(), &useful.split(' ').collect::<Vec<_>>())
+            .map_err(|cause| Error::in_file(path, cause))
+    }
+}
+
+/// The format that a file's content or name shows, if any.
+fn detect(lines: &mut Lines, reading: &Reading) -> Result<Option<Format>> {
+    let extension = lines.extension();
+    Ok(match () {
+        () if !reading.dialect.columns.is_empty() => Some(Format::Csv),
+        () if fta::is_fta(&lines.head()?) => Some(Format::Fta),
+        () if google::is_google(&lines.head()?) => Some(Format::Google),
+        () if tabular::is_named(&lines.head()?, reading) => Some(Format::Csv),
+        () if extension == "avt" => Some(Format::Avt),
+        () if matrix::is_matrix(&lines.head()?, reading)
+            && (reading.probe.is_some() || !avt::is_avt(lines)?) =>
+        {
+            Some(Format::Matrix)
+        }
+        () => avt::is_avt(lines)?.then_some(Format::Avt),
+    })
+}
+
+pub(crate) fn is_trace(lines: &mut Lines, reading: &Reading) -> Result<bool> {
+    Ok(detect(lines, reading)?.is_some())
+}
+
+impl Trace {
+    pub(crate) fn read(path: &Path, reading: &Reading) -> Result<Self> {
+        if let Some(name) = path
+            .file_name()
+            .filter(|&name| !path.exists() && (name == "microsoft.avt" || name == "pl-app.avt"))
+        {
+            return Err(Error::in_file(
+                path,
+                format!(
+                    "no such file. It is availability-0.3/traces/{} in Brighten Godfrey's \
+                     archive, {ARCHIVE}",
+                    name.display()
+                ),
+            ));
+        }
+        let mut trace = match (text::is_bundle(path), reading.format) {
+            (true, None | Some(Format::Cloudsim | Format::Fta)) => read_bundle(path, reading)?,
+            _ => read_lines(Lines::open(path)?, reading)?,
+        };
+        trace.facts.repairs.add(
+            "machines kept apart whose names differ just in case or encoding",
+            trace.names.look_alikes() as u64,
+        );
+        reading.check_keys(trace.facts.format.unwrap_or(Format::Csv), path)?;
+        if trace.intervals.is_empty() {
+            let hint = if matches!(trace.facts.format, Some(Format::Events | Format::Outages)) {
+                "; it ends at its latest time, unless trace.end is set"
+            } else {
+                ""
+            };
+            return Err(Error::in_file(path, format!("the trace holds no up interval{hint}")));
+        }
+        Ok(trace)
+    }
+
+    fn in_format(mut self, format: Format) -> Self {
+        self.facts.format.get_or_insert(format);
+        self
+    }
+}
+
+fn read_lines(mut lines: Lines, reading: &Reading) -> Result<Trace> {
+    let format = match reading.format {
+        Some(Format::Csv) if detect(&mut lines, reading)? == Some(Format::Matrix) => Format::Matrix,
+        Some(format) => format,
+        None => detect(&mut lines, reading)?.unwrap_or(Format::Csv),
+    };
+    let trace = match format {
+        Format::Avt => avt::read(lines, reading),
+        Format::Fta => fta::read(lines, reading),
+        Format::Google => google::read(lines, reading),
+        Format::Matrix => matrix::read(lines, reading),
+        Format::Csv | Format::UpIntervals | Format::Outages | Format::Events => {
+            tabular::read(lines, reading)
+        }
+        Format::Cloudsim | Format::Simgrid => {
+            Err(Error::in_file(lines.path(), "this format is a folder, or its tar archive"))
+        }
+    };
+    Ok(trace?.in_format(format))
+}
+
+/// The Failure Trace Archive's if it holds an `event_trace.tab`, else CloudSim's.
+fn read_bundle(path: &Path, reading: &Reading) -> Result<Trace> {
+    let mut found = None;
+    text::each_member(path, &mut |member, lines| {
+        if !member
+            .file_name()
+            .is_some_and(|name| name == "event_trace.tab" || name == "event_trace.tab.gz")
+        {
+            return Ok(());
+        }
+        found.replace(fta::read(lines, reading)?).map_or(Ok(()), |_| {
+            Err(Error::in_file(
+                path,
+                "it holds more than one event_trace.tab; name the one to read",
+            ))
+        })
+    })?;
+    match (found, reading.format) {
+        (Some(trace), None | Some(Format::Fta)) => Ok(trace.in_format(Format::Fta)),
+        (None, Some(Format::Fta)) => Err(Error::in_file(path, "it holds no event_trace.tab")),
+        _ => Ok(cloudsim::read(path, reading)?.in_format(Format::Cloudsim)),
+    }
+}
+
+/// Whether a header names a column of times.
+pub(crate) fn has_times(lines: &mut Lines) -> Result<bool> {
+    Ok(tabular::names_times(&lines.head()?))
+}

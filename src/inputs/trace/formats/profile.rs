@@ -1,0 +1,137 @@
+//! SimGrid's state profiles: lines of `time value`, 0 being off, which may repeat.
+
+use std::sync::Arc;
+
+use super::Format;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::base::units::Time;
+use crate::inputs::text::{Lines, Names};
+use crate::inputs::trace::{Interval, MODEL_LIMIT, Trace};
+
+/// Unless the scenario states an end, profiles repeat until they hold about this many events.
+const USUAL_EVENTS: f64 = 4e6;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Profile {
+    /// In order of time. Before the first, the host is on.
+    events: Vec<(Time, bool)>,
+    period: Option<Time>,
+}
+
+impl Profile {
+    pub(crate) fn always_off() -> Self {
+        Self { events: vec![(Time::ZERO, false)], period: None }
+    }
+
+    /// `period` is one that the platform states.
+    pub(crate) fn read(mut lines: Lines, mut period: Option<Time>) -> Result<Self> {
+        let (mut events, mut pause) = (Vec::<(Time, bool)>::new(), None);
+        while let Some(line) = lines.next_content(&['#', '%'])? {
+            match *line.text.split_whitespace().collect::<Vec<_>>() {
+                [word, value] if word.eq_ignore_ascii_case("loopafter") => {
+                    pause = Some(line.seconds(word, value)?)
+                }
+                // SimGrid takes a period of 0 or less for none.
+                [word, value] if word.eq_ignore_ascii_case("periodicity") => {
+                    period = (line.number(word, value)? > 0.0)
+                        .then(|| line.seconds(word, value))
+                        .transpose()?
+                }
+                [time, value] if !time.eq_ignore_ascii_case("stochastic") => {
+                    let (time, is_on) =
+                        (line.seconds("the time", time)?, line.number("the state", value)? > 0.0);
+                    if events.last().is_some_and(|last| last.0 > time) {
+                        return Err(line.error("the time is earlier than that of the line before"));
+                    }
+                    line.within_limit(events.len(), limits::INTERVALS, "events")?;
+                    events.push((time, is_on));
+                }
+                _ => {
+                    return Err(line.error(
+                        "expected a time and a state, LOOPAFTER or PERIODICITY; stochastic \
+                         profiles are not supported",
+                    ));
+                }
+            }
+        }
+        let last = events.last().ok_or_else(|| lines.empty())?.0;
+        let fault = |cause| Err(crate::base::error::Error::in_file(lines.path(), cause));
+        match (period, pause) {
+            (Some(_), Some(_)) => fault("LOOPAFTER cannot be used together with a periodicity"),
+            (Some(period), _) if period < last => {
+                fault("the periodicity is shorter than the profile")
+            }
+            _ => Ok(Self {
+                events,
+                period: period
+                    .or(pause.map(|pause| last + pause))
+                    .filter(|&period| period > Time::ZERO),
+            }),
+        }
+    }
+
+    /// Events for each microsecond.
+    fn rate(&self) -> f64 {
+        self.period.map_or(0.0, |period| self.events.len() as f64 / period.as_f64())
+    }
+
+    fn intervals(&self, end: Time) -> Vec<Interval> {
+        let laps = (0..if self.period.is_some() { i64::MAX } else { 1 })
+            .map(|lap| self.period.unwrap_or_default().times(lap));
+        let events = laps.flat_map(|offset| {
+            self.events.iter().map(move |&(time, is_on)| (offset + time, is_on))
+        });
+        let mut ups = vec![Interval { start: Time::ZERO, end: Time::NEVER }];
+        for (time, is_on) in events.take_while(|event| event.0 <= end) {
+            match ups.last_mut().filter(|up| up.end == Time::NEVER) {
+                Some(open) if !is_on => open.end = time,
+                None if is_on => ups.push(Interval { start: time, end: Time::NEVER }),
+                _ => {}
+            }
+        }
+        ups
+    }
+
+    /// The trace of some hosts, each with a profile or else always on.
+    pub(crate) fn trace(
+        names: Names,
+        profiles: &[Option<Arc<Self>>],
+        end: Option<Time>,
+    ) -> Result<Trace, String> {
+        let all = || profiles.iter().flatten();
+        let (rate, last) = (
+            all().map(|profile| profile.rate()).sum::<f64>(),
+            all().filter_map(|profile| profile.events.last()).map(|event| event.0).max(),
+        );
+        let last = last.unwrap_or_default().max(Time::from_secs(1));
+        let end = end.unwrap_or(if rate > 0.0 {
+            Time::nearest(USUAL_EVENTS / rate)
+                .ceil_to(Time::from_secs(1))
+                .min(MODEL_LIMIT)
+                .max(last)
+        } else {
+            last
+        });
+        if rate * end.as_f64() + all().map(|profile| profile.events.len() as f64).sum::<f64>()
+            > limits::INTERVALS as f64
+        {
+            return Err(format!(
+                "over {}, the profiles are over the limit of {} events; set trace.end earlier",
+                end.readable(),
+                limits::INTERVALS
+            ));
+        }
+        let (always_on, mut changing_at_end) = (Self::default(), Vec::new());
+        let mut trace = Trace::gather(names, end, |machine| {
+            let ups = profiles[machine].as_deref().unwrap_or(&always_on).intervals(end);
+            let is_up_at = |time: Time| ups.iter().any(|up| (up.start..up.end).contains(&time));
+            changing_at_end
+                .extend((is_up_at(end) != is_up_at(end - Time::TICK)).then_some(machine));
+            ups.into_iter()
+        });
+        (trace.facts.changing_at_end, trace.facts.holds) =
+            (changing_at_end, rate == 0.0 && end >= last);
+        Ok(trace.in_format(Format::Simgrid))
+    }
+}

@@ -1,0 +1,45 @@
+//! An ETC (expected time to compute) matrix: the run time of each task on each machine.
+
+use crate::base::units::Time;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Etc {
+    machines: usize,
+    /// Task by task.
+    times: Vec<Time>,
+}
+
+impl Etc {
+    pub(crate) fn new(machines: usize, times: Vec<Time>) -> Self {
+        Self { machines, times }
+    }
+
+    pub(crate) fn machines(&self) -> usize {
+        self.machines
+    }
+
+    pub(crate) fn tasks(&self) -> usize {
+        self.times.len() / self.machines
+    }
+
+    pub(crate) fn row(&self, task: usize) -> &[Time] {
+        &self.times[task * self.machines..][..self.machines]
+    }
+
+    /// The task's run time on the machine that suits it best.
+    pub(crate) fn least(&self, task: usize) -> Time {
+        self.row(task).iter().copied().min().unwrap_or_default()
+    }
+
+    /// A speed for each machine, for the policies that ask which is fastest: the mean run time
+    /// over all machines, divided by that on this one.
+    pub(crate) fn apparent_speeds(&self) -> Vec<f64> {
+        let mut totals = vec![0.0f64; self.machines];
+        self.times.chunks(self.machines).for_each(|row| {
+            totals.iter_mut().zip(row).for_each(|(total, time)| *total += time.as_f64())
+        });
+        totals.iter_mut().for_each(|total| *total = total.max(1.0));
+        let mean = totals.iter().sum::<f64>() / self.machines as f64;
+        totals.iter().map(|total| mean / total).collect()
+    }
+}

@@ -1,0 +1,227 @@
+//! Reads an ETC matrix: a value a line, task by task, or a table with a row for each task.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Etc;
+use crate::base::error::{Error, Result, quoted};
+use crate::base::limits;
+use crate::inputs::text::{
+    Column, Dialect, Header, Lines, NameIndex, Names, Repairs, Table, first_given, is_number_like,
+    is_unnamed,
+};
+
+const TASK: Column = Column::optional(&[
+    "task",
+    "tasks",
+    "task_id",
+    "task_no",
+    "task_number",
+    "task_name",
+    "job",
+    "jobs",
+    "job_id",
+    "id",
+    "name",
+    "index",
+    "no",
+    "etc",
+]);
+/// Columns of numbers that are no machines.
+const OTHER: Column = Column::optional(&[
+    "arrival", "deadline", "priority", "size", "mean", "average", "avg", "min", "max", "sum",
+    "total",
+]);
+
+pub(crate) struct EtcFile {
+    pub(crate) matrix: Arc<Etc>,
+    /// Each is empty unless the file gives them.
+    pub(crate) machines: Names,
+    pub(crate) tasks: Names,
+    pub(crate) repairs: Repairs,
+}
+
+/// The numbers of a first line `tasks machines 0`.
+fn announcement(words: &[&str]) -> Option<(usize, usize)> {
+    match *words {
+        [tasks, machines] | [tasks, machines, "0"] => tasks.parse().ok().zip(machines.parse().ok()),
+        _ => None,
+    }
+}
+
+/// Whether the values stand in a list rather than a table.
+fn is_list(head: &[&str]) -> bool {
+    let mut rows = head
+        .iter()
+        .map(|line| line.split_whitespace().collect::<Vec<_>>())
+        .filter(|words| words.first().is_some_and(|word| !word.starts_with('#')));
+    let count = rows.clone().count();
+    let (first, second) = (rows.next().unwrap_or_default(), rows.next().unwrap_or_default());
+    let is_value = |words: &[&str]| matches!(words, [value] if value.parse::<f64>().is_ok());
+    is_value(&first)
+        || announcement(&first).is_some_and(|(tasks, machines)| {
+            second.len() != first.len()
+                || (machines == first.len() && (first.len() == 3 || count == tasks + 1))
+        })
+}
+
+pub(crate) fn is_etc(lines: &mut Lines) -> Result<bool> {
+    let head = lines.head()?;
+    let is_numeric = |header: Header| {
+        header.preview(&head).first().is_some_and(|row| {
+            row.iter().filter(|field| is_number_like(field)).count() > (row.len() / 2).max(1)
+        })
+    };
+    Ok(is_list(&head) || Header::of_grid(&head, |_| false).is_some_and(is_numeric))
+}
+
+impl EtcFile {
+    /// `width` is the number of machines, for a list that does not announce it.
+    pub(crate) fn read(path: &Path, width: Option<usize>, dialect: &Dialect) -> Result<Self> {
+        let mut lines = Lines::open(path)?;
+        let counts_up = |first: &[String]| {
+            first.iter().enumerate().all(|(number, field)| *field == number.to_string())
+        };
+        let is_data = |first: &[String]| {
+            !is_unnamed(&first[0])
+                && !TASK.is_named(&first[0])
+                && !counts_up(first)
+                && first[1..]
+                    .iter()
+                    .any(|field| is_number_like(field) || field.parse::<f64>().is_ok())
+        };
+        let head = lines.head()?;
+        match Header::of_grid(&head, is_data).filter(|_| !is_list(&head)) {
+            Some(header) => {
+                let preview = header.preview(&head);
+                let is_numeric = |column: usize| {
+                    preview.iter().any(|row| {
+                        row[column].parse::<f64>().is_ok()
+                            || row[column].starts_with(|c: char| c.is_ascii_digit())
+                    })
+                };
+                let numeric: Vec<bool> = (0..header.titles.len()).map(is_numeric).collect();
+                let counts_from = |first: usize| {
+                    preview.iter().zip(first..).all(|(row, number)| row[0] == number.to_string())
+                };
+                let labels_first =
+                    !numeric[0] || (preview.len() > 3 && (counts_from(0) || counts_from(1)));
+                read_table(Table::under(header, lines, dialect)?, &numeric, labels_first)
+            }
+            None if first_given(dialect.given()).is_some() => Err(Error::in_file(
+                path,
+                "a list of run times is in seconds, and has no use for workload.time_unit or \
+                 decimal",
+            )),
+            None => Ok(Self {
+                matrix: Arc::new(read_list(lines, width)?),
+                machines: Names::default(),
+                tasks: Names::default(),
+                repairs: Repairs::default(),
+            }),
+        }
+    }
+}
+
+fn read_list(mut lines: Lines, width: Option<usize>) -> Result<Etc> {
+    let (mut announced, mut times) = (None, Vec::new());
+    while let Some(line) = lines.next_content(&['#'])? {
+        if let Some(time) = line.as_plain_time().filter(|_| times.len() < limits::ETC_ENTRIES) {
+            times.push(time);
+            lines.take_plain_times(&mut times, limits::ETC_ENTRIES);
+            continue;
+        }
+        let words: Vec<&str> = line.text.split_whitespace().collect();
+        if let Some((tasks, machines)) =
+            announcement(&words).filter(|_| announced.is_none() && times.is_empty())
+        {
+            line.within_limit(
+                tasks.saturating_mul(machines).saturating_sub(1),
+                limits::ETC_ENTRIES,
+                "run times",
+            )?;
+            announced = Some((tasks, machines, line.number));
+            continue;
+        }
+        if words.len() > 1 && announced.is_none_or(|(_, machines, _)| words.len() != machines) {
+            return Err(line.error("expected one run time on the line, or one for each machine"));
+        }
+        for word in words {
+            line.within_limit(times.len(), limits::ETC_ENTRIES, "run times")?;
+            times.push(line.seconds("run time", word)?);
+        }
+    }
+    let (found, path) = (times.len(), lines.path());
+    match (announced, width) {
+        _ if found == 0 => Err(Error::in_file(path, "the matrix holds no run time")),
+        (Some((tasks, machines, _)), _) if tasks * machines == found => {
+            Ok(Etc::new(machines, times))
+        }
+        (Some((tasks, machines, line)), _) => Err(Error::at_line(
+            path,
+            line,
+            format!(
+                "{tasks} tasks on {machines} machines are announced, but {found} run times follow"
+            ),
+        )),
+        (None, Some(machines)) if found % machines == 0 => Ok(Etc::new(machines, times)),
+        (None, Some(machines)) => Err(Error::in_file(
+            path,
+            format!("{found} run times do not make whole rows of {machines} machines"),
+        )),
+        (None, None) => Err(Error::in_file(
+            path,
+            "the matrix has no first line `tasks machines 0`; give its width as `machines.count`",
+        )),
+    }
+}
+
+/// `numeric` says which columns hold any number.
+fn read_table(mut table: Table, numeric: &[bool], labels_first: bool) -> Result<EtcFile> {
+    let titles = table.columns();
+    let label = titles
+        .iter()
+        .take(1000)
+        .position(|title| TASK.is_named(title))
+        .or(labels_first.then_some(0));
+    let cells: Vec<usize> = (0..titles.len())
+        .filter(|&column| Some(column) != label && !is_unnamed(&titles[column]))
+        .collect();
+    let (cells, idle): (Vec<usize>, Vec<usize>) =
+        cells.into_iter().partition(|&column| numeric[column] && !OTHER.is_named(&titles[column]));
+    let is_guessed =
+        label == Some(0) && numeric[0] && !TASK.is_named(&titles[0]) && !is_unnamed(&titles[0]);
+    table.repairs.add("first columns that count up taken as the tasks' names", is_guessed.into());
+    table.repairs.add("columns without run times skipped", idle.len() as u64);
+    let (mut machines, mut tasks, mut times) =
+        (NameIndex::default(), NameIndex::default(), Vec::new());
+    if let Some(&column) =
+        cells.iter().find(|&&column| table.header.is_written && !machines.insert(&titles[column]).1)
+    {
+        return Err(table.at_header(format!("machine {} is listed twice", quoted(&titles[column]))));
+    }
+    table.repairs.add(
+        "first rows of numbers taken as the machines' names",
+        (table.header.is_written && titles.iter().all(|title| is_number_like(title))).into(),
+    );
+    while let Some(row) = table.next()? {
+        row.line.within_limit(times.len(), limits::ETC_ENTRIES, "run times")?;
+        if let Some(label) = label
+            && !tasks.insert(row.text(label)?).1
+        {
+            return Err(row
+                .line
+                .error(format!("task {} is listed twice", quoted(row.field(label)))));
+        }
+        cells.iter().try_for_each(|&column| row.duration(column).map(|time| times.push(time)))?;
+    }
+    if times.is_empty() {
+        return Err(table.no_rows());
+    }
+    Ok(EtcFile {
+        matrix: Arc::new(Etc::new(cells.len(), times)),
+        machines: machines.into_names(),
+        tasks: tasks.into_names(),
+        repairs: table.repairs,
+    })
+}

@@ -1,0 +1,59 @@
+//! Synthetic workloads.
+
+use rand_distr::{Distribution as _, Exp1};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Task, Workload};
+use crate::base::checked::{Count, NonNegative, Period};
+use crate::base::distribution::Distribution;
+use crate::base::rng::Seed;
+use crate::base::units::Time;
+
+/// When tasks arrive. The first always arrives at time 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub(crate) enum Arrivals {
+    #[default]
+    AtOnce,
+    /// One at a time, with this mean gap.
+    Poisson(Period),
+    /// `size` tasks together, at fixed gaps.
+    Bursts { size: Count, every: Period },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Generator {
+    pub(crate) tasks: usize,
+    pub(crate) work: Distribution<Time>,
+    pub(crate) size: Option<Distribution<NonNegative>>,
+    pub(crate) arrivals: Arrivals,
+}
+
+impl Generator {
+    pub(crate) fn generate(&self, seed: Seed) -> Workload {
+        let (gaps, works, sizes) = (seed.of("arrival"), seed.of("work"), seed.of("size"));
+        let mut arrival = Time::ZERO;
+        let task = |task: usize| {
+            arrival += match self.arrivals {
+                Arrivals::Poisson(mean) if task > 0 => {
+                    mean.0.scaled(Exp1.sample(&mut gaps.at(task).stream()))
+                }
+                Arrivals::Bursts { size, every } if task > 0 && task.is_multiple_of(size.0) => {
+                    every.0
+                }
+                _ => Time::ZERO,
+            };
+            Task { arrival, work: Time::nearest(self.work.draw(&mut works.at(task).stream())) }
+        };
+        let bytes = self.size.iter().flat_map(|size| {
+            (0..self.tasks)
+                .map(|task| (size.draw(&mut sizes.at(task).stream()).round() as f32).min(f32::MAX))
+        });
+        Workload {
+            tasks: (0..self.tasks).map(task).collect(),
+            bytes: bytes.collect(),
+            ..Workload::default()
+        }
+    }
+}

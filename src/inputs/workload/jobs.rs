@@ -1,0 +1,222 @@
+//! The jobs that a file lists, and the tasks that a scenario makes of them.
+
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Task, Workload, csv, swf};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::base::units::Time;
+use crate::inputs::text::{self, Dialect, Lines, Names, Repairs};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Format {
+    /// A table of task,arrival,work.
+    #[default]
+    Csv,
+    /// The Standard Workload Format.
+    Swf,
+    /// The Grid Workloads Format.
+    Gwf,
+}
+
+/// What becomes of a job on several processors.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum ParallelJobs {
+    /// An independent task for each processor.
+    #[default]
+    Split,
+    /// One task with the job's run time.
+    Single,
+    /// One task with the work of all its processors.
+    Sum,
+    /// It is left out.
+    Skip,
+}
+
+/// What policies are told of a job.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Estimates {
+    /// Its run time.
+    #[default]
+    Exact,
+    /// The time that its user asked for.
+    Requested,
+}
+
+/// What a scenario says about reading its jobs.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reading {
+    pub(crate) format: Option<Format>,
+    pub(crate) dialect: Dialect,
+    pub(crate) from: Option<Time>,
+    pub(crate) length: Option<Time>,
+    pub(crate) limit: Option<usize>,
+    pub(crate) load: Option<f64>,
+    pub(crate) parallel_jobs: Option<ParallelJobs>,
+    pub(crate) estimates: Option<Estimates>,
+}
+
+impl Reading {
+    pub(super) fn wants_requests(&self) -> bool {
+        self.estimates == Some(Estimates::Requested)
+    }
+
+    /// The format that a file's content or name shows, if any.
+    pub(crate) fn detect(&self, lines: &mut Lines) -> Result<Option<Format>> {
+        if csv::is_named(&lines.head()?, self) { Ok(Some(Format::Csv)) } else { swf::detect(lines) }
+    }
+}
+
+/// Each list has an entry for each job, or is empty if the file says nothing of that.
+#[derive(Default)]
+pub(crate) struct Jobs {
+    pub(crate) format: Format,
+    pub(crate) jobs: Vec<Task>,
+    pub(super) names: Names,
+    pub(super) bytes: Vec<f32>,
+    pub(crate) processors: Vec<u32>,
+    pub(super) requests: Vec<Option<Time>>,
+    pub(crate) skipped: u64,
+    pub(crate) repairs: Repairs,
+}
+
+impl Jobs {
+    /// The jobs that `reading` selects, in order of arrival.
+    pub(crate) fn read(path: &Path, reading: &Reading) -> Result<Self> {
+        let mut lines = Lines::open(path)?;
+        let format = reading
+            .format
+            .map_or_else(|| reading.detect(&mut lines), |format| Ok(Some(format)))?
+            .unwrap_or_default();
+        let refused = |cause| Error::in_file(path, cause);
+        let mut jobs = if format == Format::Csv {
+            text::check_keys(
+                "workload",
+                format,
+                [("parallel_jobs", reading.parallel_jobs.is_some())],
+                &[],
+            )
+            .map_err(refused)?;
+            csv::read(lines, reading)?
+        } else {
+            text::check_keys("workload", format, reading.dialect.given(), &[]).map_err(refused)?;
+            swf::read(lines, format, reading)?
+        };
+        jobs.select(reading);
+        if jobs.jobs.is_empty() {
+            return Err(refused(
+                "no job is left by workload.from, length and parallel_jobs".to_owned(),
+            ));
+        }
+        Ok(jobs)
+    }
+
+    pub(super) fn skip(&mut self, why: &'static str, count: u64) {
+        self.skipped += count;
+        self.repairs.add(why, count);
+    }
+
+    /// Keeps the chosen jobs. Those that arrive together keep the order of the file.
+    fn select(&mut self, reading: &Reading) {
+        let from = reading.from.unwrap_or_default();
+        let window = from..from + reading.length.unwrap_or(Time::NEVER);
+        let mut kept: Vec<u32> = (0..self.jobs.len() as u32)
+            .filter(|&job| window.contains(&self.jobs[job as usize].arrival))
+            .collect();
+        if reading.parallel_jobs == Some(ParallelJobs::Skip) {
+            let before = kept.len();
+            kept.retain(|&job| self.processors[job as usize] == 1);
+            self.skip("jobs on several processors skipped", (before - kept.len()) as u64);
+        }
+        kept.sort_by_key(|&job| self.jobs[job as usize].arrival);
+        kept.truncate(reading.limit.unwrap_or(usize::MAX));
+        if kept.len() < self.jobs.len() || !kept.is_sorted() {
+            fn picked<T: Copy>(all: &[T], kept: &[u32]) -> Vec<T> {
+                kept.iter().filter_map(|&job| all.get(job as usize).copied()).collect()
+            }
+            (self.jobs, self.bytes) = (picked(&self.jobs, &kept), picked(&self.bytes, &kept));
+            (self.processors, self.requests) =
+                (picked(&self.processors, &kept), picked(&self.requests, &kept));
+            self.names = kept.iter().map(|&job| self.names.get(job as usize)).collect();
+        }
+        for job in &mut self.jobs {
+            job.arrival = reading.load.map_or(job.arrival - from, |load| {
+                Time::nearest((job.arrival - from).as_f64() / load)
+            });
+        }
+        self.repairs.add(
+            "jobs without a requested time given their run time as estimate",
+            self.requests.iter().filter(|request| request.is_none()).count() as u64,
+        );
+    }
+
+    pub(crate) fn task_count(&self, reading: &Reading) -> usize {
+        let is_split = reading.parallel_jobs.unwrap_or_default() == ParallelJobs::Split;
+        self.jobs.len()
+            + self
+                .processors
+                .iter()
+                .filter(|_| is_split)
+                .map(|&count| count as usize - 1)
+                .sum::<usize>()
+    }
+
+    pub(crate) fn into_workload(mut self, reading: &Reading) -> Result<Workload, String> {
+        let count = self.task_count(reading);
+        if count > limits::TASKS {
+            return Err(format!(
+                "its {count} tasks are over the limit of {}; see workload.limit and parallel_jobs",
+                limits::TASKS
+            ));
+        }
+        let mut estimates: Vec<Time> = self
+            .requests
+            .iter()
+            .zip(&self.jobs)
+            .map(|(request, job)| request.unwrap_or(job.work))
+            .collect();
+        if reading.parallel_jobs == Some(ParallelJobs::Sum) {
+            self.jobs
+                .iter_mut()
+                .zip(&self.processors)
+                .for_each(|(job, &count)| job.work = job.work.times(count.into()));
+            estimates.iter_mut().zip(&self.processors).for_each(|(estimate, &count)| {
+                *estimate = estimate.times(count.into()).min(Time::LIMIT)
+            });
+        }
+        if self.jobs.iter().any(|job| job.arrival.max(job.work) > Time::LIMIT) {
+            return Err("with workload.load or parallel_jobs, a time is beyond the limit of 250 \
+                        years"
+                .to_owned());
+        }
+        if count > self.jobs.len() {
+            fn repeated<T: Copy>(all: &[T], counts: &[u32]) -> Vec<T> {
+                all.iter()
+                    .zip(counts)
+                    .flat_map(|(&item, &count)| std::iter::repeat_n(item, count as usize))
+                    .collect()
+            }
+            (self.jobs, estimates) =
+                (repeated(&self.jobs, &self.processors), repeated(&estimates, &self.processors));
+            let names = self.names.iter().zip(&self.processors).flat_map(|(job, &count)| {
+                (0..count).map(move |processor| {
+                    if count == 1 { job.to_string() } else { format!("{job}#{processor}") }
+                })
+            });
+            self.names = names.collect();
+        }
+        Ok(Workload {
+            tasks: self.jobs,
+            bytes: self.bytes,
+            names: self.names,
+            estimates,
+            repairs: self.repairs,
+        })
+    }
+}

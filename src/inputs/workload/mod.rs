@@ -1,0 +1,49 @@
+//! Tasks: generated, or read from a list, a job log or a matrix of run times.
+
+mod csv;
+mod etc;
+mod etc_file;
+mod etc_model;
+mod generate;
+mod jobs;
+mod swf;
+
+pub(crate) use etc::Etc;
+pub(crate) use etc_model::{Consistency, EtcModel};
+pub(crate) use generate::{Arrivals, Generator};
+
+pub(crate) use etc_file::{EtcFile, is_etc};
+pub(crate) use jobs::{Estimates, Format, Jobs, ParallelJobs, Reading};
+
+use crate::base::units::{TaskId, Time};
+use crate::inputs::text::{Names, Repairs};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Task {
+    pub(crate) arrival: Time,
+    /// Its run time on a machine of speed 1.
+    pub(crate) work: Time,
+}
+
+/// Tasks in order of arrival; those that arrive together keep the order of their file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Workload {
+    pub(crate) tasks: Vec<Task>,
+    /// Empty when no size is given.
+    pub(crate) bytes: Vec<f32>,
+    /// Empty when tasks go by their numbers.
+    pub(crate) names: Names,
+    /// What policies are told of each task's work; empty when that is the truth.
+    pub(crate) estimates: Vec<Time>,
+    pub(crate) repairs: Repairs,
+}
+
+impl Workload {
+    pub(crate) fn name(&self, task: TaskId) -> String {
+        if self.names.len() == 0 {
+            task.to_string()
+        } else {
+            self.names.get(task.index()).into_owned()
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Reads a data set from CSV or ARFF, and gives its columns their roles.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::{Attribute, Dataset, Row, arff};
+use crate::base::error::{Error, Result, find_name, folded};
+use crate::inputs::text::{Dialect, Header, Lines, NameIndex, Table};
+
+/// Far more classes than this means that the wrong column was taken for the class.
+const MOST_CLASSES: usize = 1000;
+const MISSING: [&str; 6] = ["", "?", "na", "n/a", "nan", "null"];
+
+/// Which columns are not attributes.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub(crate) struct Roles {
+    /// The column that holds the class [default: the last]
+    #[arg(long, value_name = "COLUMN")]
+    class: Option<String>,
+    /// A column whose equal values keep rows in one fold
+    #[arg(long, value_name = "COLUMN")]
+    group: Option<String>,
+    /// Columns to leave out
+    #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
+    ignore: Vec<String>,
+}
+
+/// Squares of larger values would overflow.
+pub(super) fn moderate(value: f64) -> Result<f64, &'static str> {
+    if value.abs() <= 1e100 { Ok(value) } else { Err("is too large to learn from") }
+}
+
+impl Dataset {
+    /// Also returns notes on what was left out.
+    pub(crate) fn read(path: &Path, roles: &Roles) -> Result<(Self, Vec<String>)> {
+        let mut lines = Lines::open(path)?;
+        let (columns, rows) =
+            if arff::is_arff(&mut lines)? { arff::read(lines)? } else { read_csv(lines, roles)? };
+        let names: Vec<&str> = columns.iter().map(|column| column.name.as_str()).collect();
+        let find = |name: &String| {
+            find_name("column", name, &names).map_err(|cause| Error::in_file(path, cause))
+        };
+        let class = roles.class.as_ref().map_or(Ok(names.len().saturating_sub(1)), find)?;
+        let (mut group, mut ignored, mut notes) = (
+            roles.group.as_ref().map(find).transpose()?,
+            roles.ignore.iter().map(find).collect::<Result<Vec<_>>>()?,
+            Vec::new(),
+        );
+        // In a training.csv, the makespans would give the answer away.
+        if names.starts_with(&["set", "case"])
+            && names.iter().any(|name| name.starts_with("makespan_s:"))
+        {
+            group = group.or(Some(1));
+            ignored.extend(
+                (0..names.len())
+                    .filter(|&column| column < 2 || names[column].starts_with("makespan_s:")),
+            );
+            notes.push(
+                "this is a selector's training set: its makespans are left out, and each case \
+                 stays in one fold"
+                    .to_owned(),
+            );
+        }
+        let used: Vec<usize> = (0..names.len())
+            .filter(|column| {
+                *column != class && Some(*column) != group && !ignored.contains(column)
+            })
+            .collect();
+        let classes = match columns.get(class).and_then(|column| column.values.clone()) {
+            Some(classes) if classes.len() <= MOST_CLASSES && !used.is_empty() => classes,
+            _ => {
+                return Err(Error::in_file(
+                    path,
+                    format!(
+                        "expected some attributes, and a nominal class of at most {MOST_CLASSES} \
+                         values; name its column with --class"
+                    ),
+                ));
+            }
+        };
+        let mut groups = HashMap::new();
+        let mut row = |(number, values): (usize, &Vec<f64>)| {
+            let group = group
+                .map_or(number, |column| *groups.entry(values[column].to_bits()).or_insert(number));
+            Row {
+                values: used.iter().map(|&column| values[column]).collect(),
+                class: values[class] as usize,
+                regrets: Vec::new(),
+                group,
+            }
+        };
+        let labelled: Vec<Row> = rows
+            .iter()
+            .filter(|values| !values[class].is_nan())
+            .enumerate()
+            .map(&mut row)
+            .collect();
+        notes.extend(
+            (labelled.len() < rows.len())
+                .then(|| format!("rows without a class skipped: {}", rows.len() - labelled.len())),
+        );
+        Ok((
+            Self {
+                attributes: used.iter().map(|&column| columns[column].clone()).collect(),
+                classes,
+                rows: labelled,
+            },
+            notes,
+        ))
+    }
+}
+
+/// A CSV column, read both ways until its kind is known.
+#[derive(Default)]
+struct Column {
+    texts: NameIndex,
+    /// Each cell as a position in `texts`, and as a number.
+    cells: Vec<[f64; 2]>,
+    /// The cells that are not numbers.
+    faults: usize,
+    first_fault: Option<Error>,
+}
+
+/// A column is numeric if most of its values are numbers, and then all must be. The class is always nominal.
+fn read_csv(mut lines: Lines, roles: &Roles) -> Result<(Vec<Attribute>, Vec<Vec<f64>>)> {
+    let Some(header) = Header::of_grid(&lines.head()?, |_| false) else {
+        return Err(Error::in_file(
+            lines.path(),
+            "expected a header and rows of at least two columns",
+        ));
+    };
+    let mut table = Table::under(header.without_unnamed(), lines, &Dialect::default())?;
+    let names = table.columns();
+    let is_label = |column: usize| match &roles.class {
+        Some(class) if folded(class) == folded(&names[column]) => true,
+        None if column + 1 == names.len() => true,
+        _ => roles
+            .group
+            .iter()
+            .chain(&roles.ignore)
+            .any(|other| folded(other) == folded(&names[column])),
+    };
+    let mut columns: Vec<Column> = names.iter().map(|_| Default::default()).collect();
+    while let Some(row) = table.next()? {
+        for (column, Column { texts, cells, faults, first_fault }) in columns.iter_mut().enumerate()
+        {
+            if MISSING.iter().any(|missing| row.field(column).eq_ignore_ascii_case(missing)) {
+                cells.push([f64::NAN; 2]);
+                continue;
+            }
+            let number = row
+                .number(column)
+                .and_then(|value| moderate(value).map_err(|fault| row.fault(column, fault)));
+            cells.push([
+                texts.insert(row.field(column)).0 as f64,
+                *number.as_ref().unwrap_or(&f64::NAN),
+            ]);
+            *faults += usize::from(number.is_err());
+            *first_fault = first_fault.take().or(number.err());
+        }
+    }
+    let (mut attributes, mut rows) = (Vec::new(), vec![Vec::new(); columns[0].cells.len()]);
+    for (column, Column { texts, cells, faults, first_fault }) in columns.into_iter().enumerate() {
+        let is_numeric = !is_label(column)
+            && 2 * faults <= cells.iter().filter(|cell| !cell[0].is_nan()).count();
+        if let Some(fault) = first_fault.filter(|_| is_numeric) {
+            return Err(fault);
+        }
+        rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell[usize::from(is_numeric)]));
+        attributes.push(Attribute {
+            name: names[column].clone(),
+            values: (!is_numeric).then(|| texts.into_names().iter().map(String::from).collect()),
+        });
+    }
+    Ok((attributes, rows))
+}

@@ -1,0 +1,137 @@
+//! Stratified cross-validation.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::{Dataset, Model};
+use crate::base::rng::{self, Seed};
+use crate::base::stats;
+
+/// How a classifier did on rows that it had not seen.
+pub(crate) struct Validation {
+    /// For each row.
+    pub(crate) answers: Vec<usize>,
+    /// In percent.
+    pub(crate) fold_accuracies: Vec<f64>,
+    /// Means over the folds, for a model of boxes.
+    pub(crate) exemplars: Option<f64>,
+    pub(crate) attributes: Option<f64>,
+}
+
+impl Validation {
+    /// In percent, over all rows.
+    pub(crate) fn accuracy(&self, data: &Dataset) -> f64 {
+        100.0
+            * self
+                .answers
+                .iter()
+                .zip(&data.rows)
+                .filter(|(answer, row)| **answer == row.class)
+                .count() as f64
+            / data.rows.len() as f64
+    }
+
+    /// By true class, then by answer.
+    pub(crate) fn confusion(&self, data: &Dataset) -> Vec<Vec<usize>> {
+        let mut counts = vec![vec![0; data.classes.len()]; data.classes.len()];
+        self.answers
+            .iter()
+            .zip(&data.rows)
+            .for_each(|(&answer, row)| counts[row.class][answer] += 1);
+        counts
+    }
+}
+
+/// The rows of each fold, of which there are fewer if there are few groups. Groups are dealt out
+/// in order of their commonest class, so that every fold gets its share of each.
+fn folds(data: &Dataset, count: usize, seed: Seed) -> Vec<Vec<usize>> {
+    let mut groups: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    data.rows
+        .iter()
+        .enumerate()
+        .for_each(|(number, row)| groups.entry(row.group).or_default().push(number));
+    let groups: Vec<Vec<usize>> = groups.into_values().collect();
+    let mut order = rng::shuffled(groups.len(), &mut seed.stream());
+    order.sort_by_cached_key(|&group| data.subset(groups[group].iter().copied()).majority());
+    let count = count.min(groups.len());
+    (0..count)
+        .map(|fold| {
+            order[fold..].iter().step_by(count).flat_map(|&group| &groups[group]).copied().collect()
+        })
+        .collect()
+}
+
+/// `None` with fewer than two groups of rows. The folds depend on the seed, not on the classifier.
+pub(crate) fn cross_validate(
+    fit: impl Fn(&Dataset, Seed) -> Model + Sync,
+    data: &Dataset,
+    fold_count: usize,
+    seed: Seed,
+) -> Option<Validation> {
+    let folds = Some(folds(data, fold_count, seed.of("folds"))).filter(|folds| folds.len() > 1)?;
+    let test = |(number, fold): (usize, &Vec<usize>)| {
+        let others: Vec<usize> = folds
+            .iter()
+            .enumerate()
+            .filter(|other| other.0 != number)
+            .flat_map(|other| other.1)
+            .copied()
+            .collect();
+        // NNGE depends on the order of its rows, which must not be that of their classes.
+        let order = rng::shuffled(others.len(), &mut seed.of("order").at(number).stream());
+        let model = fit(
+            &data.subset(order.into_iter().map(|position| others[position])),
+            seed.of("fit").at(number),
+        );
+        let size = model
+            .boxes()
+            .map(|boxes| [boxes.exemplars.len() as f64, boxes.attributes_used() as f64]);
+        (fold.iter().map(|&row| model.classify(&data.rows[row].values)).collect::<Vec<_>>(), size)
+    };
+    let tests: Vec<_> = folds.par_iter().enumerate().with_max_len(1).map(test).collect();
+    let (mut answers, mut fold_accuracies) = (vec![0; data.rows.len()], Vec::new());
+    for (fold, (given, _)) in folds.iter().zip(&tests) {
+        fold.iter().zip(given).for_each(|(&row, &answer)| answers[row] = answer);
+        fold_accuracies.push(
+            100.0 * fold.iter().filter(|&&row| answers[row] == data.rows[row].class).count() as f64
+                / fold.len() as f64,
+        );
+    }
+    let [exemplars, attributes] = [0, 1].map(|part| {
+        stats::mean(&tests.iter().filter_map(|test| Some(test.1?[part])).collect::<Vec<_>>())
+    });
+    Some(Validation { answers, fold_accuracies, exemplars, attributes })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::learning::classifiers::Row;
+
+    fn dataset(group_size: usize) -> Dataset {
+        let row = |number: usize| Row {
+            values: Vec::new(),
+            class: usize::from(number >= 80),
+            regrets: Vec::new(),
+            group: number / group_size,
+        };
+        Dataset {
+            attributes: Vec::new(),
+            classes: vec!["a".into(), "b".into()],
+            rows: (0..100).map(row).collect(),
+        }
+    }
+
+    #[test]
+    fn folds_are_stratified_and_keep_groups_whole() {
+        for fold in folds(&dataset(1), 10, Seed::new(1)) {
+            assert_eq!(dataset(1).subset(fold).class_counts(), [8, 2]);
+        }
+        for fold in folds(&dataset(5), 10, Seed::new(1)) {
+            assert!(
+                fold.iter().all(|row| (0..5).all(|member| fold.contains(&(row / 5 * 5 + member))))
+            );
+        }
+    }
+}

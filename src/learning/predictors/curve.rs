@@ -1,0 +1,214 @@
+//! Survival curves: the chance that a machine is still up, against time.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use crate::base::units::Time;
+
+/// No step is taken for certain death, so that every price stays finite and ordered.
+const GREATEST_HAZARD: f64 = 0.95;
+/// The chance of survival below which a curve is too faint to divide by.
+const FAINTEST: f64 = 1e-200;
+
+/// Groups whole numbers of steps: singly at first, then ever more widely where data is thin.
+#[derive(Clone)]
+pub(super) struct Bins {
+    edges: Rc<[usize]>,
+    by_step: Rc<[u8]>,
+}
+
+impl Bins {
+    /// Bins up to at least `reach`, each `1 / fineness` as wide as it is far out.
+    pub(super) fn new(reach: usize, fineness: usize) -> Self {
+        let (mut edges, mut by_step) = (vec![0], Vec::new());
+        while by_step.len() < reach {
+            let end = by_step.len() + (by_step.len() / fineness).max(1);
+            by_step.resize(end, (edges.len() - 1) as u8);
+            edges.push(end);
+        }
+        Self { edges: edges.into(), by_step: by_step.into() }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.edges.len() - 1
+    }
+
+    pub(super) fn reach(&self) -> usize {
+        self.by_step.len()
+    }
+
+    /// The bin that holds `steps`; the last one holds all that lies beyond.
+    pub(super) fn of(&self, steps: usize) -> usize {
+        self.by_step[steps.min(self.reach() - 1)].into()
+    }
+
+    pub(super) fn steps(&self, bin: usize) -> Range<usize> {
+        self.edges[bin]..self.edges[bin + 1]
+    }
+}
+
+/// The start of a bin, over which survival falls in a straight line. Lengths are in steps.
+#[derive(Clone, Copy)]
+struct Knot {
+    from: f64,
+    survival: f64,
+    slope: f64,
+    area: f64,
+}
+
+#[derive(Clone)]
+pub(crate) struct Curve {
+    origin: Time,
+    form: Form,
+}
+
+#[derive(Clone)]
+enum Form {
+    Likely(Steps),
+    /// The machine goes down at just this time.
+    Certain(Time),
+}
+
+#[derive(Clone)]
+struct Steps {
+    step: f64,
+    per_step: f64,
+    by_step: Rc<[u8]>,
+    /// The last starts the tail, where its slope is the rate of an exponential fall.
+    knots: Rc<[Knot]>,
+}
+
+/// How a run over some stretch of time is expected to go, if the machine is up at its start.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Outlook {
+    pub(crate) survival: f64,
+    /// The mean time, in microseconds, until the run ends or is killed.
+    pub(crate) mean_time: f64,
+}
+
+impl Curve {
+    /// `hazard` gives the chance of going down in one step, for each bin of steps ahead.
+    pub(super) fn from_hazards(
+        origin: Time,
+        step: Time,
+        bins: &Bins,
+        mut hazard: impl FnMut(usize) -> f64,
+    ) -> Self {
+        let (mut survival, mut area, mut keeps) = (1.0, 0.0, 1.0);
+        let knot = |bin: usize| {
+            if bin == bins.len() {
+                return Knot { from: bins.reach() as f64, survival, slope: libm::log(keeps), area };
+            }
+            let steps = bins.steps(bin);
+            let width = f64::from(steps.len() as u32);
+            keeps = 1.0 - hazard(bin).min(GREATEST_HAZARD);
+            let after = (survival * power(keeps, steps.len())).max(FAINTEST);
+            let from = f64::from(steps.start as u32);
+            let knot = Knot { from, survival, slope: (after - survival) / width, area };
+            area += width * (survival + after) / 2.0;
+            survival = after;
+            knot
+        };
+        Self {
+            origin,
+            form: Form::Likely(Steps {
+                step: step.as_f64(),
+                per_step: step.as_f64().recip(),
+                by_step: bins.by_step.clone(),
+                knots: (0..bins.len() + 1).map(knot).collect(),
+            }),
+        }
+    }
+
+    pub(super) fn certain(origin: Time, outage: Time) -> Self {
+        Self { origin, form: Form::Certain(outage) }
+    }
+
+    pub(crate) fn origin(&self) -> Time {
+        self.origin
+    }
+
+    /// The chance of still being up at some times, between which it falls in straight lines.
+    pub(crate) fn points(&self) -> Vec<(Time, f64)> {
+        const TAIL: [f64; 6] = [1.25, 1.5, 2.0, 3.0, 5.0, 10.0];
+        match &self.form {
+            Form::Certain(Time::NEVER) => vec![(self.origin, 1.0)],
+            &Form::Certain(outage) => {
+                vec![(self.origin, 1.0), (outage, 1.0), (outage + Time::TICK, 0.0)]
+            }
+            Form::Likely(steps) => {
+                let tail = TAIL.map(|factor| factor * steps.by_step.len() as f64);
+                let point = |ahead: f64| {
+                    (self.origin + Time::nearest(ahead * steps.step), steps.at(ahead).0)
+                };
+                steps.knots.iter().map(|knot| knot.from).chain(tail).map(point).collect()
+            }
+        }
+    }
+
+    pub(crate) fn outlook(&self, start: Time, length: Time) -> Outlook {
+        match &self.form {
+            Form::Likely(steps) => steps.outlook(start - self.origin, length),
+            &Form::Certain(outage) => Outlook {
+                survival: f64::from(u8::from(start + length <= outage && start < outage)),
+                mean_time: (outage - start).clamp(Time::ZERO, length).as_f64(),
+            },
+        }
+    }
+}
+
+impl Steps {
+    fn outlook(&self, start: Time, length: Time) -> Outlook {
+        // The tail has no memory, so a later start is as good as one at its beginning.
+        let from = (start.as_f64() * self.per_step).min(f64::from(self.by_step.len() as u32));
+        let (before, after) = (self.at(from), self.at(from + length.as_f64() * self.per_step));
+        let survival = (after.0 / before.0).min(1.0);
+        let mean_time = ((after.1 - before.1) / before.0 * self.step)
+            .clamp(survival * length.as_f64(), length.as_f64());
+        Outlook { survival, mean_time }
+    }
+
+    /// Survival `steps` after the origin, and the area under it so far.
+    #[inline]
+    fn at(&self, steps: f64) -> (f64, f64) {
+        let Some(&bin) = self.by_step.get(steps as u32 as usize) else {
+            let tail = self.knots[self.knots.len() - 1];
+            let past = steps - tail.from;
+            let fall = libm::expm1(tail.slope * past);
+            let area = if tail.slope < 0.0 { fall / tail.slope } else { past };
+            return (tail.survival * (1.0 + fall), tail.area + tail.survival * area);
+        };
+        let knot = self.knots[usize::from(bin)];
+        let past = steps - knot.from;
+        let survival = knot.survival + knot.slope * past;
+        (survival, knot.area + past * (knot.survival + survival) / 2.0)
+    }
+}
+
+/// Unlike `f64::powi`, this gives the same bits on every platform.
+fn power(mut base: f64, mut exponent: usize) -> f64 {
+    let mut result = 1.0;
+    while exponent > 0 {
+        if exponent & 1 == 1 {
+            result *= base;
+        }
+        base *= base;
+        exponent >>= 1;
+    }
+    result
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_constant_hazard_halves_survival_each_step() {
+        let curve = Curve::from_hazards(Time::ZERO, Time::HOUR, &Bins::new(4, 12), |_| 0.5);
+        let two_hours = curve.outlook(Time::HOUR, Time::HOUR.times(2));
+        assert!((two_hours.survival - 0.25).abs() < 1e-12);
+        assert!((two_hours.mean_time / Time::HOUR.as_f64() - (0.75 + 0.375)).abs() < 1e-12);
+        let in_the_tail = curve.outlook(Time::YEAR, Time::HOUR.times(3));
+        assert!((in_the_tail.survival - 0.125).abs() < 1e-12);
+    }
+}

@@ -1,0 +1,127 @@
+//! Availability prediction. A predictor is fed samples and never holds a trace.
+
+mod ballots;
+mod best_effort;
+mod calibrated;
+mod curve;
+mod forecasts;
+mod history;
+mod hybrid;
+mod jaccard;
+mod learners;
+mod logistic;
+mod matches;
+mod oracle;
+mod past;
+mod patterns;
+mod record;
+mod simple;
+mod spells;
+mod uptime;
+
+use std::sync::Arc;
+
+pub(crate) use ballots::Ballots;
+pub(crate) use best_effort::BestEffort;
+pub(crate) use curve::{Curve, Outlook};
+pub(crate) use forecasts::Forecasts;
+pub(crate) use history::LONGEST_WINDOW;
+pub(crate) use hybrid::Hybrid;
+pub(crate) use jaccard::{Jaccard, JaccardSurvival, Ties, Voting};
+pub(crate) use learners::{NaiveBayes, NearestNeighbours};
+pub(crate) use past::{Past, Sampling};
+pub(crate) use record::Record;
+pub(crate) use simple::Simple;
+
+use self::calibrated::Calibrated;
+use self::oracle::Oracle;
+use self::past::Subject;
+use self::uptime::ByUptime;
+use crate::inputs::trace::Availability;
+
+/// Predicts whether a machine will be up at the coming samples.
+pub(crate) trait States {
+    /// Called after each sample.
+    fn observe(&mut self, _past: &Past) {}
+
+    /// Bit `i` is the state `i + 1` samples ahead, for `steps` samples, at most [`LONGEST_LOOKAHEAD`].
+    fn states(&self, past: &Past, machine: usize, steps: usize) -> u64;
+
+    /// A shortcut for scoring, where there is one: the windows of [`Ballots`] whose majority is what
+    /// `states` says of the next sample.
+    fn voters(&self) -> Option<Vec<usize>> {
+        None
+    }
+}
+
+pub(crate) const LONGEST_LOOKAHEAD: usize = 24;
+
+/// Predicts how long a machine will stay up.
+pub(crate) trait Survival {
+    /// Called after each sample.
+    fn observe(&mut self, _past: &Past) {}
+
+    fn curve(&self, past: &Past, subject: Subject) -> Curve;
+
+    /// Whether a curve depends on nothing of a machine but its uptime and its samples in the history.
+    fn knows_only_history(&self) -> bool {
+        false
+    }
+}
+
+type Maker<T> = Arc<dyn Fn(&Availability) -> Box<T> + Send + Sync>;
+
+/// Makes both sides of a predictor, anew for each run. Only the oracle is handed the availability.
+#[derive(Clone)]
+pub(crate) struct Predictor {
+    states: Maker<dyn States>,
+    survival: Maker<dyn Survival>,
+}
+
+impl Predictor {
+    pub(crate) fn new<A: States + 'static, B: Survival + 'static>(
+        states: impl Fn() -> A + Send + Sync + 'static,
+        survival: impl Fn() -> B + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            states: Arc::new(move |_| Box::new(states())),
+            survival: Arc::new(move |_| Box::new(survival())),
+        }
+    }
+
+    /// For one that only says up or down: its survival comes from how often it has been right.
+    pub(crate) fn of_states<A: States + 'static>(
+        states: impl Fn() -> A + Clone + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(states.clone(), move || Calibrated::new(states()))
+    }
+
+    pub(crate) fn uptime() -> Self {
+        Self::new(|| ByUptime, || ByUptime)
+    }
+
+    pub(crate) fn oracle() -> Self {
+        Self {
+            states: Arc::new(|future| Box::new(Oracle(future.clone()))),
+            survival: Arc::new(|future| Box::new(Oracle(future.clone()))),
+        }
+    }
+
+    pub(crate) fn states(&self, availability: &Availability) -> Box<dyn States> {
+        (self.states)(availability)
+    }
+
+    pub(crate) fn forecasts(&self, availability: &Availability, sampling: Sampling) -> Forecasts {
+        Forecasts::new((self.survival)(availability), Past::new(availability.machines(), sampling))
+    }
+}
+
+/// Packs the state at each lookahead from 1 to `steps`.
+fn packed(steps: usize, mut is_up: impl FnMut(usize) -> bool) -> u64 {
+    (1..=steps).fold(0, |states, ahead| states | u64::from(is_up(ahead)) << (ahead - 1))
+}
+
+/// The likelier state; an even split gives `otherwise`.
+fn majority<T: PartialOrd>(up: T, down: T, otherwise: bool) -> bool {
+    if up == down { otherwise } else { up > down }
+}

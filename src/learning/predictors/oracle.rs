@@ -1,0 +1,29 @@
+//! The one predictor that reads the trace: a yardstick for the others.
+
+use super::{Curve, Past, States, Subject, Survival, packed};
+use crate::base::units::Time;
+use crate::inputs::trace::Availability;
+
+pub(super) struct Oracle(pub(super) Availability);
+
+impl States for Oracle {
+    fn states(&self, past: &Past, machine: usize, steps: usize) -> u64 {
+        let mut intervals = self.0.intervals(machine, past.time).peekable();
+        packed(steps, |ahead| {
+            let time = past.time + past.sampling.step.times(ahead as i64);
+            while intervals.next_if(|up| up.end <= time).is_some() {}
+            intervals.peek().is_some_and(|up| up.start <= time)
+        })
+    }
+}
+
+impl Survival for Oracle {
+    fn curve(&self, _: &Past, subject: Subject) -> Curve {
+        let end = self
+            .0
+            .intervals(subject.machine, subject.origin)
+            .next()
+            .map_or(Time::NEVER, |up| up.end);
+        Curve::certain(subject.origin, end)
+    }
+}

@@ -1,0 +1,221 @@
+//! Shapes in points, rendered by plotters once the picture's height is known.
+
+use plotters::prelude::{
+    Color, IntoDrawingArea, PathElement, Polygon, Rectangle, SVGBackend, Text,
+};
+use plotters::style::FontTransform;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+use super::export::Picture;
+use super::look::{Colour, WHITE};
+use super::text::{self, FONT};
+
+/// plotters has whole coordinates, so it draws this much larger and the `viewBox` scales back.
+const MAGNIFICATION: f64 = 20.0;
+/// What plotters' SVG backend divides font sizes by.
+const FONT_DIVISOR: f64 = 1.24;
+const HATCH_GAP: f64 = 2.4;
+
+pub(super) type Point = (f64, f64);
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Area {
+    pub(super) left: f64,
+    pub(super) top: f64,
+    pub(super) right: f64,
+    pub(super) bottom: f64,
+}
+
+impl Area {
+    pub(super) fn between((x0, y0): Point, (x1, y1): Point) -> Self {
+        Self { left: x0.min(x1), top: y0.min(y1), right: x0.max(x1), bottom: y0.max(y1) }
+    }
+
+    pub(super) fn width(self) -> f64 {
+        self.right - self.left
+    }
+
+    pub(super) fn height(self) -> f64 {
+        self.bottom - self.top
+    }
+}
+
+/// Where text stands against its point, which is always at its middle height.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Align {
+    Left,
+    Centre,
+    Right,
+    /// Centred, reading upwards.
+    Upright,
+}
+
+enum Shape {
+    Line(Vec<Point>, f64),
+    Polygon(Vec<Point>, f64),
+    Rectangle(Area),
+    Text(Point, String, Align),
+}
+
+pub(super) struct Canvas {
+    font_size: f64,
+    shapes: Vec<(Shape, Colour)>,
+}
+
+impl Canvas {
+    pub(super) fn new(font_size: f64) -> Self {
+        Self { font_size, shapes: Vec::new() }
+    }
+
+    pub(super) fn line(&mut self, points: &[Point], colour: Colour, width: f64) {
+        self.shapes.push((Shape::Line(points.to_vec(), width), colour));
+    }
+
+    pub(super) fn polygon(&mut self, corners: &[Point], colour: Colour, opacity: f64) {
+        self.shapes.push((Shape::Polygon(corners.to_vec(), opacity), colour));
+    }
+
+    pub(super) fn rectangle(&mut self, area: Area, colour: Colour) {
+        self.shapes.push((Shape::Rectangle(area), colour));
+    }
+
+    pub(super) fn outline(
+        &mut self,
+        Area { left, top, right, bottom }: Area,
+        colour: Colour,
+        width: f64,
+    ) {
+        self.line(
+            &[
+                (left, top),
+                (right, top),
+                (right, bottom),
+                (left, bottom),
+                (left, top),
+                (right, top),
+            ],
+            colour,
+            width,
+        );
+    }
+
+    pub(super) fn text(&mut self, at: Point, text: &str, align: Align, colour: Colour) {
+        // XML cannot hold these at all, escaped or not.
+        let text =
+            crate::base::error::printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
+        self.shapes.push((Shape::Text(at, text, align), colour));
+    }
+
+    /// `dashes` alternates lengths of ink and gap; none gives a solid line.
+    pub(super) fn dashed(&mut self, points: &[Point], dashes: &[f64], colour: Colour, width: f64) {
+        let (Some(&first), Some(&start)) = (dashes.first(), points.first()) else {
+            return self.line(points, colour, width);
+        };
+        let (mut dash, mut left, mut piece) = (0, first, vec![start]);
+        for pair in points.windows(2) {
+            let (dx, dy) = (pair[1].0 - pair[0].0, pair[1].1 - pair[0].1);
+            let (length, mut done) = ((dx * dx + dy * dy).sqrt(), 0.0);
+            while length - done > left {
+                done += left;
+                let cut = (pair[0].0 + dx * done / length, pair[0].1 + dy * done / length);
+                piece.push(cut);
+                if dash % 2 == 0 {
+                    self.line(&piece, colour, width);
+                }
+                (dash, piece) = (dash + 1, vec![cut]);
+                left = dashes[dash % dashes.len()];
+            }
+            left -= length - done;
+            piece.push(pair[1]);
+        }
+        if dash % 2 == 0 {
+            self.line(&piece, colour, width);
+        }
+    }
+
+    /// Parallel lines cut to `area`. They are placed by the page, so neighbouring areas line up.
+    pub(super) fn hatch(&mut self, area: Area, (dx, dy): Point, colour: Colour) {
+        let gap = HATCH_GAP * (dx * dx + dy * dy).sqrt();
+        let offsets = [
+            (area.left, area.top),
+            (area.right, area.top),
+            (area.left, area.bottom),
+            (area.right, area.bottom),
+        ]
+        .map(|(x, y)| (dy * x - dx * y) / gap);
+        let (first, last) = (
+            offsets.into_iter().fold(f64::INFINITY, f64::min),
+            offsets.into_iter().fold(f64::NEG_INFINITY, f64::max),
+        );
+        for offset in (first.ceil() as i64..=last.floor() as i64).map(|line| line as f64 * gap) {
+            // The line is dy * x - dx * y = offset.
+            let ends = match (dx == 0.0, dy == 0.0) {
+                (true, _) => [(offset / dy, area.top), (offset / dy, area.bottom)],
+                (_, true) => [(area.left, -offset / dx), (area.right, -offset / dx)],
+                _ => [area.top, area.bottom]
+                    .map(|y| ((offset + dx * y) / dy).clamp(area.left, area.right))
+                    .map(|x| (x, (dy * x - offset) / dx)),
+            };
+            self.line(&ends, colour, 0.45);
+        }
+    }
+
+    pub(super) fn finish(self, width: f64, height: f64) -> Picture {
+        let scaled = |length: f64| (length * MAGNIFICATION).round() as i32;
+        let point = |&(x, y): &Point| (scaled(x), scaled(y));
+        let size = (scaled(width) as u32, scaled(height) as u32);
+        let mut svg = String::new();
+        let root = SVGBackend::with_string(&mut svg, size).into_drawing_area();
+        let draw = |(shape, colour): &(Shape, Colour)| match shape {
+            Shape::Line(points, width) => root.draw(&PathElement::new(
+                points.iter().map(point).collect::<Vec<_>>(),
+                colour.stroke_width(scaled(*width) as u32),
+            )),
+            Shape::Polygon(corners, opacity) => root.draw(&Polygon::new(
+                corners.iter().map(point).collect::<Vec<_>>(),
+                colour.mix(*opacity),
+            )),
+            Shape::Rectangle(area) => root.draw(&Rectangle::new(
+                [point(&(area.left, area.top)), point(&(area.right, area.bottom))],
+                colour.filled(),
+            )),
+            Shape::Text((x, y), content, align) => {
+                // plotters centres on small letters; this centres on digits and capitals.
+                let shift = 0.09 * self.font_size;
+                let (side, turn, at) = match align {
+                    Align::Left => (HPos::Left, FontTransform::None, (*x, y + shift)),
+                    Align::Centre => (HPos::Center, FontTransform::None, (*x, y + shift)),
+                    Align::Right => (HPos::Right, FontTransform::None, (*x, y + shift)),
+                    Align::Upright => (HPos::Center, FontTransform::Rotate270, (x + shift, *y)),
+                };
+                let style = text::font(self.font_size * MAGNIFICATION * FONT_DIVISOR)
+                    .transform(turn)
+                    .color(colour)
+                    .pos(Pos::new(side, VPos::Center));
+                root.draw(&Text::new(content.as_str(), point(&at), style))
+            }
+        };
+        root.fill(&WHITE)
+            .and_then(|()| self.shapes.iter().try_for_each(draw))
+            .and_then(|()| root.present())
+            .expect("drawing to a string cannot fail");
+        drop(root);
+        let inches = |points: f64| (points / 72.0 * 1e4).round() / 1e4;
+        let svg = svg
+            .replacen(
+                &format!("width=\"{}\" height=\"{}\"", size.0, size.1),
+                &format!(
+                    "width=\"{}in\" height=\"{}in\" stroke-linejoin=\"round\"",
+                    inches(width),
+                    inches(height)
+                ),
+                1,
+            )
+            .replace(
+                &format!("font-family=\"{FONT}\""),
+                &format!("font-family=\"{FONT}, Verdana, sans-serif\""),
+            )
+            .replace(" opacity=\"1\"", "");
+        Picture { svg, width, height }
+    }
+}

@@ -1,0 +1,111 @@
+//! Pictures, made from stored results alone.
+
+mod by_policy;
+mod by_sweep;
+mod curves;
+mod dots;
+mod over_time;
+mod prediction;
+mod request;
+mod scene;
+mod selection;
+
+use std::path::Path;
+
+use rayon::prelude::*;
+
+pub(crate) use self::prediction::of_prediction;
+pub(crate) use self::request::{Request, requests, timelines};
+use self::scene::Scene;
+pub(crate) use self::selection::of_selection;
+use crate::base::error::{Error, Result};
+use crate::base::output;
+use crate::experiments::runs::Results;
+use crate::experiments::scenario::FigureKind;
+use crate::presentation::chart::{Format, Picture};
+
+/// The numbers in a figure, under a header.
+type Plotted = Vec<Vec<String>>;
+
+pub(crate) struct Figure {
+    pub(crate) name: String,
+    pub(crate) picture: Picture,
+    data: Plotted,
+}
+
+pub(crate) fn write_all(figures: &[Figure], formats: &[Format], folder: &Path) -> Result<()> {
+    figures.par_iter().with_max_len(1).try_for_each(|figure| {
+        let path =
+            |extension: &str| folder.join("figures").join(format!("{}.{extension}", figure.name));
+        output::write_csv(&path("csv"), &figure.data[0], &figure.data[1..])?;
+        formats.iter().try_for_each(|&format| {
+            output::write(
+                &path(format.extension()),
+                figure.picture.encode(format).map_err(Error::Failed)?,
+            )
+        })
+    })
+}
+
+/// Also returns warnings, on figures that were asked for but have no data and on letters that cannot be shown.
+pub(crate) fn of_results(
+    results: &Results,
+    requests: &[Request],
+) -> Result<(Vec<Figure>, Vec<String>)> {
+    let all = request::dimensions(&results.manifest);
+    let drawn: Vec<Option<Figure>> = requests
+        .par_iter()
+        .with_max_len(1)
+        .map(|request| draw(&Scene::new(results, request, &all)))
+        .collect::<Result<_>>()?;
+    let lack = |request: &Request| match request.run {
+        Some(run) => format!(
+            "the figure {} needs the timeline of run {}; `idlegrid run` adds it",
+            request.name,
+            results.manifest.run_id(run)
+        ),
+        None => {
+            format!("the figure {} has nothing to show: no selector made a choice", request.name)
+        }
+    };
+    let mut warnings: Vec<String> = requests
+        .iter()
+        .zip(&drawn)
+        .filter(|(request, figure)| figure.is_none() && !request.is_usual)
+        .map(|(request, _)| lack(request))
+        .collect();
+    let figures: Vec<Figure> = drawn.into_iter().flatten().collect();
+    warnings.extend(figures.iter().find_map(|figure| figure.picture.missing_glyph()).map(
+        |letter| {
+            format!(
+                "the font of the figures has no `{letter}`; give it a replacement in \
+                 figures.labels"
+            )
+        },
+    ));
+    Ok((figures, warnings))
+}
+
+fn draw(scene: &Scene) -> Result<Option<Figure>> {
+    let of_run = |draw: fn(&Scene, _, &[crate::experiments::runs::Span]) -> Figure| {
+        let run = scene.request.run.expect("this kind shows one run");
+        let spans = scene.results.timeline(run)?;
+        Ok((!spans.is_empty()).then(|| draw(scene, run, &spans)))
+    };
+    Ok(Some(match scene.request.spec.kind {
+        FigureKind::Bars => scene.bars(),
+        FigureKind::Boxes => scene.boxes(),
+        FigureKind::Ratios => scene.ratios(),
+        FigureKind::Lines => scene.lines(),
+        FigureKind::Heatmap => scene.heatmap(),
+        FigureKind::TradeOff => scene.trade_off(),
+        FigureKind::Profile => scene.profile(),
+        FigureKind::Flow => scene.flow()?,
+        FigureKind::Choices => return scene.choices(),
+        FigureKind::Gantt => return of_run(|scene, run, spans| scene.gantt(run, spans)),
+        FigureKind::Availability => {
+            return of_run(|scene, run, spans| scene.availability(run, spans));
+        }
+        FigureKind::Raster => return of_run(|scene, run, spans| scene.raster(run, spans)),
+    }))
+}

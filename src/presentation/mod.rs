@@ -1,0 +1,5 @@
+//! Tables, figures and reports, made from stored results alone.
+
+pub(crate) mod chart;
+pub(crate) mod figure;
+pub(crate) mod report;

@@ -1,0 +1,109 @@
+//! The totals and distributions that `idlegrid inspect` shows.
+
+use serde_json::{Value, json};
+
+use crate::base::stats;
+use crate::base::units::Time;
+use crate::experiments::scenario::Content;
+use crate::inputs::platform::Platform;
+use crate::inputs::trace::Trace;
+use crate::inputs::workload::{EtcFile, Format, Jobs};
+
+pub(crate) fn content_facts(content: &Content) -> Value {
+    match content {
+        Content::Trace(trace) => of_trace(trace),
+        Content::Machines(platform, trace) => of_platform(platform, trace.as_ref()),
+        Content::Jobs(jobs, tasks) => of_jobs(jobs, *tasks),
+        Content::Etc(file) => of_matrix(file),
+    }
+}
+
+fn micros(times: impl Iterator<Item = Time>) -> i128 {
+    times.map(|time| i128::from(time.as_micros())).sum()
+}
+
+/// Whole seconds are written without a fraction.
+fn seconds(micros: i128) -> Value {
+    serde_json::from_str(&crate::base::units::seconds_text(micros))
+        .expect("seconds are a JSON number")
+}
+
+fn distribution(values: impl Iterator<Item = f64>) -> Value {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_unstable_by(f64::total_cmp);
+    let Some(mean) = stats::mean(&values) else { return Value::Null };
+    let quantiles =
+        [("min", 0.0), ("p25", 0.25), ("median", 0.5), ("p75", 0.75), ("p95", 0.95), ("max", 1.0)];
+    [("mean", mean)]
+        .into_iter()
+        .chain(quantiles.map(|(name, share)| (name, stats::quantile(&values, share))))
+        .collect()
+}
+
+fn of_trace(trace: &Trace) -> Value {
+    let machines = || (0..trace.machines()).map(|machine| trace.intervals(machine));
+    let ups = || machines().flatten().map(|up| up.length());
+    let (up, span) = (micros(ups()), i128::from(trace.end.as_micros()));
+    json!({
+     "kind": "trace",
+     "format": trace.facts.format,
+     "synthetic": trace.is_synthetic(),
+     "machines": trace.machines(),
+     "never_up": machines().filter(|own| own.is_empty()).count(),
+     "intervals": ups().count(),
+     "outages": machines().flatten().filter(|up| up.end < trace.end).count(),
+     "span_s": seconds(span),
+     "up_s": seconds(up),
+     "unknown_s": seconds(trace.facts.unknown),
+     "share_up": up as f64 / (span * trace.machines() as i128 - trace.facts.unknown) as f64,
+     "up_interval_s": distribution(ups().map(Time::as_secs)),
+     "down_interval_s": distribution(machines().flat_map(|own| own.windows(2)).map(|pair| (pair[1].start - pair[0].end).as_secs())),
+     "machine_share_up": distribution(machines().map(|own| micros(own.iter().map(|up| up.length())) as f64 / span as f64)),
+     "speed": distribution(trace.facts.speeds.iter().copied()),
+     "repairs": trace.facts.repairs,
+    })
+}
+
+fn of_platform(platform: &Platform, trace: Option<&Trace>) -> Value {
+    let distinct: std::collections::HashSet<u64> =
+        platform.speeds.iter().map(|speed| speed.to_bits()).collect();
+    json!({
+     "kind": "machines",
+     "format": platform.format,
+     "machines": platform.speeds.len(),
+     "distinct_speeds": distinct.len(),
+     "speed": distribution(platform.speeds.iter().copied()),
+     "with_profiles": platform.profiles.iter().flatten().count(),
+     "trace": trace.map(of_trace),
+     "repairs": platform.repairs,
+    })
+}
+
+fn of_jobs(log: &Jobs, tasks: usize) -> Value {
+    let (jobs, works) = (&log.jobs, || log.jobs.iter().map(|job| job.work));
+    json!({
+     "kind": if log.format == Format::Csv { "tasks" } else { "job log" },
+     "format": log.format,
+     "jobs": jobs.len(),
+     "skipped": log.skipped,
+     "tasks": tasks,
+     "run_time_s": seconds(micros(works())),
+     "span_s": seconds((jobs[jobs.len() - 1].arrival - jobs[0].arrival).as_micros().into()),
+     "job_run_time_s": distribution(works().map(Time::as_secs)),
+     "arrival_gap_s": distribution(jobs.windows(2).map(|pair| (pair[1].arrival - pair[0].arrival).as_secs())),
+     "processors": distribution(log.processors.iter().map(|&count| count.into())),
+     "repairs": log.repairs,
+    })
+}
+
+fn of_matrix(EtcFile { matrix, repairs, .. }: &EtcFile) -> Value {
+    let times = || (0..matrix.tasks()).flat_map(|task| matrix.row(task)).copied();
+    json!({
+     "kind": "etc matrix",
+     "tasks": matrix.tasks(),
+     "machines": matrix.machines(),
+     "run_time_s": seconds(micros(times())),
+     "entry_s": distribution(times().map(Time::as_secs)),
+     "repairs": repairs,
+    })
+}

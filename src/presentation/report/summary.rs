@@ -1,0 +1,127 @@
+//! `summary.csv` and `comparisons.csv`.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use crate::base::error::Result;
+use crate::base::output::{self, number};
+use crate::base::stats::Estimate;
+use crate::experiments::measure::Measure;
+use crate::experiments::runs::{Results, Series, Status};
+
+/// The columns that say which series a row is about.
+fn naming(results: &Results) -> Vec<String> {
+    ["policy", "predictor"]
+        .map(str::to_owned)
+        .into_iter()
+        .chain(results.manifest.swept_keys.iter().cloned())
+        .collect()
+}
+
+fn names(results: &Results, series: &Series) -> Vec<String> {
+    [&series.cell.policy, &series.cell.predictor]
+        .into_iter()
+        .chain(&results.manifest.points[series.point].swept)
+        .cloned()
+        .collect()
+}
+
+pub(crate) fn write_summary(results: &Results, folder: &Path) -> Result<()> {
+    let mut header = naming(results);
+    header.extend(["runs"].into_iter().chain(Status::ALL.map(Status::name)).map(str::to_owned));
+    let measures = Measure::ALL.map(|measure| measure.names().0).into_iter().chain(["abandoned"]);
+    header.extend(
+        measures.flat_map(|name| ["mean", "low", "high"].map(|part| format!("{name}_{part}"))),
+    );
+    let row = |series: &Series| {
+        let mut row = names(results, series);
+        row.extend(
+            [series.runs.len()]
+                .into_iter()
+                .chain(Status::ALL.map(|status| series.count(status)))
+                .map(|count| count.to_string()),
+        );
+        row.extend(
+            Measure::ALL.into_iter().flat_map(|measure| estimate_fields(series.mean(measure))),
+        );
+        // Over all runs, as a complete one has none.
+        let abandoned: Vec<f64> =
+            series.runs.iter().filter_map(|run| run.number("abandoned")).collect();
+        row.extend(estimate_fields(Estimate::of_mean(&abandoned)));
+        row
+    };
+    output::write_csv(&folder.join("summary.csv"), header, results.series.iter().map(row))
+}
+
+pub(crate) fn write_comparisons(results: &Results, folder: &Path) -> Result<()> {
+    const COLUMNS: &str = "measure baseline_policy baseline_predictor runs complete_pairs \
+                           ratio ratio_low ratio_high wins ties losses wilcoxon_p holm_p \
+                           effect_size mean_rank degradation_percent friedman_statistic \
+                           friedman_p predictor_ratio predictor_ratio_low predictor_ratio_high";
+    let rows_of = |all: &[Series], measure: Measure| {
+        let (comparison, baseline) =
+            (results.compare(all, measure), &results.baseline(all[0].point).cell);
+        let friedman = &comparison.friedman;
+        let row =
+            |((series, verdict), &rank): ((&Series, &crate::experiments::runs::Verdict), &f64)| {
+                let mut row = names(results, series);
+                row.extend([
+                    measure.names().0.to_owned(),
+                    baseline.policy.clone(),
+                    baseline.predictor.clone(),
+                ]);
+                row.extend(
+                    [series.runs.len(), verdict.complete_pairs].map(|count| count.to_string()),
+                );
+                row.extend(estimate_fields(verdict.ratio));
+                row.extend(
+                    [verdict.wins, verdict.ties, verdict.losses].map(|count| count.to_string()),
+                );
+                let test = verdict
+                    .test
+                    .map_or([None; 3], |(test, holm)| [test.p, holm, test.effect].map(Some));
+                row.extend(
+                    test.into_iter()
+                        .chain([
+                            Some(rank),
+                            verdict.degradation,
+                            comparison.friedman_test().map(|test| test.0),
+                            comparison.friedman_test().map(|test| test.1),
+                        ])
+                        .map(number),
+                );
+                let first = all.iter().find(|other| other.cell.policy == series.cell.policy);
+                row.extend(estimate_fields(
+                    first.and_then(|first| series.ratio_to(first, measure)),
+                ));
+                row
+            };
+        all.iter().zip(&comparison.verdicts).zip(&friedman.mean_ranks).map(row).collect::<Vec<_>>()
+    };
+    let points: Vec<&[Series]> = results.by_point().collect();
+    let rows = Measure::compared().flat_map(|measure| {
+        points.par_iter().flat_map_iter(|all| rows_of(all, measure)).collect::<Vec<_>>()
+    });
+    output::write_csv(
+        &folder.join("comparisons.csv"),
+        naming(results).iter().map(String::as_str).chain(COLUMNS.split_whitespace()),
+        rows,
+    )
+}
+
+/// The headers of `estimate_fields` in a figure's data.
+pub(crate) fn estimate_columns(name: &str) -> [String; 3] {
+    ["", "_low", "_high"].map(|end| format!("{name}{end}"))
+}
+
+/// The value and the two ends of its interval.
+pub(crate) fn estimate_fields(estimate: Option<Estimate>) -> [String; 3] {
+    let interval = estimate.and_then(|estimate| estimate.interval);
+    [
+        estimate.map(|estimate| estimate.value),
+        interval.map(|ends| ends.0),
+        interval.map(|ends| ends.1),
+    ]
+    .map(number)
+}

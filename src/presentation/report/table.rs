@@ -1,0 +1,103 @@
+//! A table of text, and its plain form for a terminal.
+
+use std::fmt;
+
+use unicode_width::UnicodeWidthStr;
+
+use crate::base::error::printable;
+
+#[derive(Clone, Debug, Default, serde::Deserialize, serde::Serialize)]
+pub(crate) struct Table {
+    pub(crate) title: String,
+    pub(super) header: Vec<String>,
+    /// How many columns on the left hold names rather than numbers.
+    pub(super) names: usize,
+    pub(super) rows: Vec<Vec<Cell>>,
+    pub(super) notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, serde::Deserialize, serde::Serialize)]
+pub(crate) struct Cell {
+    pub(super) text: String,
+    /// Set in bold, where there is bold.
+    pub(super) is_best: bool,
+    /// Followed by a star.
+    pub(super) is_significant: bool,
+}
+
+impl From<String> for Cell {
+    fn from(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+}
+
+/// A number with so many decimals, or a dash.
+pub(super) fn fixed(value: impl Into<Option<f64>>, decimals: usize) -> String {
+    value.into().map_or_else(|| "-".to_owned(), |value| format!("{value:.decimals$}"))
+}
+
+impl Table {
+    pub(crate) fn new(
+        title: String,
+        names: usize,
+        header: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        Self {
+            title,
+            names,
+            header: header.into_iter().map(Into::into).collect(),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn push(&mut self, row: impl IntoIterator<Item = impl Into<Cell>>) {
+        self.rows.push(row.into_iter().map(Into::into).collect());
+    }
+
+    /// Whether a column has stars, for which its other cells then leave room.
+    pub(super) fn has_stars(&self, column: usize) -> bool {
+        self.rows.iter().any(|row| row[column].is_significant)
+    }
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let stars: Vec<bool> =
+            (0..self.header.len()).map(|column| self.has_stars(column)).collect();
+        let text = |(cell, &has_stars): (&Cell, &bool)| {
+            printable(&cell.text)
+                + if cell.is_significant {
+                    "*"
+                } else if has_stars {
+                    " "
+                } else {
+                    ""
+                }
+        };
+        let header: Vec<String> = self.header.iter().map(|title| printable(title)).collect();
+        let rows: Vec<Vec<String>> =
+            self.rows.iter().map(|row| row.iter().zip(&stars).map(text).collect()).collect();
+        let widths: Vec<usize> = (0..header.len())
+            .map(|column| {
+                rows.iter().chain([&header]).map(|row| row[column].width()).max().unwrap_or(0)
+            })
+            .collect();
+        let rule: Vec<String> = widths.iter().map(|&width| "-".repeat(width)).collect();
+        writeln!(f, "{}\n", printable(&self.title))?;
+        for row in [&header, &rule].into_iter().chain(&rows) {
+            let pad = |(column, cell): (usize, &String)| {
+                let padding = " ".repeat(widths[column] - cell.width());
+                if column < self.names { format!("{cell}{padding}") } else { padding + cell }
+            };
+            writeln!(
+                f,
+                "{}",
+                row.iter().enumerate().map(pad).collect::<Vec<_>>().join("  ").trim_end()
+            )?;
+        }
+        if !self.notes.is_empty() {
+            writeln!(f)?;
+        }
+        self.notes.iter().try_for_each(|note| writeln!(f, "{}", printable(note)))
+    }
+}

@@ -1,0 +1,124 @@
+//! A makespan that no schedule can beat, even one that knows the future.
+
+use super::fluid::Fluid;
+use super::{OnFailure, Recovery, World};
+use crate::base::units::{MachineId, TaskId, Time};
+use crate::inputs::trace::{Availability, Interval};
+
+/// The larger of two bounds: the earliest that each task could complete if it had the grid to
+/// itself, and the time by which the machines that are up could have done all the work.
+/// `None` if no schedule completes every task.
+pub(crate) fn lower_bound(world: &World, recovery: &Recovery) -> Option<Time> {
+    let stop = world.availability.stop().unwrap_or(Time::NEVER).min(Time::LIMIT);
+    let mut alone = Alone::new(world, recovery, stop);
+    // If any task is impossible it is most likely the longest, and then nothing else need be summed.
+    let longest =
+        (0..world.workload.tasks.len()).max_by_key(|&task| world.workload.tasks[task].work)?;
+    let mut end = alone.earliest_end(TaskId::new(longest), Time::ZERO)?;
+    let last = TaskId::new(world.workload.tasks.len() - 1);
+    end = end.max(alone.earliest_end(last, end)?);
+    end = Fluid::new(world).bound_from(end, stop)?;
+    // The latest tasks are the likeliest to raise the bound, which lets the rest be dismissed early.
+    for task in (0..world.workload.tasks.len()).rev() {
+        end = end.max(alone.earliest_end(TaskId::new(task), end)?);
+    }
+    Some(end - world.workload.tasks.first()?.arrival)
+}
+
+/// Each machine's longest up interval in a trace that repeats every `lap`.
+pub(super) fn longest_intervals(availability: &Availability, lap: Time) -> Vec<Option<Time>> {
+    let longest = |machine| {
+        availability
+            .intervals(machine, Time::ZERO)
+            .take_while(|up| up.start < lap.times(2))
+            .map(Interval::length)
+            .max()
+    };
+    (0..availability.machines()).map(longest).collect()
+}
+
+/// One machine's intervals, read as far as they have been needed.
+struct Known<'a> {
+    read: Vec<Interval>,
+    rest: Box<dyn Iterator<Item = Interval> + 'a>,
+}
+
+impl Known<'_> {
+    fn after(&mut self, time: Time) -> impl Iterator<Item = Interval> {
+        while self.read.last().is_none_or(|up| up.end <= time)
+            && let Some(up) = self.rest.next()
+        {
+            self.read.push(up);
+        }
+        (self.read.partition_point(|up| up.end <= time)..).map_while(move |index| {
+            if index == self.read.len() {
+                self.read.push(self.rest.next()?);
+            }
+            Some(Interval { start: self.read[index].start.max(time), ..self.read[index] })
+        })
+    }
+}
+
+struct Alone<'a> {
+    world: &'a World,
+    recovery: &'a Recovery,
+    stop: Time,
+    fastest_first: Vec<MachineId>,
+    known: Vec<Option<Known<'a>>>,
+}
+
+impl<'a> Alone<'a> {
+    fn new(world: &'a World, recovery: &'a Recovery, stop: Time) -> Self {
+        let speeds = &world.run_times.speeds;
+        let mut fastest_first: Vec<MachineId> = (0..speeds.len()).map(MachineId::new).collect();
+        fastest_first.sort_by(|a, b| speeds[b.index()].total_cmp(&speeds[a.index()]));
+        Self { world, recovery, stop, fastest_first, known: speeds.iter().map(|_| None).collect() }
+    }
+
+    /// The task's earliest completion, or any possible completion that is no later than `enough`.
+    fn earliest_end(&mut self, task: TaskId, enough: Time) -> Option<Time> {
+        let world = self.world;
+        let arrival = world.workload.tasks[task.index()].arrival;
+        let run_on = |machine| world.run_times.of(task, world.true_demand(task), machine);
+        let by_speed = world.run_times.matrix.is_none();
+        // With checkpoints a task may begin on any machine and go on at the best pace, less one rounding.
+        let best_pace = self.recovery.checkpoint.and_then(|_| {
+            self.fastest_first
+                .iter()
+                .take(if by_speed { 1 } else { usize::MAX })
+                .map(|&machine| run_on(machine))
+                .min()
+        });
+        let mut earliest = self.stop + Time::TICK;
+        for &machine in &self.fastest_first {
+            let mut left =
+                best_pace.map_or_else(|| run_on(machine), |run| (run - Time::TICK).max(Time::ZERO));
+            if earliest <= enough || (by_speed && arrival + left >= earliest) {
+                break;
+            }
+            let known = self.known[machine.index()].get_or_insert_with(|| Known {
+                read: Vec::new(),
+                rest: world.availability.intervals(machine.index(), Time::ZERO),
+            });
+            let suspends = self.recovery.on_failure == OnFailure::Suspend;
+            let repeats_from = world
+                .availability
+                .lap()
+                .filter(|_| !suspends)
+                .map_or(Time::NEVER, |lap| arrival + lap.times(2));
+            for up in known.after(arrival) {
+                if up.start + left >= earliest || up.start >= repeats_from.min(self.stop) {
+                    break;
+                }
+                if left <= up.length() || best_pace.is_some() {
+                    earliest = up.start + left;
+                    break;
+                }
+                if suspends {
+                    left -= up.length();
+                }
+            }
+        }
+        (earliest <= self.stop).then_some(earliest)
+    }
+}

@@ -1,0 +1,133 @@
+//! How a run ends, and how one that can never finish is told.
+
+use super::Engine;
+use crate::base::units::{TaskId, Time};
+use crate::inputs::trace::Source;
+
+/// Laps of a repeating trace without progress after which a run is given up.
+const PATIENT_LAPS: i64 = 100;
+/// Decisions in a row with idle machines and waiting tasks, and nothing running, that make a fault.
+const PATIENT_DECISIONS: u64 = 1_000_000;
+
+/// Far fewer make one once this much time has passed as well.
+const PATIENT_TIME: (u64, Time) = (1000, Time::DAY.times(60));
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Ending {
+    /// Every task was completed or abandoned.
+    #[default]
+    Settled,
+    /// Tasks remain, for this reason.
+    Cut(String),
+    /// The policy failed, for this reason.
+    Fault(String),
+}
+
+#[derive(Default)]
+pub(super) struct Watch {
+    idle_decisions: u64,
+    idle_since: Time,
+    /// The lack of progress is not examined again before this time.
+    next_look: Time,
+}
+
+const NEVER_ASSIGNS: &str = "it leaves tasks pending while machines are idle and nothing runs";
+
+impl Engine<'_> {
+    fn is_shirking(&self) -> bool {
+        self.attempts.active() == 0 && self.view.pending_count() > 0 && self.view.up_count() > 0
+    }
+
+    /// Tasks remain. That is the policy's fault if it had the chance to start one and never did.
+    fn cut(&self, reason: String) -> Ending {
+        if self.watch.idle_decisions > 0 && self.attempts.ledger.outcome.attempts == 0 {
+            return Ending::Fault(NEVER_ASSIGNS.to_owned());
+        }
+        Ending::Cut(reason)
+    }
+
+    /// The run has reached the end of the trace, or of time.
+    pub(super) fn stopped(&self) -> Ending {
+        self.cut(match (&self.world.availability.source, self.world.availability.stop()) {
+            (Source::Endless(..), _) => "the trace model reached its limit of 10 years".to_owned(),
+            (_, Some(_)) => {
+                "the trace ended; set trace.at_end to \"wrap\" or \"hold\" to go on".to_owned()
+            }
+            (_, None) => "the run reached the limit of 250 years".to_owned(),
+        })
+    }
+
+    /// No event is left.
+    pub(super) fn stalled(&self) -> Ending {
+        if self.view.pending_count() > 0 && self.view.up_count() > 0 {
+            return Ending::Fault(NEVER_ASSIGNS.to_owned());
+        }
+        self.cut(
+            if self.attempts.active() > 0 {
+                "a task is suspended on a machine that never comes back"
+            } else {
+                "no machine will ever be up again"
+            }
+            .to_owned(),
+        )
+    }
+
+    /// Ends a run that goes round without getting anywhere. It judges from the past alone.
+    pub(super) fn hopeless(&mut self) -> Option<Ending> {
+        if self.is_shirking() {
+            if self.watch.idle_decisions == 0 {
+                self.watch.idle_since = self.view.now();
+            }
+            self.watch.idle_decisions += 1;
+        } else if self.attempts.active() > 0 {
+            self.watch.idle_decisions = 0;
+        }
+        let Watch { idle_decisions, idle_since, .. } = self.watch;
+        if idle_decisions > PATIENT_DECISIONS
+            || (idle_decisions > PATIENT_TIME.0 && self.view.now() - idle_since > PATIENT_TIME.1)
+        {
+            return Some(Ending::Fault(NEVER_ASSIGNS.to_owned()));
+        }
+        let (now, lap) = (self.view.now(), self.world.availability.lap()?);
+        let waited = now - self.attempts.last_progress;
+        if waited < lap.times(2) || now < self.watch.next_look || self.next_arrival() < Time::NEVER
+        {
+            return None;
+        }
+        self.watch.next_look = now + lap;
+        // A machine that has been up for a whole lap stays up, so its task will complete.
+        if self.view.machines().any(|machine| {
+            self.view.running(machine).is_some()
+                && self.view.up_since(machine).is_some_and(|since| now - since > lap)
+        }) {
+            return None;
+        }
+        let recovery = self.rules.recovery;
+        let mut open = (0..self.view.arrived())
+            .map(TaskId::new)
+            .filter(|&task| !self.view.has_ended(task))
+            .peekable();
+        let first = *open.peek()?;
+        if recovery.needs_unbroken_run() && recovery.failure_limit().is_none() {
+            let longest = super::bound::longest_intervals(&self.world.availability, lap);
+            let fits = |task| {
+                self.view.machines().any(|machine| {
+                    longest[machine.index()].is_some_and(|up| {
+                        self.world.run_times.of(task, self.world.true_demand(task), machine) <= up
+                    })
+                })
+            };
+            if !open.any(fits) {
+                return Some(self.cut(format!(
+                    "task {} is longer than every up interval",
+                    self.world.workload.name(first)
+                )));
+            }
+        }
+        // A short trace must not run out of laps before passes and forecasts have had their turn.
+        let round = lap.max(self.rules.sampling.step).max(self.rules.reschedule.period());
+        let limited = recovery.failure_limit().is_some() && self.watch.idle_decisions == 0;
+        (waited >= round.times(PATIENT_LAPS) && !limited)
+            .then(|| self.cut(format!("no task completed in {PATIENT_LAPS} laps of the trace")))
+    }
+}

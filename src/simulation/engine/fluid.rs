@@ -1,0 +1,156 @@
+//! Work as a fluid that all machines drain together, which no schedule can outdo.
+
+use super::World;
+use crate::base::units::{MachineId, Time};
+use crate::inputs::trace::Timeline;
+
+/// Into how many slices the rough test cuts the time.
+const SLICES: usize = 1024;
+
+pub(super) struct Fluid<'a> {
+    world: &'a World,
+    /// A run time rounded down to the microsecond does this much less than the task's work.
+    rounding: f64,
+}
+
+impl<'a> Fluid<'a> {
+    pub(super) fn new(world: &'a World) -> Self {
+        let times = &world.run_times;
+        let is_exact = times.matrix.is_none() && times.speeds.iter().all(|&speed| speed == 1.0);
+        let fastest = times.speeds.iter().fold(1.0, |fastest: f64, &speed| fastest.max(speed));
+        Self { world, rounding: if is_exact { 0.0 } else { fastest / 2.0 } }
+    }
+
+    /// The later of `known` and the time at which all is drained; `None` if that is after `stop`.
+    pub(super) fn bound_from(&self, known: Time, stop: Time) -> Option<Time> {
+        // Following every change takes a sort of the whole trace, which a long stream of tasks can do without.
+        let is_stream = self.world.workload.tasks.last()?.arrival > known.scaled(0.5);
+        if is_stream && self.is_surely_drained(known) {
+            return Some(known);
+        }
+        Some(self.drained(stop)?.max(known))
+    }
+
+    fn rate(&self, machine: MachineId) -> f64 {
+        let times = &self.world.run_times;
+        if times.matrix.is_some() { 1.0 } else { times.speeds[machine.index()] }
+    }
+
+    fn amount(&self, task: usize) -> f64 {
+        let least = match &self.world.run_times.matrix {
+            Some(matrix) => matrix.least(task),
+            None => self.world.workload.tasks[task].work,
+        };
+        (least.as_f64() - self.rounding).max(0.0)
+    }
+
+    /// Counts machines only in the slices that they are up for whole, and work only from the slice after it arrives.
+    fn is_surely_drained(&self, end: Time) -> bool {
+        let slice = (end.as_f64() / SLICES as f64).max(1.0);
+        let slices = ((end.as_f64() / slice) as usize).min(SLICES);
+        let containing = |time: Time| ((time.as_f64() / slice) as usize).min(slices);
+        let (mut gained, mut arriving) = (vec![0.0; slices + 2], vec![0.0; slices + 2]);
+        let mut top_rate = 0.0;
+        for machine in 0..self.world.availability.machines() {
+            let rate = self.rate(MachineId::new(machine));
+            top_rate += rate;
+            let intervals = self.world.availability.intervals(machine, Time::ZERO);
+            for up in intervals.take_while(|up| up.start < end) {
+                let first = containing(up.start) + 1;
+                gained[first] += rate;
+                gained[containing(up.end).max(first)] -= rate;
+            }
+        }
+        for (number, task) in self.world.workload.tasks.iter().enumerate() {
+            arriving[containing(task.arrival) + 1] += self.amount(number);
+        }
+        // The margin covers the error of the floating-point sums, here and in `drained`.
+        let (mut rate, mut backlog) = (-1e-6 * top_rate, 0.0);
+        for at in 0..slices {
+            rate += gained[at];
+            backlog = (backlog + arriving[at] - rate.max(0.0) * slice).max(0.0);
+        }
+        backlog + arriving[slices] + arriving[slices + 1] == 0.0
+    }
+
+    fn drained(&self, stop: Time) -> Option<Time> {
+        let (mut timeline, tasks) =
+            (Timeline::new(&self.world.availability, Time::ZERO), &self.world.workload.tasks);
+        let (mut now, mut arrived, mut backlog, mut rate, mut up) = (Time::ZERO, 0, 0.0, 0.0, 0);
+        loop {
+            while let Some(change) = timeline.pop(now) {
+                (rate, up) = if change.up {
+                    (rate + self.rate(change.machine), up + 1)
+                } else {
+                    (rate - self.rate(change.machine), up - 1)
+                };
+            }
+            rate = if up == 0 { 0.0 } else { rate };
+            while tasks.get(arrived).is_some_and(|task| task.arrival == now) {
+                backlog += self.amount(arrived);
+                arrived += 1;
+            }
+            let next = timeline
+                .next_time()
+                .min(tasks.get(arrived).map_or(stop, |task| task.arrival))
+                .min(stop);
+            let capacity = rate * (next - now).as_f64();
+            // The margin covers the error of the floating-point sums.
+            if arrived == tasks.len() && backlog * (1.0 - 1e-12) <= capacity {
+                return Some(if backlog > 0.0 {
+                    now + Time::nearest(backlog * (1.0 - 1e-12) / rate).min(next - now)
+                } else {
+                    now
+                });
+            }
+            if next == stop {
+                return None;
+            }
+            backlog = (backlog - capacity).max(0.0);
+            now = next;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::base::checked::Period;
+    use crate::base::distribution::Distribution;
+    use crate::base::rng::Seed;
+    use crate::inputs::trace::{Availability, Model, Source};
+    use crate::inputs::workload::{Arrivals, Generator};
+    use crate::simulation::model::RunTimes;
+
+    #[test]
+    fn the_rough_test_never_passes_before_all_is_drained() {
+        for case in 1..=40 {
+            let seed = Seed::new(case);
+            let generator = Generator {
+                tasks: 200,
+                work: Distribution::Fixed(Time::HOUR.times(3)),
+                size: None,
+                arrivals: Arrivals::Poisson(Period(Time::MINUTE.times(3 * case as i64))),
+            };
+            let world = World {
+                availability: Availability {
+                    source: Source::Endless(Model::Microsoft, seed),
+                    rows: (0..4).map(Some).collect(),
+                    start: Time::WEEK,
+                },
+                run_times: RunTimes { speeds: [0.5, 1.0, 1.5, 2.0].into(), matrix: None },
+                workload: Arc::new(generator.generate(seed)),
+                estimate_error: 0.0,
+                seed,
+            };
+            let fluid = Fluid::new(&world);
+            let end = fluid.drained(Time::LIMIT).unwrap();
+            for early in [Time::TICK, Time::MINUTE, Time::HOUR, Time::DAY] {
+                assert!(!fluid.is_surely_drained(end - early), "case {case}");
+            }
+            assert!(fluid.is_surely_drained(end.times(2)), "case {case}");
+        }
+    }
+}

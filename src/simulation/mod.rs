@@ -1,0 +1,6 @@
+//! The simulation and all that schedules in it. It knows no TOML, no file and no chart.
+
+pub(crate) mod engine;
+pub(crate) mod model;
+pub(crate) mod policies;
+pub(crate) mod selection;

@@ -1,0 +1,136 @@
+//! Checkpoints: when an attempt pauses, and what it has saved.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::base::units::Time;
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Checkpoints {
+    /// Computing time between checkpoints, or "daly".
+    #[schemars(with = "Time")]
+    pub(crate) every: Every,
+    /// The pause to write one.
+    pub(crate) cost: Time,
+    /// The pause to start from one.
+    #[serde(default)]
+    pub(crate) restore: Time,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Every {
+    Fixed(Time),
+    /// Daly's optimum for the mean time between the outages seen so far.
+    Daly,
+}
+
+impl Serialize for Every {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Fixed(time) => time.serialize(serializer),
+            Self::Daly => serializer.serialize_str("daly"),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Every {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let time = match toml::Value::deserialize(deserializer)? {
+            toml::Value::String(text) if text.trim().eq_ignore_ascii_case("daly") => {
+                return Ok(Self::Daly);
+            }
+            other => Time::deserialize(other).map_err(|cause| {
+                de::Error::custom(format!("{}; or write \"daly\"", cause.message()))
+            })?,
+        };
+        if time > Time::ZERO {
+            Ok(Self::Fixed(time))
+        } else {
+            Err(de::Error::custom("this must be longer than 0"))
+        }
+    }
+}
+
+impl Checkpoints {
+    /// The pauses of an attempt that starts after `outages` in `uptime` microseconds of machine time.
+    pub(super) fn pauses(self, uptime: f64, outages: u64) -> Pauses {
+        let every = match self.every {
+            Every::Fixed(time) => time,
+            Every::Daly if outages == 0 => Time::NEVER,
+            Every::Daly => daly_interval(self.cost.as_f64(), uptime / outages as f64),
+        };
+        Pauses { every, cost: self.cost, restore: self.restore }
+    }
+}
+
+/// Daly's (2006) higher-order estimate.
+fn daly_interval(cost: f64, mean_uptime: f64) -> Time {
+    let ratio = cost / (2.0 * mean_uptime);
+    let interval = if ratio < 1.0 {
+        (2.0 * cost * mean_uptime).sqrt() * (1.0 + ratio.sqrt() / 3.0 + ratio / 9.0) - cost
+    } else {
+        mean_uptime
+    };
+    Time::nearest(interval).max(Time::TICK)
+}
+
+/// The pauses of one attempt.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Pauses {
+    pub(crate) every: Time,
+    pub(crate) cost: Time,
+    pub(crate) restore: Time,
+}
+
+/// Where an attempt stands, in computing time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Progress {
+    pub(crate) computed: Time,
+    /// The part of `computed` that is in a finished checkpoint.
+    pub(crate) saved: Time,
+}
+
+impl Pauses {
+    pub(crate) const NONE: Self =
+        Self { every: Time::NEVER, cost: Time::ZERO, restore: Time::ZERO };
+
+    /// Only an attempt that starts from a checkpoint pauses to restore it.
+    pub(crate) fn restoring(self, restores: bool) -> Self {
+        if restores { self } else { Self { restore: Time::ZERO, ..self } }
+    }
+
+    /// How long `compute` takes with its pauses. No checkpoint follows the last stretch.
+    pub(crate) fn duration(self, compute: Time) -> Time {
+        let checkpoints =
+            if compute > self.every { (compute - Time::TICK).steps(self.every) } else { 0 };
+        self.restore + compute + self.cost.times(checkpoints)
+    }
+
+    /// The progress after `elapsed`, which is at most the duration of `compute`.
+    pub(crate) fn progress(self, compute: Time, elapsed: Time) -> Progress {
+        let active = (elapsed - self.restore).max(Time::ZERO);
+        if active < self.every {
+            return Progress { computed: active.min(compute), saved: Time::ZERO };
+        }
+        let cycle = self.every + self.cost;
+        let cycles = active.steps(cycle);
+        let saved = self.every.times(cycles).min(compute);
+        Progress {
+            computed: (saved + (active - cycle.times(cycles)).min(self.every)).min(compute),
+            saved,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dalys_interval_by_hand() {
+        // sqrt(2 * 200 * 10000) = 2000, and cost / 2M = 0.01: 2000 * (1 + 0.1 / 3 + 0.01 / 9) - 200.
+        assert_eq!(daly_interval(200.0, 10_000.0), Time::from_micros(1869));
+        assert_eq!(daly_interval(200.0, 90.0), Time::from_micros(90));
+    }
+}

@@ -1,0 +1,103 @@
+//! The one mechanism of availability awareness: the view prices a task on a machine.
+
+use super::view::View;
+use crate::base::units::{MachineId, TaskId, Time};
+use crate::learning::predictors::{Curve, Outlook};
+
+/// A run that is less likely to survive than this is priced as if it were this likely, so that
+/// prices stay finite and hopeless machines still rank by their run times.
+const LEAST_SURVIVAL: f64 = 1e-4;
+
+impl View {
+    /// How long from now the task should take to complete if it joins the back of the machine's
+    /// queue. With a predictor, this counts the time that outages are expected to waste.
+    pub fn completion(&self, task: TaskId, machine: MachineId) -> Time {
+        self.completion_after(task, machine, self.ready(machine))
+    }
+
+    /// Like `completion`, for a task that starts after `wait`. It is never less than `wait` plus
+    /// the estimate, and it grows with the task's work; the fast searches rely on both.
+    pub fn completion_after(&self, task: TaskId, machine: MachineId, wait: Time) -> Time {
+        self.priced(self.estimate(task, machine), machine, wait)
+    }
+
+    /// The least `completion` of any task with this demand, where run times go by speed.
+    pub(super) fn completion_of_demand(&self, demand: f64, machine: MachineId) -> Time {
+        self.priced(self.run_of_demand(demand, machine), machine, self.ready(machine))
+    }
+
+    /// The least `estimate` of any task with this demand.
+    pub(super) fn run_of_demand(&self, demand: f64, machine: MachineId) -> Time {
+        let pauses = self.pauses.restoring(false);
+        pauses.duration(Time::nearest(demand / self.speed(machine)))
+    }
+
+    fn priced(&self, run: Time, machine: MachineId, wait: Time) -> Time {
+        wait + run
+            + self
+                .curve(machine)
+                .map_or(Time::ZERO, |curve| self.expected_waste(curve, self.now + wait, run))
+    }
+
+    /// The forecast chance that the machine stays up for `length` from `start` on, given that it
+    /// is up at `start`. It is 1 without a predictor, and 0 for a machine that is down.
+    pub fn survival(&self, machine: MachineId, start: Time, length: Time) -> f64 {
+        let unforecast = f64::from(u8::from(self.is_up(machine)));
+        self.curve(machine).map_or(unforecast, |curve| {
+            curve.outlook(start.max(self.now), length.max(Time::ZERO)).survival
+        })
+    }
+
+    /// The factor by which outages are expected to stretch a typical run on the machine; 1 without
+    /// a predictor. Policies that use no estimates rank machines by it. It stays the same until
+    /// the machine goes down or [`forecast_is_new`](Self::forecast_is_new).
+    pub fn stretch(&self, machine: MachineId) -> f64 {
+        1.0 + self
+            .typical_run
+            .map_or(0.0, |run| self.typical_waste(machine).as_f64() / run.as_f64())
+    }
+
+    /// The time that outages are expected to add to a typical run on the machine.
+    pub(crate) fn typical_waste(&self, machine: MachineId) -> Time {
+        self.typical_run
+            .zip(self.curve(machine))
+            .map_or(Time::ZERO, |(run, curve)| self.expected_waste(curve, curve.origin(), run))
+    }
+
+    /// Whether every machine's forecast may have changed since the last decision.
+    pub fn forecast_is_new(&self) -> bool {
+        self.forecast_is_new
+    }
+
+    /// Whether an offer is just a wait plus work over speed.
+    pub(crate) fn has_straight_prices(&self) -> bool {
+        self.runs_by_speed() && !self.has_forecasts() && self.pauses.every == Time::NEVER
+    }
+
+    pub(crate) fn has_forecasts(&self) -> bool {
+        self.forecasts.is_some()
+    }
+
+    pub(crate) fn curve(&self, machine: MachineId) -> Option<&Curve> {
+        self.forecasts.as_ref()?.curve(machine.index(), || self.up_since(machine))
+    }
+
+    /// The expected number of failed attempts, times what each sets the task back: the time lost in
+    /// it, but at least a typical run, as a task that fails has also lost its turn on a machine.
+    /// With checkpoints, no more than one interval is ever at risk.
+    fn expected_waste(&self, curve: &Curve, start: Time, run: Time) -> Time {
+        let Outlook { survival, mean_time } = curve.outlook(start, run);
+        if survival == 1.0 {
+            return Time::ZERO;
+        }
+        let lost = (mean_time - survival * run.as_f64()) / (1.0 - survival);
+        let setback = lost.max(self.typical_run.unwrap_or_default().as_f64());
+        let survival = survival.max(LEAST_SURVIVAL);
+        Time::nearest(match self.pauses.every {
+            Time::NEVER => (1.0 - survival) / survival * setback,
+            every => {
+                -libm::log(survival) * (setback.min(every.as_f64()) + self.pauses.restore.as_f64())
+            }
+        })
+    }
+}

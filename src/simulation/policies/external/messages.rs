@@ -1,0 +1,159 @@
+//! The lines of the policy protocol, which docs/own-policy.md describes. Times are whole microseconds.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::units::{MachineId, TaskId, Time};
+use crate::simulation::model::View;
+
+pub(super) const PROTOCOL: u32 = 1;
+
+#[derive(Serialize)]
+pub(super) struct Greeting<'a> {
+    protocol: u32,
+    seed: u64,
+    speeds: Vec<f64>,
+    parameters: &'a toml::Table,
+}
+
+impl<'a> Greeting<'a> {
+    pub(super) fn new(view: &View, parameters: &'a toml::Table) -> Self {
+        Self {
+            protocol: PROTOCOL,
+            seed: view.seed(),
+            speeds: view.machines().map(|machine| view.speed(machine)).collect(),
+            parameters,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct Agreement {
+    pub(super) protocol: u32,
+}
+
+/// What has changed since the last decision.
+#[derive(Serialize)]
+pub(super) struct News {
+    pub(super) now: i64,
+    pub(super) is_pass: bool,
+    pub(super) pending: Vec<TaskNews>,
+    pub(super) ended: Vec<usize>,
+    pub(super) machines: Vec<MachineNews>,
+    pub(super) forecasts: Vec<ForecastNews>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) checkpoint: Option<CheckpointNews>,
+}
+
+#[derive(Serialize)]
+pub(super) struct TaskNews {
+    task: usize,
+    arrival: i64,
+    work: f64,
+    size: f64,
+    failures: u32,
+    restores: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run_times: Option<Vec<i64>>,
+}
+
+impl TaskNews {
+    pub(super) fn of(view: &View, task: TaskId) -> Self {
+        let row = || {
+            view.machines().map(|machine| view.computing_time(task, machine).as_micros()).collect()
+        };
+        Self {
+            task: task.index(),
+            arrival: view.arrival(task).as_micros(),
+            work: if view.runs_by_speed() { view.demand(task) } else { view.work(task).as_f64() },
+            size: view.size(task),
+            failures: view.failures(task),
+            restores: view.has_checkpoint(task),
+            run_times: (!view.runs_by_speed()).then(row),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct MachineNews {
+    machine: usize,
+    up: bool,
+    running: Option<RunningNews>,
+    queue: Vec<(usize, i64)>,
+}
+
+#[derive(Serialize)]
+struct RunningNews {
+    task: usize,
+    start: i64,
+    expected_end: i64,
+}
+
+impl MachineNews {
+    pub(super) fn of(view: &View, machine: MachineId) -> Self {
+        Self {
+            machine: machine.index(),
+            up: view.is_up(machine),
+            running: view.running(machine).map(|running| RunningNews {
+                task: running.task.index(),
+                start: running.start.as_micros(),
+                expected_end: running.expected_end.as_micros(),
+            }),
+            queue: view
+                .queue_with_estimates(machine)
+                .map(|(task, estimate)| (task.index(), estimate.as_micros()))
+                .collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct ForecastNews {
+    machine: usize,
+    stretch: f64,
+    survival: Vec<(i64, f32)>,
+}
+
+impl ForecastNews {
+    pub(super) fn of(view: &View, machine: MachineId) -> Option<Self> {
+        let survival = view
+            .curve(machine)?
+            .points()
+            .into_iter()
+            .map(|(time, chance)| (time.as_micros(), chance as f32))
+            .collect();
+        Some(Self { machine: machine.index(), stretch: view.stretch(machine), survival })
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct CheckpointNews {
+    every: i64,
+    cost: i64,
+    restore: i64,
+}
+
+impl CheckpointNews {
+    pub(super) fn of(view: &View) -> Option<Self> {
+        let pauses = Some(view.pauses()).filter(|pauses| pauses.every < Time::NEVER)?;
+        Some(Self {
+            every: pauses.every.as_micros(),
+            cost: pauses.cost.as_micros(),
+            restore: pauses.restore.as_micros(),
+        })
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Decision {
+    pub(super) moves: Vec<Move>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "do", rename_all = "snake_case", deny_unknown_fields)]
+pub(super) enum Move {
+    Assign { task: u32, machine: u32 },
+    TakeBackQueued {},
+    Copy { task: u32, machine: u32 },
+    WakeAt { time: i64 },
+}

@@ -1,0 +1,173 @@
+//! A policy in any language: a child process that speaks JSON lines.
+
+mod child;
+mod messages;
+
+use std::path::PathBuf;
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use self::child::Child;
+use self::messages::{
+    Agreement, CheckpointNews, Decision, ForecastNews, Greeting, MachineNews, Move, News, PROTOCOL,
+    TaskNews,
+};
+use super::Policy;
+use crate::base::error::{printable, quoted};
+use crate::base::units::{MachineId, TaskId, Time};
+use crate::simulation::model::{Pauses, Plan, View};
+
+#[derive(Clone)]
+pub(crate) struct External {
+    /// The program and its arguments.
+    pub(crate) command: Vec<String>,
+    pub(crate) parameters: toml::Table,
+    /// Further files that its results depend on.
+    pub(crate) files: Vec<PathBuf>,
+    /// Where it starts.
+    pub(crate) folder: PathBuf,
+}
+
+impl External {
+    pub(crate) fn policy(&self, timeout: Time) -> Box<dyn Policy> {
+        Box::new(Conversation {
+            external: self.clone(),
+            timeout,
+            child: None,
+            told: Told::default(),
+        })
+    }
+}
+
+struct Conversation {
+    external: External,
+    timeout: Time,
+    child: Option<Child>,
+    told: Told,
+}
+
+/// What the child knows, so that it is sent only changes.
+#[derive(Default)]
+struct Told {
+    pending: FxHashSet<TaskId>,
+    /// The machines that its last moves changed, and what they then ran.
+    moved: Vec<MachineId>,
+    running: Vec<Option<TaskId>>,
+    /// When each machine came up for which it holds a forecast.
+    forecast_since: Vec<Option<Time>>,
+    pauses: Option<Pauses>,
+}
+
+impl Told {
+    fn news(&mut self, view: &View) -> News {
+        let mut machines: Vec<MachineId> =
+            self.moved.iter().chain(view.changed_machines()).copied().collect();
+        machines.sort_unstable();
+        machines.dedup();
+        let ran = machines.iter().filter_map(|machine| self.running[machine.index()]);
+        let mut ended: Vec<usize> =
+            ran.filter(|&task| view.has_ended(task)).map(TaskId::index).collect();
+        ended.sort_unstable();
+        ended.dedup();
+        // Tasks join the pending list at its back.
+        let joined: Vec<TaskId> =
+            view.pending().rev().take_while(|&task| self.pending.insert(task)).collect();
+        let mut foreseen =
+            if view.forecast_is_new() { view.machines().collect() } else { machines.clone() };
+        foreseen.retain(|&machine| {
+            let since = view.up_since(machine);
+            std::mem::replace(&mut self.forecast_since[machine.index()], since) != since
+                || view.forecast_is_new()
+        });
+        News {
+            now: view.now().as_micros(),
+            is_pass: view.is_pass(),
+            pending: joined.iter().rev().map(|&task| TaskNews::of(view, task)).collect(),
+            ended,
+            machines: machines.iter().map(|&machine| MachineNews::of(view, machine)).collect(),
+            forecasts: foreseen
+                .into_iter()
+                .filter_map(|machine| ForecastNews::of(view, machine))
+                .collect(),
+            checkpoint: CheckpointNews::of(view)
+                .filter(|_| self.pauses.replace(view.pauses()) != Some(view.pauses())),
+        }
+    }
+
+    fn note_moves(&mut self, view: &View) {
+        self.moved = view.changed_machines().to_vec();
+        for &machine in &self.moved {
+            self.running[machine.index()] = view.running(machine).map(|running| running.task);
+        }
+    }
+}
+
+fn exchange<T: DeserializeOwned>(
+    child: &mut Child,
+    message: &impl Serialize,
+    timeout: Time,
+) -> Result<T, String> {
+    let line = serde_json::to_string(message).map_err(|cause| cause.to_string())?;
+    let answer = child.ask(line + "\n", timeout)?;
+    serde_json::from_slice(&answer).map_err(|cause| {
+        let cause: String = printable(&cause.to_string()).chars().take(200).collect();
+        format!(
+            "it printed {}, which is not the reply that is due ({cause}); remarks belong on \
+             standard error",
+            child::shown(&answer)
+        )
+    })
+}
+
+impl Conversation {
+    fn begin(&mut self, view: &View) -> Result<Child, String> {
+        let External { command, folder, parameters, .. } = &self.external;
+        let mut child = Child::start(command, folder)
+            .map_err(|cause| format!("{} cannot be started: {cause}", quoted(&command[0])))?;
+        self.told.running = vec![None; view.machines().len()];
+        self.told.forecast_since = vec![None; view.machines().len()];
+        match exchange(&mut child, &Greeting::new(view, parameters), self.timeout)? {
+            Agreement { protocol: PROTOCOL } => Ok(child),
+            Agreement { protocol } => {
+                Err(format!("it speaks protocol {protocol}, but this idlegrid speaks {PROTOCOL}"))
+            }
+        }
+    }
+
+    fn try_decide(&mut self, plan: &mut Plan) -> Result<(), String> {
+        let child = self.child.take().map_or_else(|| self.begin(plan), Ok)?;
+        let Decision { moves } =
+            exchange(self.child.insert(child), &self.told.news(plan), self.timeout)?;
+        let ids = |task: u32, machine: u32| {
+            (TaskId::new(task as usize), MachineId::new(machine as usize))
+        };
+        for wanted in moves {
+            match wanted {
+                Move::Assign { task, machine } => {
+                    let (task, machine) = ids(task, machine);
+                    self.told.pending.remove(&task);
+                    plan.assign(task, machine);
+                }
+                Move::TakeBackQueued {} => plan.take_back_queued(),
+                Move::Copy { task, machine } => {
+                    let (task, machine) = ids(task, machine);
+                    plan.copy(task, machine);
+                }
+                Move::WakeAt { time } => plan.wake_at(Time::from_micros(time)),
+            }
+        }
+        plan.start_queued();
+        self.told.note_moves(plan);
+        Ok(())
+    }
+}
+
+impl Policy for Conversation {
+    fn decide(&mut self, plan: &mut Plan) {
+        if let Err(cause) = self.try_decide(plan) {
+            plan.fail(cause);
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! What the batch heuristics share: each unmapped task's best offers, kept up to date.
+
+use std::cmp::Reverse;
+
+use crate::base::units::{MachineId, TaskId, Time};
+use crate::simulation::model::{Offer, Plan, Shortlist, View};
+
+/// Tasks with the same estimates on every machine. `KEPT` offers are kept, so that few need a new search when a ready time moves.
+pub(super) struct Twins<const KEPT: usize = 8> {
+    /// Oldest last.
+    pub(super) tasks: Vec<TaskId>,
+    pub(super) offers: Shortlist<KEPT>,
+}
+
+impl<const KEPT: usize> Twins<KEPT> {
+    pub(super) fn new(plan: &mut Plan, tasks: Vec<TaskId>) -> Self {
+        Self { offers: plan.shortlist(tasks[0]), tasks }
+    }
+
+    pub(super) fn oldest(&self) -> TaskId {
+        self.tasks[self.tasks.len() - 1]
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.tasks.len()
+    }
+
+    /// Best first: at least two, if two machines are up.
+    pub(super) fn offers(&self) -> &[Offer] {
+        self.offers.offers()
+    }
+
+    /// Takes in that a machine is now `ready` later. Returns whether the offers have changed.
+    fn reprice(&mut self, view: &View, machine: MachineId, ready: Time) -> bool {
+        let (task, was_listed) = (self.oldest(), self.offers.remove(machine));
+        // Without a forecast an offer only worsens. With one, a later start may be a safer one.
+        let may_enter = (was_listed || view.has_forecasts())
+            && self.offers.admits(Offer::new(ready + view.computing_time(task, machine), machine));
+        let has_entered = may_enter
+            && self
+                .offers
+                .consider(Offer::new(view.completion_after(task, machine, ready), machine));
+        was_listed || has_entered
+    }
+
+    /// Whether too few offers are left to know the best two.
+    pub(super) fn is_spent(&self) -> bool {
+        self.offers.offers().len() < 2 && !self.offers.is_whole()
+    }
+
+    fn renew(&mut self, plan: &mut Plan) {
+        self.offers = plan.shortlist(self.oldest());
+    }
+
+    /// How much later the second-best machine would complete one of them.
+    pub(super) fn sufferage(&self) -> Time {
+        self.offers()
+            .get(1)
+            .map_or(Time::ZERO, |second| second.completion - self.offers()[0].completion)
+    }
+}
+
+/// Splits tasks into groups of twins, in order of work within each kind of task.
+fn twins(view: &View, mut tasks: Vec<TaskId>) -> Vec<Vec<TaskId>> {
+    let key = |task: TaskId| (view.has_checkpoint(task), view.demand(task).to_bits());
+    tasks.sort_unstable_by_key(|&task| (key(task), Reverse(task)));
+    tasks
+        .chunk_by(|&a, &b| view.runs_by_speed() && key(a) == key(b))
+        .map(<[TaskId]>::to_vec)
+        .collect()
+}
+
+/// The groups of twins that start afresh, and those that first restore a checkpoint.
+pub(super) fn twins_by_kind(view: &View, tasks: Vec<TaskId>) -> [Vec<Vec<TaskId>>; 2] {
+    let mut fresh = twins(view, tasks);
+    let restoring = fresh.split_off(fresh.partition_point(|twins| !view.has_checkpoint(twins[0])));
+    [fresh, restoring]
+}
+
+/// The tasks of a batch that are still to be mapped.
+pub(super) struct Unmapped(Vec<Twins>);
+
+impl Unmapped {
+    pub(super) fn new(plan: &mut Plan, tasks: Vec<TaskId>) -> Self {
+        plan.expect_searches(&tasks, 16);
+        Self(twins(plan, tasks).into_iter().map(|tasks| Twins::new(plan, tasks)).collect())
+    }
+
+    pub(super) fn groups(&self) -> &[Twins] {
+        &self.0
+    }
+
+    /// Gives the most urgent task its best machine, and returns that offer.
+    pub(super) fn assign_next<U: Ord>(
+        &mut self,
+        plan: &mut Plan,
+        urgency: impl Fn(&Twins) -> U,
+    ) -> Option<Offer> {
+        let rank = |&group: &usize| (urgency(&self.0[group]), Reverse(self.0[group].oldest()));
+        let next = (0..self.0.len()).max_by_key(rank)?;
+        let offer = self.0[next].offers()[0];
+        self.assign(plan, next, offer.machine);
+        Some(offer)
+    }
+
+    /// Assigns a group's oldest task. If that empties the group, the last one takes its position.
+    pub(super) fn assign(&mut self, plan: &mut Plan, group: usize, machine: MachineId) {
+        plan.assign(self.0[group].oldest(), machine);
+        self.0[group].tasks.pop();
+        if self.0[group].tasks.is_empty() {
+            self.0.swap_remove(group);
+        }
+        let ready = plan.ready(machine);
+        for group in &mut self.0 {
+            if group.reprice(plan, machine, ready) && group.is_spent() {
+                group.renew(plan);
+            }
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Mixtures of Min-Min and Max-Min.
+
+use super::greedy::Unmapped;
+use super::min_max::{End, Ends};
+use super::{Policy, batch};
+use crate::base::units::TaskId;
+use crate::simulation::model::Plan;
+
+/// The shorter of the two plans; Min-Min's if they tie (Braun et al. 2001).
+pub(crate) struct Duplex;
+
+/// A step of each in turn (Parsa and Entezari-Maleki 2009).
+pub(crate) struct Rasa;
+
+/// Each step by the spread of the least completion times (Etminani and Naghibzadeh 2007).
+pub(crate) struct Selective;
+
+impl Policy for Duplex {
+    fn decide(&mut self, plan: &mut Plan) {
+        let tasks = batch(plan);
+        map_by_shorter(plan, &tasks);
+    }
+}
+
+pub(super) fn map_by_shorter(plan: &mut Plan, tasks: &[TaskId]) {
+    let by_min = End::Min.map(plan, tasks.to_vec());
+    if tasks.len() > 1 {
+        plan.withdraw(tasks);
+        if End::Max.map(plan, tasks.to_vec()) >= by_min {
+            plan.withdraw(tasks);
+            End::Min.map(plan, tasks.to_vec());
+        }
+    }
+}
+
+impl Policy for Rasa {
+    fn decide(&mut self, plan: &mut Plan) {
+        let tasks = batch(plan);
+        let mut ends = Ends::new(plan, tasks);
+        let mut turns = [End::Max, End::Min].into_iter().cycle().skip(plan.up_count() % 2);
+        while turns.next().and_then(|end| ends.assign_next(plan, end)).is_some() {}
+    }
+}
+
+impl Policy for Selective {
+    fn decide(&mut self, plan: &mut Plan) {
+        let tasks = batch(plan);
+        let mut unmapped = Unmapped::new(plan, tasks);
+        while !unmapped.groups().is_empty() {
+            let least = unmapped.groups().iter().flat_map(|twins| {
+                std::iter::repeat_n(twins.offers()[0].completion.as_f64(), twins.count())
+            });
+            let end = end_by_spread(least.collect());
+            unmapped.assign_next(plan, |twins| end.urgency(twins.offers()[0]));
+        }
+    }
+}
+
+/// Min-Min if a gap wider than the standard deviation lies in the first half of the sorted times.
+fn end_by_spread(mut times: Vec<f64>) -> End {
+    times.sort_unstable_by(f64::total_cmp);
+    let count = times.len() as f64;
+    let mean = times.iter().sum::<f64>() / count;
+    let deviation =
+        (times.iter().map(|time| (time - mean) * (time - mean)).sum::<f64>() / count).sqrt();
+    let mut first_half = times.windows(2).take(times.len() / 2);
+    if first_half.any(|pair| pair[1] - pair[0] > deviation) { End::Min } else { End::Max }
+}

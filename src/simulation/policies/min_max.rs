@@ -1,0 +1,80 @@
+//! Min-Min and Max-Min (Ibarra and Kim 1977; Maheswaran et al. 1999): first the task whose least
+//! completion time is smallest, or largest.
+
+use super::by_work::ByWork;
+use super::columns;
+use super::greedy::Unmapped;
+use super::{Policy, batch};
+use crate::base::units::{TaskId, Time};
+use crate::simulation::model::{Offer, Plan};
+
+pub(crate) struct MinMin;
+pub(crate) struct MaxMin;
+
+impl Policy for MinMin {
+    fn decide(&mut self, plan: &mut Plan) {
+        let tasks = batch(plan);
+        End::Min.map(plan, tasks);
+    }
+}
+
+impl Policy for MaxMin {
+    fn decide(&mut self, plan: &mut Plan) {
+        let tasks = batch(plan);
+        End::Max.map(plan, tasks);
+    }
+}
+
+/// Which end of the least completion times goes first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum End {
+    Min,
+    Max,
+}
+
+impl End {
+    pub(super) fn urgency(self, best: Offer) -> Time {
+        if self == Self::Max { best.completion } else { Time::ZERO - best.completion }
+    }
+
+    /// Maps all `tasks`, and returns the latest of their completion times.
+    pub(super) fn map(self, plan: &mut Plan, tasks: Vec<TaskId>) -> Time {
+        if let [task] = *tasks {
+            return plan.assign_soonest(task).completion;
+        }
+        if self == Self::Min && !plan.runs_by_speed() && !plan.has_forecasts() {
+            return columns::min_min(plan, &tasks);
+        }
+        let mut ends = Ends::new(plan, tasks);
+        std::iter::from_fn(|| ends.assign_next(plan, self))
+            .map(|offer| offer.completion)
+            .max()
+            .unwrap_or_default()
+    }
+}
+
+/// A batch that can be mapped from either end.
+pub(super) enum Ends {
+    ByWork(ByWork),
+    ByOffers(Unmapped),
+}
+
+impl Ends {
+    pub(super) fn new(plan: &mut Plan, tasks: Vec<TaskId>) -> Self {
+        if plan.runs_by_speed() {
+            Self::ByWork(ByWork::new(plan, tasks))
+        } else {
+            Self::ByOffers(Unmapped::new(plan, tasks))
+        }
+    }
+
+    /// Takes one step, and returns the offer taken.
+    pub(super) fn assign_next(&mut self, plan: &mut Plan, end: End) -> Option<Offer> {
+        match self {
+            Self::ByWork(sorted) => sorted.assign_next(plan, end),
+            Self::ByOffers(unmapped) => {
+                unmapped.assign_next(plan, |twins| end.urgency(twins.offers()[0]))
+            }
+        }
+    }
+}

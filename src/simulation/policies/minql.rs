@@ -1,0 +1,49 @@
+//! MinQL (Frîncu, Macariu and Cârstea 2009; our reading): oldest first, to the shortest queue.
+
+use std::cmp::Reverse;
+
+use priority_queue::PriorityQueue;
+use rustc_hash::FxBuildHasher;
+
+use super::{Policy, batch};
+use crate::base::units::MachineId;
+use crate::simulation::model::{Plan, View};
+
+pub(crate) struct MinQl {
+    prefers_fast: bool,
+    /// The machines that are up, by load, then slowness, then number.
+    machines: PriorityQueue<MachineId, Reverse<(usize, u64, MachineId)>, FxBuildHasher>,
+}
+
+impl MinQl {
+    pub(crate) fn new(prefers_fast: bool) -> Self {
+        Self { prefers_fast, machines: PriorityQueue::with_hasher(FxBuildHasher) }
+    }
+
+    fn rank(&mut self, view: &View, machine: MachineId) {
+        if view.is_up(machine) {
+            let slowness =
+                view.stretch(machine) / if self.prefers_fast { view.speed(machine) } else { 1.0 };
+            // Positive floats sort as their bits do.
+            self.machines.push(machine, Reverse((view.load(machine), slowness.to_bits(), machine)));
+        } else {
+            self.machines.remove(&machine);
+        }
+    }
+}
+
+impl Policy for MinQl {
+    fn decide(&mut self, plan: &mut Plan) {
+        let tasks = batch(plan);
+        if plan.forecast_is_new() || self.machines.is_empty() {
+            plan.machines().for_each(|machine| self.rank(plan, machine));
+        } else {
+            plan.changed_machines().iter().for_each(|&machine| self.rank(plan, machine));
+        }
+        for task in tasks {
+            let (&machine, _) = self.machines.peek().expect("a machine is up");
+            plan.assign(task, machine);
+            self.machines.change_priority_by(&machine, |Reverse((load, ..))| *load += 1);
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Scheduling policies, a file for each heuristic.
+
+mod blind;
+mod by_work;
+mod columns;
+mod copies;
+mod dmect;
+mod external;
+mod greedy;
+mod hybrids;
+mod immediate;
+mod local_search;
+mod min_max;
+mod minql;
+mod probes;
+mod sieve;
+mod sufferage;
+#[cfg(test)]
+mod tests;
+mod work_queue;
+
+use std::sync::Arc;
+
+pub(crate) use blind::{Random, RoundRobin};
+pub(crate) use copies::{Copier, Copies, When, Wqr};
+pub(crate) use dmect::Dmect;
+pub(crate) use external::External;
+pub(crate) use hybrids::{Duplex, Rasa, Selective};
+pub(crate) use immediate::Immediate;
+pub(crate) use local_search::LocalSearch;
+pub(crate) use min_max::{MaxMin, MinMin};
+pub(crate) use minql::MinQl;
+pub(crate) use sufferage::{Sufferage, SufferagePass};
+pub(crate) use work_queue::WorkQueue;
+
+use crate::base::units::{TaskId, Time};
+use crate::simulation::model::Plan;
+
+/// Decides which task goes to which machine. Each run has a policy of its own.
+pub trait Policy {
+    /// Called once at each instant at which anything has happened, after all of its events.
+    fn decide(&mut self, plan: &mut Plan<'_>);
+}
+
+/// Makes a policy for each run.
+pub(crate) type PolicyMaker = Arc<dyn Fn() -> Box<dyn Policy> + Send + Sync>;
+
+/// The tasks that a batch policy maps now, oldest first: the pending ones, and in a pass the queued ones too.
+fn batch(plan: &mut Plan) -> Vec<TaskId> {
+    if plan.is_pass() {
+        plan.take_back_queued();
+    }
+    oldest_pending(plan)
+}
+
+/// The pending tasks in order of arrival, or none while no machine is up.
+fn oldest_pending(plan: &Plan) -> Vec<TaskId> {
+    if plan.up_count() == 0 {
+        return Vec::new();
+    }
+    let mut tasks: Vec<TaskId> = plan.pending().collect();
+    tasks.sort_unstable();
+    tasks
+}
+
+/// Why a policy that hangs was given up.
+pub(crate) fn overdue(timeout: Time) -> String {
+    format!(
+        "it made no decision within {}; if it needs longer, raise scheduler.timeout",
+        timeout.readable()
+    )
+}

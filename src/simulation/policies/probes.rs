@@ -1,0 +1,309 @@
+//! Sufferage where run times are `work / speed`, without pricing every task at every step.
+//!
+//! Tasks stand in order of work, and only some, the probes, have offers. An offer grows at least as
+//! fast as its run time, so two probes bound the sufferage of all tasks between them. Where that
+//! bound reaches the greatest sufferage known, a probe is added in the middle.
+
+use std::cmp::Reverse;
+
+use super::greedy::{self, Twins};
+use crate::base::units::{MachineId, TaskId, Time};
+use crate::simulation::model::{Offer, Plan, Shortlist, View};
+
+/// Covers the rounding of run times.
+const MARGIN: Time = Time::from_micros(8);
+
+const KEPT: usize = 10;
+/// A new probe takes its offers from the one below, unless fewer than this many would be left.
+const LEAST_INHERITED: usize = 3;
+const NO_BOUND: Time = Time::from_micros(i64::MIN);
+
+/// A claim to go next: the sufferage, then the age.
+type Claim = (Time, Reverse<TaskId>);
+
+/// What every step reads of every probe, kept apart from the rest so that it stays in the cache.
+#[derive(Clone, Copy)]
+struct Glance {
+    claim: Claim,
+    /// On the sufferage of the hidden tasks.
+    bound: Time,
+    demand: f64,
+    group: u32,
+    /// The least offer of a machine that is not listed.
+    floor: f64,
+    best_two: [MachineId; 2],
+}
+
+struct Probe {
+    twins: Twins<KEPT>,
+    /// Machines that were given a task after this step may still be listed, behind the best two,
+    /// though they now offer worse than the floor.
+    tidied: u32,
+    /// The groups of twins up to the next probe.
+    hidden: Vec<u32>,
+    /// Its neighbours among the tasks that restore a checkpoint, or among those that do not.
+    previous: Option<usize>,
+    next: Option<usize>,
+}
+
+/// In no order. The first and the last task of each kind are probes.
+#[derive(Default)]
+struct Probes {
+    /// The groups of twins; a probe takes its own out.
+    groups: Vec<Vec<TaskId>>,
+    /// Those from here on restore a checkpoint.
+    first_restoring: u32,
+    probes: Vec<Probe>,
+    glances: Vec<Glance>,
+    top_speed: f64,
+    /// The assignments so far, and the last of them to each machine.
+    step: u32,
+    last_step: Vec<u32>,
+    /// Room for the probes that an assignment concerns.
+    concerned: Vec<(u32, u32)>,
+}
+
+/// The second-best offer lies under a convex function of work and the best over a concave one,
+/// so their difference is greatest at an end.
+fn bound_between(low: &Twins<KEPT>, high: &Twins<KEPT>, view: &View, top_speed: f64) -> Time {
+    let more = view.demand(high.oldest()) - view.demand(low.oldest());
+    let longer = |offer: &Offer| Time::nearest(more / view.speed(offer.machine));
+    let least_longer = Time::nearest(more / top_speed);
+    let mut best_at_high = high.offers()[0].completion;
+    if !view.has_straight_prices() {
+        best_at_high = low.offers.floor() + least_longer;
+        for offer in low.offers() {
+            if offer.completion + least_longer >= best_at_high {
+                break;
+            }
+            best_at_high = best_at_high.min(offer.completion + longer(offer));
+        }
+    }
+    let second_at_low = high.offers()[..2]
+        .iter()
+        .map(|offer| offer.completion - longer(offer))
+        .fold(Time::ZERO, Time::max);
+    (high.offers()[1].completion - best_at_high).max(second_at_low - low.offers()[0].completion)
+        + MARGIN
+}
+
+impl Glance {
+    /// With a bound that is yet to be worked out.
+    fn of(twins: &Twins<KEPT>, group: u32, view: &View) -> Self {
+        Self {
+            claim: (twins.sufferage(), Reverse(twins.oldest())),
+            bound: Time::NEVER,
+            demand: view.demand(twins.oldest()),
+            group,
+            floor: twins.offers.floor().as_f64(),
+            best_two: [0, 1].map(|rank| twins.offers()[rank].machine),
+        }
+    }
+}
+
+impl Probes {
+    fn link(&mut self, previous: Option<usize>, next: Option<usize>) {
+        if let Some(previous) = previous {
+            (self.probes[previous].next, self.glances[previous].bound) = (next, Time::NEVER);
+        }
+        if let Some(next) = next {
+            self.probes[next].previous = previous;
+        }
+    }
+
+    /// A longer task's offers from those of a probe, which saves a search if the two are close.
+    fn inherited(&self, view: &View, low: usize, task: TaskId) -> Option<Shortlist<KEPT>> {
+        let Probe { twins, tidied, .. } = &self.probes[low];
+        if twins.offers.is_whole() {
+            return None;
+        }
+        let more = view.demand(task) - self.glances[low].demand;
+        let floor = twins.offers.floor() + Time::nearest(more / self.top_speed) - MARGIN;
+        let (mut hopeful, mut count) = ([MachineId::new(0); KEPT], 0);
+        for &Offer { completion, machine } in twins.offers() {
+            hopeful[count] = machine;
+            count += usize::from(
+                self.last_step[machine.index()] <= *tidied
+                    && completion.as_f64() + more / view.speed(machine) < floor.as_f64(),
+            );
+        }
+        if count < LEAST_INHERITED {
+            return None;
+        }
+        let mut list = Shortlist::under(floor);
+        for &machine in &hopeful[..count] {
+            list.consider(Offer::new(view.completion(task, machine), machine));
+        }
+        (list.offers().len() >= 2).then_some(list)
+    }
+
+    /// Makes a probe of the first of `groups`, with the others hidden behind it.
+    fn add(
+        &mut self,
+        plan: &mut Plan,
+        mut groups: Vec<u32>,
+        previous: Option<usize>,
+        next: Option<usize>,
+    ) {
+        if groups.is_empty() {
+            return;
+        }
+        let (group, at) = (groups.remove(0), self.probes.len());
+        let tasks = std::mem::take(&mut self.groups[group as usize]);
+        let twins = match previous.and_then(|low| self.inherited(plan, low, tasks[0])) {
+            Some(offers) => Twins { tasks, offers },
+            None => Twins::new(plan, tasks),
+        };
+        self.glances.push(Glance::of(&twins, group, plan));
+        self.probes.push(Probe { twins, tidied: self.step, hidden: groups, previous, next });
+        self.link(previous, Some(at));
+        self.link(Some(at), next);
+        self.keep_last(plan, at);
+    }
+
+    fn keep_last(&mut self, plan: &mut Plan, at: usize) {
+        if self.probes[at].next.is_none()
+            && let Some(last) = self.probes[at].hidden.pop()
+        {
+            self.add(plan, vec![last], Some(at), None);
+        }
+    }
+
+    /// Hides a probe's tasks again. The last probe takes its position.
+    fn remove(&mut self, plan: &mut Plan, at: usize) {
+        let Probe { twins, hidden, previous, next, .. } = &mut self.probes[at];
+        let (previous, next, mut groups) = (*previous, *next, std::mem::take(hidden));
+        if !twins.tasks.is_empty() {
+            let group = self.glances[at].group;
+            self.groups[group as usize] = std::mem::take(&mut twins.tasks);
+            groups.insert(0, group);
+        }
+        self.link(previous, next);
+        match previous {
+            Some(previous) => {
+                self.probes[previous].hidden.append(&mut groups);
+                self.keep_last(plan, previous);
+            }
+            None => self.add(plan, groups, None, next),
+        }
+        self.probes.swap_remove(at);
+        self.glances.swap_remove(at);
+        if let Some(&Probe { previous, next, .. }) = self.probes.get(at) {
+            previous.into_iter().for_each(|previous| self.probes[previous].next = Some(at));
+            next.into_iter().for_each(|next| self.probes[next].previous = Some(at));
+        }
+    }
+
+    /// The probe with the best claim of all tasks. Probes are added until no hidden task can match it.
+    fn winner(&mut self, plan: &mut Plan) -> Option<usize> {
+        let (mut best, mut at) =
+            ((0..self.glances.len()).max_by_key(|&at| self.glances[at].claim)?, 0);
+        while let Some(passed) =
+            self.glances[at..].iter().position(|glance| glance.bound >= self.glances[best].claim.0)
+        {
+            at += passed;
+            let Probe { twins, hidden, next, .. } = &self.probes[at];
+            // An old bound holds, but may have become loose.
+            self.glances[at].bound = next.filter(|_| !hidden.is_empty()).map_or(NO_BOUND, |next| {
+                bound_between(twins, &self.probes[next].twins, plan, self.top_speed)
+            });
+            if self.glances[at].bound >= self.glances[best].claim.0 {
+                let (middle, next) = (hidden.len() / 2, *next);
+                let groups = self.probes[at].hidden.split_off(middle);
+                self.add(plan, groups, Some(at), next);
+                best = std::cmp::max_by_key(best, self.glances.len() - 1, |&at| {
+                    self.glances[at].claim
+                });
+            }
+        }
+        Some(best)
+    }
+
+    /// Takes in that a machine has been given a task. Returns the probes that are left without tasks or offers.
+    fn reprice(&mut self, view: &View, machine: MachineId) -> Vec<usize> {
+        let (ready, pace) = (view.ready(machine), 0.999_999 / view.speed(machine));
+        let least_ready = (ready - MARGIN).as_f64();
+        let mut concerned = std::mem::take(&mut self.concerned);
+        concerned.clear();
+        for (at, glance) in (0..).zip(&self.glances) {
+            if glance.best_two.contains(&machine)
+                || least_ready + glance.demand * pace <= glance.floor
+            {
+                concerned.push((glance.group, at));
+            }
+        }
+        // In order of work, so that what one price has added to the run time holds for the rest.
+        concerned.sort_unstable();
+        let (mut spent, mut surcharge, mut restores) = (Vec::new(), 0.0, false);
+        for at in concerned.iter().map(|&(_, at)| at as usize) {
+            let Glance { best_two, demand, floor, group, bound, .. } = self.glances[at];
+            if group >= self.first_restoring && !std::mem::replace(&mut restores, true) {
+                surcharge = 0.0;
+            }
+            let may_enter = least_ready + demand * pace + surcharge <= floor;
+            if !may_enter && !best_two.contains(&machine) {
+                continue;
+            }
+            let Probe { twins, tidied, previous, .. } = &mut self.probes[at];
+            twins.offers.retain(|other| self.last_step[other.index()] <= *tidied);
+            *tidied = self.step;
+            let mut has_entered = false;
+            if let Some(&task) = twins.tasks.last().filter(|_| may_enter) {
+                let completion = view.completion_after(task, machine, ready);
+                surcharge = (completion - ready - view.computing_time(task, machine)).as_f64();
+                has_entered = twins.offers.consider(Offer::new(completion, machine));
+            }
+            if twins.tasks.is_empty() || twins.is_spent() {
+                spent.push(at);
+            } else if has_entered || best_two.contains(&machine) {
+                let bound = if has_entered { Time::NEVER } else { bound };
+                self.glances[at] = Glance { bound, ..Glance::of(twins, group, view) };
+                previous.iter().for_each(|&previous| self.glances[previous].bound = Time::NEVER);
+            }
+        }
+        self.concerned = concerned;
+        spent
+    }
+
+    fn assign(&mut self, plan: &mut Plan, winner: usize) {
+        let twins = &mut self.probes[winner].twins;
+        let machine = twins.offers()[0].machine;
+        plan.assign(twins.oldest(), machine);
+        twins.tasks.pop();
+        self.step += 1;
+        self.last_step[machine.index()] = self.step;
+        let mut spent = self.reprice(plan, machine);
+        spent.sort_unstable();
+        // Few of these are needed again. From the back, so that none moves before its turn.
+        spent.into_iter().rev().for_each(|at| self.remove(plan, at));
+    }
+}
+
+/// At least two machines must be up.
+pub(super) fn map_by_sufferage(plan: &mut Plan, tasks: Vec<TaskId>) {
+    if tasks.is_empty() {
+        return;
+    }
+    let fastest = plan.fastest_up();
+    let top_speed = plan.speed(fastest);
+    if !plan.has_forecasts() && plan.up_machines().all(|machine| plan.speed(machine) == top_speed) {
+        // Every task has the same sufferage, so the oldest goes first.
+        for task in tasks {
+            plan.assign_soonest(task);
+        }
+        return;
+    }
+    plan.expect_searches(&tasks, 8);
+    let [mut groups, restoring] = greedy::twins_by_kind(plan, tasks);
+    let first_restoring = groups.len() as u32;
+    groups.extend(restoring);
+    let kinds = [0..first_restoring, first_restoring..groups.len() as u32];
+    let last_step = vec![0; plan.machines().len()];
+    let mut probes = Probes { groups, first_restoring, top_speed, last_step, ..Probes::default() };
+    for kind in kinds {
+        probes.add(plan, kind.collect(), None, None);
+    }
+    while let Some(winner) = probes.winner(plan) {
+        probes.assign(plan, winner);
+    }
+}

@@ -1,0 +1,212 @@
+//! Finds the best machine for tasks that come in order of work, without pricing every machine for each.
+//!
+//! The next k assignments leave one of any k machines untouched, and an offer grows with work. So
+//! the k-th best offer for the longest of the next k tasks bars every machine that offers worse
+//! even for the shortest. What passes is sifted again for a sixth as many tasks, and so on.
+
+use std::ops::RangeInclusive;
+
+use crate::base::units::{MachineId, TaskId, Time};
+use crate::simulation::model::{Offer, View};
+
+const NARROWING: usize = 6;
+/// So few machines are simply all priced.
+const FEW: usize = 12;
+
+#[derive(Default)]
+pub(super) struct Sieve {
+    /// Each holds some of the machines of the one before; the first holds all that are up.
+    levels: Vec<Level>,
+    assignments: usize,
+    /// Each machine's ready time. Unlike the view's machines, these fit in the cache.
+    ready: Vec<Time>,
+}
+
+/// The view, with those ready times.
+#[derive(Clone, Copy)]
+struct Prices<'a> {
+    view: &'a View,
+    ready: &'a [Time],
+}
+
+impl Prices<'_> {
+    fn completion(self, task: TaskId, machine: MachineId) -> Time {
+        self.view.completion_after(task, machine, self.ready[machine.index()])
+    }
+}
+
+struct Level {
+    /// In order of speed, unless `is_mixed`.
+    candidates: Vec<Candidate>,
+    is_mixed: bool,
+    /// It holds the best machine for these demands, until there have been `expiry` assignments.
+    demands: RangeInclusive<f64>,
+    expiry: usize,
+    steps: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Candidate {
+    machine: MachineId,
+    speed: f64,
+    /// What pauses and expected waste added to its offer for the level's least demand, and how soon it was ready then.
+    surcharge: Time,
+    ready: Time,
+}
+
+impl Sieve {
+    /// `reach` gives the shortest and the longest of so many next tasks. There is no answer for a task outside them.
+    pub(super) fn best_offer(
+        &mut self,
+        view: &View,
+        task: TaskId,
+        reach: impl Fn(usize) -> [TaskId; 2],
+    ) -> Option<Offer> {
+        if self.levels.is_empty() {
+            self.ready = view.machines().map(|machine| view.ready(machine)).collect();
+            let candidates =
+                view.up_machines().map(|machine| Candidate::new(view, machine)).collect();
+            self.levels.push(Level {
+                candidates,
+                is_mixed: true,
+                demands: 0.0..=f64::INFINITY,
+                expiry: usize::MAX,
+                steps: view.up_count(),
+            });
+        }
+        let prices = Prices { view, ready: &self.ready };
+        self.levels.truncate(
+            self.levels.iter().take_while(|level| self.assignments < level.expiry).count(),
+        );
+        while let Some(last) = self
+            .levels
+            .last_mut()
+            .filter(|last| last.steps >= 2 * NARROWING && last.candidates.len() > FEW)
+        {
+            let steps = last.steps.div_ceil(NARROWING);
+            let count = steps.min(last.expiry - self.assignments);
+            let ends = reach(count);
+            let candidates = last.sift(prices, ends, count);
+            self.levels.push(Level {
+                candidates,
+                is_mixed: false,
+                demands: view.demand(ends[0])..=view.demand(ends[1]),
+                expiry: self.assignments + count,
+                steps,
+            });
+        }
+        self.levels
+            .last()
+            .filter(|last| last.demands.contains(&view.demand(task)))?
+            .best_offer(prices, task)
+    }
+
+    /// To be told of every assignment. A machine that was barred may offer better after one, as a later start can be safer.
+    pub(super) fn note(&mut self, view: &View, machine: MachineId, is_own_offer: bool) {
+        self.assignments += 1;
+        if let Some(ready) = self.ready.get_mut(machine.index()) {
+            *ready = view.ready(machine);
+        }
+        for level in self.levels.iter_mut().skip(1).filter(|_| !is_own_offer) {
+            level.candidates.push(Candidate::new(view, machine));
+            level.is_mixed = true;
+        }
+    }
+}
+
+impl Candidate {
+    fn new(view: &View, machine: MachineId) -> Self {
+        Self { machine, speed: view.speed(machine), ready: Time::NEVER, surcharge: Time::ZERO }
+    }
+
+    /// No more than its offer for a task of at least the level's least demand.
+    fn bound(&self, Prices { view, ready }: Prices, task: TaskId) -> Offer {
+        let ready = ready[self.machine.index()];
+        Offer::new(
+            ready
+                + Time::nearest(view.demand(task) / self.speed)
+                + if ready == self.ready { self.surcharge } else { Time::ZERO },
+            self.machine,
+        )
+    }
+
+    fn priced(self, Prices { view, ready }: Prices, task: TaskId) -> (Offer, Self) {
+        let ready = ready[self.machine.index()];
+        let completion = view.completion_after(task, self.machine, ready);
+        (
+            Offer::new(completion, self.machine),
+            Self {
+                ready,
+                surcharge: completion - ready - Time::nearest(view.demand(task) / self.speed),
+                ..self
+            },
+        )
+    }
+}
+
+impl Level {
+    fn best_offer(&self, prices: Prices, task: TaskId) -> Option<Offer> {
+        let bounds = self.candidates.iter().map(|candidate| candidate.bound(prices, task));
+        let price =
+            |bound: Offer| Offer::new(prices.completion(task, bound.machine), bound.machine);
+        let likeliest = bounds.clone().min()?;
+        Some(bounds.fold(price(likeliest), |best, bound| {
+            if bound < best && bound != likeliest { best.min(price(bound)) } else { best }
+        }))
+    }
+
+    fn sift(
+        &mut self,
+        prices: Prices,
+        [shortest, longest]: [TaskId; 2],
+        count: usize,
+    ) -> Vec<Candidate> {
+        if std::mem::take(&mut self.is_mixed) {
+            self.candidates
+                .sort_unstable_by_key(|candidate| (candidate.speed.to_bits(), candidate.machine));
+            self.candidates.dedup_by_key(|candidate| candidate.machine);
+        }
+        // The first level knows no surcharges, and without them the riskiest machines would look best.
+        let is_first = self.expiry == usize::MAX;
+        let bound = |candidate: &Candidate| {
+            if is_first {
+                candidate.priced(prices, shortest).0
+            } else {
+                candidate.bound(prices, shortest)
+            }
+        };
+        let bounds: Vec<Offer> = self.candidates.iter().map(bound).collect();
+        let limit = bar(bounds.clone(), count, |machine| prices.completion(longest, machine));
+        let passes = |low: &Offer| limit.is_none_or(|limit| *low <= limit);
+        let hopeful = self.candidates.iter().zip(&bounds).filter(|(_, bound)| passes(bound));
+        let priced: Vec<(Offer, Candidate)> = hopeful
+            .map(|(candidate, _)| candidate.priced(prices, shortest))
+            .filter(|(low, _)| passes(low))
+            .collect();
+
+        // Among machines of one speed the run time is the same, and leaving it out bars far more.
+        let mut passed = Vec::with_capacity(priced.len());
+        for peers in priced.chunk_by(|a, b| a.1.speed == b.1.speed) {
+            if peers.len() <= count {
+                passed.extend(peers.iter().map(|peer| peer.1));
+                continue;
+            }
+            let gain = prices.view.estimate(longest, peers[0].0.machine)
+                - prices.view.estimate(shortest, peers[0].0.machine);
+            let limit = bar(peers.iter().map(|peer| peer.0).collect(), count, |machine| {
+                prices.completion(longest, machine) - gain
+            });
+            passed.extend(peers.iter().filter(|peer| Some(peer.0) <= limit).map(|peer| peer.1));
+        }
+        passed
+    }
+}
+
+/// An offer that the `high` of `count` machines matches or beats, if there are more than that. Those with the best `lows` are tried.
+fn bar(mut lows: Vec<Offer>, count: usize, high: impl Fn(MachineId) -> Time) -> Option<Offer> {
+    let tried = Some((count + count / 2).min(lows.len() - 1)).filter(|&tried| tried >= count)?;
+    lows.select_nth_unstable(tried);
+    lows.truncate(tried + 1);
+    lows.iter_mut().for_each(|offer| offer.completion = high(offer.machine));
+    Some(*lows.select_nth_unstable(count - 1).1)
+}

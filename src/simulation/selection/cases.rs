@@ -1,0 +1,246 @@
+//! Generated cases to train a selector on. They owe nothing to the workload that it will be judged on.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rand::RngExt;
+
+use crate::base::checked::{AtLeastOne, Count, NonNegative, Period, Positive, Share, Variation};
+use crate::base::distribution::{Distribution, Shape};
+use crate::base::rng::{self, Seed, Stream};
+use crate::base::units::Time;
+use crate::inputs::platform::Speeds;
+use crate::inputs::trace::{AtEnd, Availability, Model, Source, Trace};
+use crate::inputs::workload::{Arrivals, Consistency, EtcModel, Generator, Task, Workload};
+use crate::simulation::engine::World;
+use crate::simulation::model::RunTimes;
+
+/// A trace with less history than this is not trained on.
+const LEAST_HISTORY: Time = Time::DAY.times(2);
+/// The cost of a case grows with the square of this, and many small ones teach more than a few large.
+const MOST_TASKS: f64 = 256.0;
+/// Best selection is too slow to label a whole job log many times over.
+const MOST_OWN_TASKS: usize = 2000;
+/// The share of the cases whose estimates are exact.
+const EXACT_SHARE: f64 = 0.5;
+/// The others draw the sigma of their estimates' error from this range.
+const ERROR_SIGMAS: Range<f64> = 0.1..1.0;
+/// The mean of that sigma over all cases.
+pub(super) const MEAN_ESTIMATE_ERROR: f64 =
+    (1.0 - EXACT_SHARE) * ERROR_SIGMAS.start.midpoint(ERROR_SIGMAS.end);
+
+/// Where the training cases get their outages.
+#[derive(Clone)]
+pub(crate) enum Churn {
+    None,
+    /// The part of a trace before the workload starts, with just the machines seen in it.
+    History(Arc<Trace>),
+    Generated(Model),
+}
+
+impl Churn {
+    /// What may be learnt from a trace whose workload begins at `start`.
+    pub(crate) fn before(trace: &Trace, start: Time) -> Self {
+        let history = trace.part(Time::ZERO, start.min(trace.end), true);
+        if history.end < LEAST_HISTORY || history.machines() == 0 {
+            Self::Generated(Model::Microsoft)
+        } else {
+            Self::History(Arc::new(history))
+        }
+    }
+
+    /// About `machines` machines that are up at a time.
+    fn availability(&self, machines: usize, seed: Seed) -> Availability {
+        let mut stream = seed.of("churn").stream();
+        let (source, rows, start) = match self {
+            Self::History(trace) => {
+                let uptime: f64 = (0..trace.machines())
+                    .flat_map(|machine| trace.intervals(machine))
+                    .map(|up| up.length().as_f64())
+                    .sum();
+                let share_up = (uptime / trace.end.as_f64() / trace.machines() as f64).max(0.1);
+                let rows = rng::sample(
+                    trace.machines(),
+                    (machines as f64 / share_up) as usize,
+                    &mut stream,
+                );
+                (
+                    Source::Recorded(trace.clone(), AtEnd::Wrap),
+                    rows,
+                    trace.end.scaled(stream.random_range(0.5..0.9)),
+                )
+            }
+            Self::Generated(model) => (
+                Source::Endless(*model, seed.of("trace")),
+                (0..machines as u32).collect(),
+                Time::WEEK.scaled(stream.random_range(2.0..3.0)),
+            ),
+            Self::None => (Source::AlwaysUp, (0..machines as u32).collect(), Time::ZERO),
+        };
+        Availability { source, rows: rows.into_iter().map(Some).collect(), start }
+    }
+}
+
+fn log_uniform(low: f64, high: f64, stream: &mut Stream) -> f64 {
+    low * libm::pow(high / low, stream.random())
+}
+
+/// What the machines of a set of cases are like.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Mix {
+    Heterogeneity(f64),
+    /// Any heterogeneity, or as often an ETC matrix.
+    Varied,
+}
+
+impl Mix {
+    /// Names the branch of the seed from which its cases are drawn. Other text would draw other
+    /// cases, and so change the results of every scenario with a selector.
+    pub(super) fn seed_name(self) -> String {
+        match self {
+            Self::Heterogeneity(factor) => format!("Heterogeneity({factor:.1})"),
+            Self::Varied => "Varied".to_owned(),
+        }
+    }
+}
+
+fn speeds(heterogeneity: f64, availability: &Availability, seed: Seed) -> RunTimes {
+    RunTimes {
+        speeds: Speeds::Heterogeneity(heterogeneity)
+            .of(seed, &(0..availability.machines() as u32).collect::<Vec<_>>())
+            .into(),
+        matrix: None,
+    }
+}
+
+/// A plain log-normal bag on machines that are always up.
+pub(super) fn bag(tasks: usize, machines: usize, seed: Seed) -> World {
+    let work = Distribution::Drawn(Shape::Lognormal {
+        median: Time::HOUR.times(6),
+        sigma: NonNegative(0.6),
+    });
+    let availability = Churn::None.availability(machines, seed);
+    let workload =
+        Arc::new(Generator { tasks, work, size: None, arrivals: Arrivals::AtOnce }.generate(seed));
+    World {
+        run_times: speeds(3.0, &availability, seed),
+        availability,
+        workload,
+        estimate_error: 0.0,
+        seed,
+    }
+}
+
+/// A case from the user's own world: a stretch of its tasks on some of its machines, with training outages.
+pub(super) fn from_own(own: World, churn: &Churn, mix: Mix, seed: Seed) -> World {
+    let stream = &mut seed.of("case").stream();
+    let all = &own.workload.tasks;
+    let count = all.len().min(MOST_OWN_TASKS);
+    let first = if own.run_times.matrix.is_some() {
+        0
+    } else {
+        stream.random_range(0..=(all.len() - count) as u64) as usize
+    };
+    let tasks = all[first..][..count]
+        .iter()
+        .map(|task| Task { arrival: task.arrival - all[first].arrival, ..*task })
+        .collect();
+    let workload = Arc::new(Workload {
+        tasks,
+        bytes: own.workload.bytes.iter().skip(first).take(count).copied().collect(),
+        estimates: own.workload.estimates.iter().skip(first).take(count).copied().collect(),
+        ..Workload::default()
+    });
+    let machines = own.availability.machines();
+    let mut availability = churn.availability(machines, seed);
+    let rows = rng::shuffled(availability.machines(), stream).into_iter().cycle().take(machines);
+    availability.rows = rows.map(|row| availability.rows[row]).collect();
+    let run_times = match mix {
+        Mix::Heterogeneity(factor) if own.run_times.matrix.is_none() => {
+            speeds(factor, &availability, seed)
+        }
+        _ => own.run_times,
+    };
+    World { availability, run_times, workload, ..own }
+}
+
+pub(super) fn draw(churn: &Churn, mix: Mix, seed: Seed) -> World {
+    let stream = &mut seed.of("case").stream();
+    let machines = log_uniform(4.0, 64.0, stream);
+    let tasks = (machines * log_uniform(1.0, 32.0, stream)).min(MOST_TASKS) as usize;
+    let drawn_heterogeneity =
+        if stream.random_bool(0.2) { 0.0 } else { log_uniform(0.5, 50.0, stream) };
+    let heterogeneity =
+        if let Mix::Heterogeneity(factor) = mix { factor } else { drawn_heterogeneity };
+    let mean_speed = 1.0 + heterogeneity / 2.0;
+    let median_run = Time::MINUTE.scaled(log_uniform(5.0, 480.0, stream));
+    let work = work(median_run.scaled(mean_speed), stream);
+    let gap = median_run.scaled(1.0 / (machines * log_uniform(1.0, 8.0, stream)));
+    let burst = tasks.div_ceil(stream.random_range(2..=6u32) as usize);
+    let arrivals = match stream.random_range(0..4u32) {
+        0 => Arrivals::Poisson(Period(gap)),
+        1 => Arrivals::Bursts { size: Count(burst), every: Period(gap.times(burst as i64)) },
+        _ => Arrivals::AtOnce,
+    };
+    let estimate_error =
+        if stream.random_bool(EXACT_SHARE) { 0.0 } else { stream.random_range(ERROR_SIGMAS) };
+    let size = Shape::Lognormal {
+        median: NonNegative(log_uniform(1e3, 1e9, stream)),
+        sigma: NonNegative(1.0),
+    };
+    let size = stream.random_bool(0.5).then_some(Distribution::Drawn(size));
+    let availability = if stream.random_bool(0.75) { churn } else { &Churn::None }
+        .availability(machines as usize, seed);
+    let mut run_times = speeds(heterogeneity, &availability, seed);
+    if mix == Mix::Varied && stream.random_bool(0.5) {
+        let model = etc_model(median_run, stream);
+        let matrix = model.generate(tasks, availability.machines(), seed);
+        run_times =
+            RunTimes { speeds: matrix.apparent_speeds().into(), matrix: Some(Arc::new(matrix)) };
+    }
+    World {
+        availability,
+        run_times,
+        workload: Arc::new(Generator { tasks, work, size, arrivals }.generate(seed)),
+        estimate_error,
+        seed,
+    }
+}
+
+fn etc_model(mean_run: Time, stream: &mut Stream) -> EtcModel {
+    let consistency =
+        [Consistency::Consistent, Consistency::SemiConsistent, Consistency::Inconsistent]
+            [stream.random_range(0..3u32) as usize];
+    if stream.random_bool(0.5) {
+        // Both factors average half their range.
+        let machine = log_uniform(2.0, 200.0, stream);
+        let task = 4.0 * mean_run.as_secs() / machine;
+        return EtcModel::Range {
+            task: AtLeastOne(task),
+            machine: AtLeastOne(machine),
+            consistency,
+        };
+    }
+    EtcModel::Cvb {
+        mean: Period(mean_run),
+        task: Variation(stream.random_range(0.1..1.0)),
+        machine: Variation(stream.random_range(0.1..1.0)),
+        consistency,
+    }
+}
+
+fn work(median: Time, stream: &mut Stream) -> Distribution<Time> {
+    let around = |middle: Time| {
+        Distribution::Drawn(Shape::Uniform(vec![middle.scaled(0.5), middle.scaled(1.5)]))
+    };
+    Distribution::Drawn(match stream.random_range(0..4u32) {
+        0 => return around(median),
+        1 => Shape::Lognormal { median, sigma: NonNegative(stream.random_range(0.2..1.3)) },
+        2 => Shape::Weibull { scale: median, shape: Positive(stream.random_range(0.6..2.0)) },
+        _ => Shape::Mix {
+            short: Box::new(around(median.scaled(0.4))),
+            long: Box::new(around(median.scaled(log_uniform(1.5, 6.0, stream)))),
+            long_share: Share(stream.random_range(0.02..0.7)),
+        },
+    })
+}
