@@ -7,16 +7,16 @@ use crate::experiments::scenario::{Catalog, Kind};
 use crate::presentation::report::Table;
 
 pub(super) fn list(catalog: &Catalog, as_json: bool) {
-    let shelves = [
+    let registries = [
         ("policies", described(&catalog.policies.kinds)),
         ("predictors", described(&catalog.predictors.kinds)),
         ("classifiers", described(&catalog.classifiers.kinds)),
     ];
     if as_json {
-        return show(format_args!("{:#}", shelves.into_iter().collect::<Value>()));
+        return show(format_args!("{:#}", registries.into_iter().collect::<Value>()));
     }
-    let classifiers = shelves[2].1.clone();
-    for (sort, kinds) in shelves {
+    let classifiers = registries[2].1.clone();
+    for (sort, kinds) in registries {
         let mut table = Table::new(
             sort.to_uppercase(),
             4,

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{show, warn};
 use crate::base::error::{Error, Result};
 use crate::base::output::point_suffix;
-use crate::experiments::runs::{Manifest, Publication, Results, ScenarioSource, Status, Store};
+use crate::experiments::runs::{Manifest, Publication, Results, Status, Store, StoredScenario};
 use crate::experiments::scenario::{Document, Drawing, InputFile, Style};
 use crate::presentation::figure::{self, Figure, Request};
 use crate::presentation::report::{self, Report};
@@ -130,7 +130,7 @@ pub(super) fn present_figures(
 pub(super) fn how_to_reproduce(
     page: &mut Report,
     command: &str,
-    scenario: &ScenarioSource,
+    scenario: &StoredScenario,
     inputs: &[InputFile],
 ) {
     page.element("h2", "How to reproduce this");

@@ -9,7 +9,7 @@ use super::{show, study, tell, warn};
 use crate::base::error::{Error, Result, printable, quoted};
 use crate::base::rng::{self, Seed};
 use crate::experiments::runs::{
-    Audit, Manifest, Publication, Results, RunIndex, ScenarioSource, StudyFolder,
+    Audit, Manifest, Publication, Results, RunIndex, StoredScenario, StudyFolder,
 };
 use crate::experiments::scenario::{Catalog, Document, Drawing, Scenario};
 
@@ -27,7 +27,7 @@ pub(super) struct Plot {
 }
 
 impl Plot {
-    fn settings(&self, source: &ScenarioSource) -> Result<(Document, Vec<String>)> {
+    fn settings(&self, source: &StoredScenario) -> Result<(Document, Vec<String>)> {
         let file = self
             .scenario
             .clone()

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::manifest::{Manifest, RunIndex};
 use super::policies::Policies;
-use super::record::{Record, Status};
+use super::record::{RunRecord, Status};
 use super::store::{Extra, Store};
 use crate::base::error::Result;
 use crate::base::output;
@@ -35,7 +35,7 @@ pub(crate) struct Job<'a> {
 /// A run that has just ended.
 pub(crate) struct Finished<'a> {
     pub(crate) run: RunIndex,
-    pub(crate) record: Record,
+    pub(crate) record: RunRecord,
     setup: &'a Setup,
     pub(super) world: &'a World,
     machines: &'a [u32],
@@ -138,7 +138,7 @@ impl Job<'_> {
                     ),
                     _ => simulate(&world, &rules, &mut *make(), predictor),
                 };
-                let record = Record::new(&world, &outcome, bound, began.elapsed().as_secs_f64());
+                let record = RunRecord::new(&world, &outcome, bound, began.elapsed().as_secs_f64());
                 take(Finished { run, record, setup, world: &world, machines: &machines, outcome })?;
                 self.progress.run_done();
                 Ok(())

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::manifest::{Cell, FORMAT, Manifest, Point, Program, ScenarioSource};
+use super::manifest::{Build, Cell, FORMAT, Manifest, Point, StoredScenario};
 use crate::base::digest;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::experiments::scenario::{Fault, PolicyKind, Scenario, Setup, TrainOn, at_most};
 
-impl Program {
+impl Build {
     pub(crate) fn current() -> Result<Self> {
         let build = std::env::current_exe().and_then(|path| digest::fingerprint(&path));
         let build = build.map_err(|cause| {
@@ -34,7 +34,7 @@ impl Manifest {
             .fold(0, usize::saturating_add);
         at_most("experiment.replications", runs, limits::RUNS, "runs")
             .map_err(|fault| scenario.error(&fault))?;
-        let program = Program::current()?;
+        let program = Build::current()?;
         let points = scenario
             .setups
             .iter()
@@ -45,7 +45,7 @@ impl Manifest {
             format: FORMAT,
             name: scenario.name.clone(),
             program,
-            scenario: ScenarioSource::of(scenario, folder),
+            scenario: StoredScenario::of(scenario, folder),
             inputs: scenario.inputs(),
             warnings: scenario.warnings.clone(),
             swept_keys: scenario.swept_keys.clone(),
@@ -55,7 +55,7 @@ impl Manifest {
     }
 }
 
-impl ScenarioSource {
+impl StoredScenario {
     pub(super) fn of(scenario: &Scenario, folder: &Path) -> Self {
         Self {
             path: relative(&scenario.document.path, folder),
@@ -76,7 +76,7 @@ fn relative(scenario: &Path, folder: &Path) -> Option<String> {
         .then(|| pathdiff::diff_paths(&scenario, folder).unwrap_or(scenario).display().to_string())
 }
 
-fn point(setup: &Setup, program: &Program) -> Result<Point, Fault> {
+fn point(setup: &Setup, program: &Build) -> Result<Point, Fault> {
     let settings = json!(setup.settings);
     let world = json!([
         program,

@@ -19,8 +19,8 @@ pub(super) const FILE: &str = "manifest.json";
 pub(crate) struct Manifest {
     pub(crate) format: u32,
     pub(crate) name: String,
-    pub(crate) program: Program,
-    pub(crate) scenario: ScenarioSource,
+    pub(crate) program: Build,
+    pub(crate) scenario: StoredScenario,
     pub(crate) inputs: Vec<InputFile>,
     pub(crate) warnings: Vec<String>,
     pub(crate) swept_keys: Vec<String>,
@@ -30,14 +30,14 @@ pub(crate) struct Manifest {
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-pub(crate) struct Program {
+pub(crate) struct Build {
     pub(crate) version: String,
     /// A digest of the executable, which also covers any policy compiled into it.
     pub(crate) build: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-pub(crate) struct ScenarioSource {
+pub(crate) struct StoredScenario {
     /// Relative to the result folder; none for the embedded scenario.
     pub(crate) path: Option<String>,
     pub(crate) text: String,
@@ -76,7 +76,7 @@ pub(crate) struct Cell {
     pub(crate) digest: String,
 }
 
-impl ScenarioSource {
+impl StoredScenario {
     /// The scenario's file, as seen from where `folder` is named.
     pub(crate) fn file(&self, folder: &Path) -> Option<PathBuf> {
         let file = folder.join(self.path.as_ref()?);

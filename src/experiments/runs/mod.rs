@@ -19,7 +19,7 @@ mod warnings;
 
 pub(crate) use compare::{ALPHA, Comparison, Verdict, least_of};
 pub(crate) use execute::{Job, Progress};
-pub(crate) use manifest::{Manifest, RunIndex, ScenarioSource};
+pub(crate) use manifest::{Manifest, RunIndex, StoredScenario};
 pub(crate) use publish::Publication;
 pub(crate) use record::Status;
 pub(crate) use results::{Results, Series};

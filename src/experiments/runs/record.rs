@@ -97,7 +97,7 @@ pub(super) fn column_names() -> impl Iterator<Item = &'static str> {
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-pub(crate) struct Record {
+pub(crate) struct RunRecord {
     pub(super) status: Status,
     /// The numeric columns, joined by commas.
     pub(super) numbers: String,
@@ -110,7 +110,7 @@ pub(crate) struct Record {
     pub(super) wall_s: f64,
 }
 
-impl Record {
+impl RunRecord {
     pub(super) fn new(world: &World, outcome: &Outcome, bound: Option<Time>, wall_s: f64) -> Self {
         let (status, note) = match &outcome.ending {
             Ending::Settled if outcome.abandoned == 0 => (Status::Complete, String::new()),

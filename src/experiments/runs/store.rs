@@ -12,7 +12,7 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 
 use super::manifest::{FORMAT, Manifest};
-use super::record::{Record, Status};
+use super::record::{RunRecord, Status};
 use crate::base::error::{Error, Result};
 use crate::base::{digest, output};
 
@@ -41,7 +41,7 @@ impl Extra {
     }
 }
 
-pub(super) type Records = HashMap<String, Record>;
+pub(super) type Records = HashMap<String, RunRecord>;
 
 impl Store {
     /// Writes nothing. Refuses a folder whose results this version cannot read.
@@ -123,7 +123,7 @@ impl Store {
         Ok(records)
     }
 
-    pub(super) fn append(&self, key: &str, record: &Record) -> Result<()> {
+    pub(super) fn append(&self, key: &str, record: &RunRecord) -> Result<()> {
         let append = || {
             let content = serde_json::to_string(&(key, record))?;
             let line = format!("{} {content}\n", digest::checksum(&content));
@@ -148,7 +148,7 @@ pub(super) fn clock() -> u64 {
     std::time::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_micros() as u64)
 }
 
-fn parse(line: &[u8]) -> Option<(String, Record)> {
+fn parse(line: &[u8]) -> Option<(String, RunRecord)> {
     let (checksum, content) = str::from_utf8(line).ok()?.split_once(' ')?;
     (digest::checksum(content) == checksum).then(|| serde_json::from_str(content).ok())?
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::manifest::{FORMAT, Program, ScenarioSource};
+use super::manifest::{Build, FORMAT, StoredScenario};
 use super::publish::link;
 use super::staging::Staging;
 use crate::base::error::Result;
@@ -23,8 +23,8 @@ pub(crate) struct StudyFolder<T> {
 pub(crate) struct StudyIndex<T> {
     format: u32,
     pub(crate) name: String,
-    program: Program,
-    pub(crate) scenario: ScenarioSource,
+    program: Build,
+    pub(crate) scenario: StoredScenario,
     pub(crate) inputs: Vec<InputFile>,
     pub(crate) warnings: Vec<String>,
     files: Vec<String>,
@@ -50,8 +50,8 @@ impl<T: Serialize + DeserializeOwned> StudyFolder<T> {
         let index = StudyIndex {
             format: FORMAT,
             name: scenario.name.clone(),
-            program: Program::current()?,
-            scenario: ScenarioSource::of(scenario, folder),
+            program: Build::current()?,
+            scenario: StoredScenario::of(scenario, folder),
             inputs: scenario.inputs(),
             warnings: scenario.warnings.clone(),
             files: Vec::new(),

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use super::registry::{Shelf, Standing, about};
+use super::registry::{Registry, Standing, about};
 use crate::base::error::{folded, quoted};
-use crate::learning::classifiers::{Classifier, Model};
-use crate::learning::predictors::Predictor;
+use crate::learning::classifiers::{Learner, Model};
+use crate::learning::predictors::PredictorMaker;
 use crate::simulation::policies::{External, Policy, PolicyMaker};
 
 #[derive(Clone)]
@@ -17,27 +17,28 @@ pub(crate) enum PolicyKind {
     Registered(PolicyMaker),
     External(External),
     /// A selector that has yet to be trained.
-    Learning(Classifier),
+    Learning(Learner),
     Trained(Arc<Model>),
     BestSelection,
 }
 
 #[derive(Clone)]
 pub(crate) struct Catalog {
-    pub(crate) policies: Shelf<PolicyKind>,
-    pub(crate) predictors: Shelf<Option<Predictor>>,
-    pub(crate) classifiers: Shelf<Classifier>,
+    pub(crate) policies: Registry<PolicyKind>,
+    pub(crate) predictors: Registry<Option<PredictorMaker>>,
+    pub(crate) classifiers: Registry<Learner>,
 }
 
 impl Default for Catalog {
     fn default() -> Self {
-        let (mut policies, classifiers) = (super::policies::shelf(), super::classifiers::shelf());
+        let (mut policies, classifiers) =
+            (super::policies::registry(), super::classifiers::registry());
         policies.kinds.extend(classifiers.kinds.iter().map(|kind| {
             kind.map(|classifier| {
                 PolicyKind::Learning(super::classifiers::for_selection(classifier))
             })
         }));
-        Self { policies, predictors: super::predictors::shelf(), classifiers }
+        Self { policies, predictors: super::predictors::registry(), classifiers }
     }
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::catalog::PolicyKind;
 use super::document::Fault;
 use super::registry::Standing::{Checked, OurOwn, OurReading, Usual, Yours};
-use super::registry::{NoParameters, Shelf, about, parameters};
+use super::registry::{NoParameters, Registry, about, parameters};
 use crate::base::checked::{Count, NonNegative, Positive, Share, Small};
 use crate::simulation::policies::{
     Dmect, Duplex, External, Immediate, LocalSearch, MaxMin, MinMin, MinQl, Policy, Random, Rasa,
@@ -54,10 +54,10 @@ fn plain<P: Policy + 'static>(
     Ok(PolicyKind::Plain(Arc::new(move || Box::new(make()))))
 }
 
-pub(super) fn shelf() -> Shelf<PolicyKind> {
-    let mut shelf = Shelf::new("policy");
+pub(super) fn registry() -> Registry<PolicyKind> {
+    let mut registry = Registry::new("policy");
     let (batch, minql, dmect) = ("Maheswaran et al. 1999", "Frîncu et al. 2009", "Frîncu 2009");
-    shelf.add(
+    registry.add(
         about(
             "work-queue",
             Usual,
@@ -66,15 +66,15 @@ pub(super) fn shelf() -> Shelf<PolicyKind> {
         ),
         |NoParameters {}| plain(WorkQueue::default),
     );
-    shelf.add(
+    registry.add(
         about("min-min", Checked, batch, "First the task whose least completion time is smallest"),
         |NoParameters {}| plain(|| MinMin),
     );
-    shelf.add(
+    registry.add(
         about("max-min", Checked, batch, "First the task whose least completion time is largest"),
         |NoParameters {}| plain(|| MaxMin),
     );
-    shelf.add(
+    registry.add(
         about(
             "sufferage",
             Checked,
@@ -83,7 +83,7 @@ pub(super) fn shelf() -> Shelf<PolicyKind> {
         ),
         |NoParameters {}| plain(|| Sufferage),
     );
-    shelf.add(
+    registry.add(
         about(
             "minql",
             OurReading,
@@ -92,15 +92,15 @@ pub(super) fn shelf() -> Shelf<PolicyKind> {
         ),
         |NoParameters {}| plain(|| MinQl::new(true)),
     );
-    shelf.add(
+    registry.add(
         about("minql-plain", OurReading, minql, "As minql, with ties to the lowest number"),
         |NoParameters {}| plain(|| MinQl::new(false)),
     );
-    shelf.add(
+    registry.add(
         about("dmect", OurReading, dmect, "Queues oldest first; a task that waits too long moves"),
         |p: DmectParameters| plain(move || Dmect::new(p.alpha.0)),
     );
-    shelf.add(
+    registry.add(
         about(
             "dmect2",
             OurReading,
@@ -109,8 +109,8 @@ pub(super) fn shelf() -> Shelf<PolicyKind> {
         ),
         |NoParameters {}| plain(|| Dmect::new(0.0)),
     );
-    add_baselines(&mut shelf);
-    shelf.add(
+    add_baselines(&mut registry);
+    registry.add(
         about(
             "best-selection",
             OurReading,
@@ -119,7 +119,7 @@ pub(super) fn shelf() -> Shelf<PolicyKind> {
         ),
         |NoParameters {}| Ok(PolicyKind::BestSelection),
     );
-    shelf.add(
+    registry.add(
         about("external", Yours, "", "A program that speaks JSON lines; needs --allow-exec"),
         |ExternalParameters { command, parameters, files }| {
             if command.first().is_none_or(String::is_empty) {
@@ -136,10 +136,10 @@ pub(super) fn shelf() -> Shelf<PolicyKind> {
             }))
         },
     );
-    shelf
+    registry
 }
 
-fn add_baselines(shelf: &mut Shelf<PolicyKind>) {
+fn add_baselines(registry: &mut Registry<PolicyKind>) {
     let (maheswaran, braun) = ("Maheswaran et al. 1999", "Braun et al. 2001");
     let immediate = |policy: Immediate| plain(move || policy);
     for (name, summary, policy) in [
@@ -147,16 +147,17 @@ fn add_baselines(shelf: &mut Shelf<PolicyKind>) {
         ("met", "In order of arrival, to the least run time", Immediate::Met),
         ("mct", "In order of arrival, to the least completion time", Immediate::Mct),
     ] {
-        shelf.add(about(name, Checked, braun, summary), move |NoParameters {}| immediate(policy));
+        registry
+            .add(about(name, Checked, braun, summary), move |NoParameters {}| immediate(policy));
     }
-    shelf.add(
+    registry.add(
         about("kpb", Usual, maheswaran, "mct among the machines with the least run times"),
         move |p: KpbParameters| match p.percent.0 {
             percent if percent <= 100.0 => immediate(Immediate::Kpb { percent }),
             _ => Err(Fault::at("percent", "this must be at most 100")),
         },
     );
-    shelf.add(
+    registry.add(
         about("switching", Usual, maheswaran, "met while the load is level, else mct"),
         move |p: SwitchingParameters| match (p.low.0, p.high.0) {
             (low, high) if low <= high => {
@@ -165,7 +166,7 @@ fn add_baselines(shelf: &mut Shelf<PolicyKind>) {
             _ => Err(Fault::at("low", "this must not be above `high`")),
         },
     );
-    shelf.add(
+    registry.add(
         about(
             "sufferage-pass",
             Usual,
@@ -174,11 +175,11 @@ fn add_baselines(shelf: &mut Shelf<PolicyKind>) {
         ),
         |NoParameters {}| plain(|| SufferagePass),
     );
-    shelf.add(
+    registry.add(
         about("duplex", Usual, braun, "The shorter of the min-min and max-min plans"),
         |NoParameters {}| plain(|| Duplex),
     );
-    shelf.add(
+    registry.add(
         about(
             "rasa",
             Usual,
@@ -187,7 +188,7 @@ fn add_baselines(shelf: &mut Shelf<PolicyKind>) {
         ),
         |NoParameters {}| plain(|| Rasa),
     );
-    shelf.add(
+    registry.add(
         about(
             "selective",
             Usual,
@@ -196,7 +197,7 @@ fn add_baselines(shelf: &mut Shelf<PolicyKind>) {
         ),
         |NoParameters {}| plain(|| Selective),
     );
-    shelf.add(
+    registry.add(
         about(
             "wqr",
             Usual,
@@ -205,15 +206,15 @@ fn add_baselines(shelf: &mut Shelf<PolicyKind>) {
         ),
         |p: WqrParameters| plain(move || Wqr::new(p.copies)),
     );
-    shelf.add(
+    registry.add(
         about("random", Usual, "", "In order of arrival, to any machine that is up"),
         |NoParameters {}| plain(|| Random),
     );
-    shelf.add(
+    registry.add(
         about("round-robin", Usual, "", "In order of arrival, to each machine in turn"),
         |NoParameters {}| plain(RoundRobin::default),
     );
-    shelf.add(
+    registry.add(
         about("local-search", OurOwn, "", "Improves the duplex plan by moves and swaps"),
         |p: SearchParameters| plain(move || LocalSearch { steps: p.steps.0 }),
     );

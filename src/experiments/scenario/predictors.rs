@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::document::Fault;
 use super::registry::Standing::{Checked, OurOwn, OurReading, Usual};
-use super::registry::{NoParameters, Shelf, about, parameters};
+use super::registry::{NoParameters, Registry, about, parameters};
 use crate::base::checked::{Bits, Count, NonNegative, Positive, Window};
 use crate::learning::predictors::{
-    BestEffort, Hybrid, Jaccard, JaccardSurvival, NaiveBayes, NearestNeighbours, Predictor, Simple,
-    States, Ties, Voting,
+    BestEffort, Hybrid, Jaccard, JaccardSurvival, NaiveBayes, NearestNeighbours, PredictorMaker,
+    Simple, States, Ties, Voting,
 };
 
 parameters!(JaccardParameters {
@@ -32,15 +32,15 @@ parameters!(LinearParameters { order: Window = Window(8) });
 
 fn up_or_down(
     predictor: impl States + Clone + Send + Sync + 'static,
-) -> Result<Option<Predictor>, Fault> {
-    Ok(Some(Predictor::of_states(move || predictor.clone())))
+) -> Result<Option<PredictorMaker>, Fault> {
+    Ok(Some(PredictorMaker::of_states(move || predictor.clone())))
 }
 
-pub(super) fn shelf() -> Shelf<Option<Predictor>> {
-    let mut shelf = Shelf::new("predictor");
+pub(super) fn registry() -> Registry<Option<PredictorMaker>> {
+    let mut registry = Registry::new("predictor");
     let (rahman, mickens) = ("Rahman et al. 2010", "Mickens and Noble 2006");
-    shelf.add(about("none", Usual, "", "No forecast"), |NoParameters {}| Ok(None));
-    shelf.add(
+    registry.add(about("none", Usual, "", "No forecast"), |NoParameters {}| Ok(None));
+    registry.add(
         about(
             "jaccard",
             Checked,
@@ -50,13 +50,13 @@ pub(super) fn shelf() -> Shelf<Option<Predictor>> {
         |p: JaccardParameters| {
             let survival =
                 JaccardSurvival::new(p.survival_window.0, p.sharpness.0, p.prior_weight.0);
-            Ok(Some(Predictor::new(
+            Ok(Some(PredictorMaker::new(
                 move || Jaccard { window: p.window.0, ties: p.ties },
                 move || survival.clone(),
             )))
         },
     );
-    shelf.add(
+    registry.add(
         about("jaccard-voting", Checked, rahman, "The majority of jaccard over several windows"),
         |p: VotingParameters| {
             if p.windows.is_empty() {
@@ -67,30 +67,30 @@ pub(super) fn shelf() -> Shelf<Option<Predictor>> {
             ))
         },
     );
-    shelf.add(
+    registry.add(
         about("knn", Usual, rahman, "A vote of the k most similar past windows"),
         |p: KnnParameters| up_or_down(NearestNeighbours { window: p.window.0, k: p.k.0 }),
     );
-    shelf.add(
+    registry.add(
         about("naive-bayes", Usual, rahman, "Naive Bayes on past windows"),
         |p: BayesParameters| up_or_down(NaiveBayes { window: p.window.0 }),
     );
-    shelf.add(
+    registry.add(
         about("hybrid", OurReading, mickens, "A tournament of the next five"),
-        |NoParameters {}| Ok(Some(Predictor::of_states(Hybrid::default))),
+        |NoParameters {}| Ok(Some(PredictorMaker::of_states(Hybrid::default))),
     );
-    shelf.add(about("right-now", Checked, mickens, "The present state"), |NoParameters {}| {
+    registry.add(about("right-now", Checked, mickens, "The present state"), |NoParameters {}| {
         up_or_down(Simple::RightNow)
     });
-    shelf.add(
+    registry.add(
         about("sat-count", OurReading, mickens, "A saturating counter"),
         |p: CounterParameters| up_or_down(Simple::SatCount { bits: p.bits.0 }),
     );
-    shelf.add(
+    registry.add(
         about("history", OurReading, mickens, "What followed the latest pattern"),
         |p: PatternParameters| up_or_down(Simple::History { length: p.length.0, twiddled: false }),
     );
-    shelf.add(
+    registry.add(
         about(
             "twiddled-history",
             OurReading,
@@ -99,26 +99,26 @@ pub(super) fn shelf() -> Shelf<Option<Predictor>> {
         ),
         |p: PatternParameters| up_or_down(Simple::History { length: p.length.0, twiddled: true }),
     );
-    shelf.add(
+    registry.add(
         about("linear", OurReading, mickens, "Burg's linear prediction"),
         |p: LinearParameters| up_or_down(Simple::Linear { order: p.order.0 }),
     );
-    shelf.add(
+    registry.add(
         about("uptime", OurOwn, "", "Survival from present uptime alone, pooled over machines"),
-        |NoParameters {}| Ok(Some(Predictor::uptime())),
+        |NoParameters {}| Ok(Some(PredictorMaker::uptime())),
     );
-    shelf.add(
+    registry.add(
         about(
             "best-effort",
             OurOwn,
             "",
             "Learned hazards from uptime, each machine's record, and the hour of day and week",
         ),
-        |NoParameters {}| Ok(Some(Predictor::new(BestEffort::default, BestEffort::default))),
+        |NoParameters {}| Ok(Some(PredictorMaker::new(BestEffort::default, BestEffort::default))),
     );
-    shelf.add(
+    registry.add(
         about("oracle", OurOwn, "", "Reads the future of the trace: a yardstick"),
-        |NoParameters {}| Ok(Some(Predictor::oracle())),
+        |NoParameters {}| Ok(Some(PredictorMaker::oracle())),
     );
-    shelf
+    registry
 }

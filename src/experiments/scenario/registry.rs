@@ -126,12 +126,12 @@ impl<T> Built<T> {
 
 /// All the things of one sort that a scenario can name.
 #[derive(Clone)]
-pub(crate) struct Shelf<T> {
+pub(crate) struct Registry<T> {
     sort: &'static str,
     pub(crate) kinds: Vec<Kind<T>>,
 }
 
-impl<T> Shelf<T> {
+impl<T> Registry<T> {
     pub(super) fn new(sort: &'static str) -> Self {
         Self { sort, kinds: Vec::new() }
     }

@@ -11,7 +11,7 @@ use super::files::Files;
 use super::registry::Built;
 use super::settings::SelectorSettings;
 use crate::base::error::{find_name, quoted};
-use crate::learning::classifiers::{Classifier, Model};
+use crate::learning::classifiers::{Learner, Model};
 use crate::simulation::selection::{Candidate, Named, StoredSelector};
 
 /// The paper's seven, in its order.
@@ -23,7 +23,7 @@ pub(crate) struct SelectorSetup {
     /// The candidates as a stored model records them.
     pub(crate) names: Vec<Named>,
     /// Those that `select` compares, and the positions of those that it stores.
-    pub(crate) classifiers: Vec<Built<Classifier>>,
+    pub(crate) classifiers: Vec<Built<Learner>>,
     pub(crate) kept: Vec<usize>,
     stored: Option<Arc<StoredSelector>>,
 }
@@ -147,7 +147,7 @@ fn stored_candidates(
 fn classifiers(
     settings: &SelectorSettings,
     catalog: &Catalog,
-) -> Result<Vec<Built<Classifier>>, Fault> {
+) -> Result<Vec<Built<Learner>>, Fault> {
     let all =
         || catalog.classifiers.kinds.iter().map(|kind| Entry::named(&kind.about.name)).collect();
     let built = catalog
@@ -159,10 +159,7 @@ fn classifiers(
         .collect())
 }
 
-fn kept(
-    settings: &SelectorSettings,
-    classifiers: &[Built<Classifier>],
-) -> Result<Vec<usize>, Fault> {
+fn kept(settings: &SelectorSettings, classifiers: &[Built<Learner>]) -> Result<Vec<usize>, Fault> {
     let labels: Vec<&str> =
         classifiers.iter().map(|classifier| classifier.label.as_str()).collect();
     let find = |label: &String| {

@@ -15,7 +15,7 @@ use crate::base::error::find_name;
 use crate::base::limits;
 use crate::base::rng::Seed;
 use crate::base::units::Time;
-use crate::learning::predictors::{Predictor, Sampling};
+use crate::learning::predictors::{PredictorMaker, Sampling};
 use crate::simulation::engine::{OnFailure, Rules, World};
 use crate::simulation::model::{Every, RunTimes};
 use crate::simulation::policies::When;
@@ -30,7 +30,7 @@ pub(crate) struct Setup {
     tasks: Option<Tasks>,
     pub(crate) rules: Rules,
     pub(crate) policies: Vec<Built<PolicyKind>>,
-    pub(crate) predictors: Vec<Built<Option<Predictor>>>,
+    pub(crate) predictors: Vec<Built<Option<PredictorMaker>>>,
     pub(crate) selector: Arc<SelectorSetup>,
     /// The cell that the others are compared with.
     pub(crate) baseline: usize,
@@ -200,7 +200,7 @@ impl Setup {
 fn baseline(
     settings: &Settings,
     policies: &[Built<PolicyKind>],
-    predictors: &[Built<Option<Predictor>>],
+    predictors: &[Built<Option<PredictorMaker>>],
 ) -> Result<usize, Fault> {
     fn position<T>(
         sort: &str,
@@ -226,7 +226,7 @@ fn load_models(
     policies: &mut [Built<PolicyKind>],
     settings: &Settings,
     selector: &SelectorSetup,
-    predictors: &[Built<Option<Predictor>>],
+    predictors: &[Built<Option<PredictorMaker>>],
     files: &mut Files,
 ) -> Result<(), Fault> {
     for (index, (policy, entry)) in

@@ -1,7 +1,7 @@
 //! The two studies that repeat the papers' experiments.
 
-mod exam;
 mod prediction;
+mod scorer;
 mod scores;
 mod selection;
 

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::exam::Exam;
+use super::scorer::Scorer;
 use super::scores::{StateScore, SurvivalScore};
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,7 @@ use crate::base::limits;
 use crate::base::units::Time;
 use crate::experiments::runs::Progress;
 use crate::experiments::scenario::{Built, Catalog, Entry, Fault, Setup, at_most};
-use crate::learning::predictors::Predictor;
+use crate::learning::predictors::PredictorMaker;
 
 const BASELINE: &str = "right-now";
 
@@ -66,25 +66,25 @@ impl PredictionStudy {
         let windows: Vec<usize> = settings.windows.iter().map(|window| window.0).collect();
         let horizons: Vec<Time> = settings.horizons.iter().map(|horizon| horizon.0).collect();
         let entrants = entrants(setup, catalog)?;
-        let resized: Vec<Vec<Predictor>> = entrants
+        let resized: Vec<Vec<PredictorMaker>> = entrants
             .iter()
             .map(|entrant| with_windows(&entrant.resolved, &windows, catalog))
             .collect::<Result<_, _>>()?;
         progress.begin(entrants.len(), 0);
         progress.stage("scoring predictors");
-        let exam = Exam::new(availability, sampling, end);
-        let score = |(entrant, resized): (&Built<Predictor>, &Vec<Predictor>)| {
+        let scorer = Scorer::new(availability, sampling, end);
+        let score = |(entrant, resized): (&Built<PredictorMaker>, &Vec<PredictorMaker>)| {
             let score_windows = || {
                 if resized.is_empty() {
                     Vec::new()
                 } else {
-                    exam.score_states(&resized.iter().collect::<Vec<_>>(), 1)
+                    scorer.score_states(&resized.iter().collect::<Vec<_>>(), 1)
                 }
             };
             let score_states =
-                || exam.score_states(&[&entrant.item], settings.lookahead.0).remove(0);
+                || scorer.score_states(&[&entrant.item], settings.lookahead.0).remove(0);
             let (survival, (states, by_window)) = rayon::join(
-                || exam.score_survival(&entrant.item, &horizons),
+                || scorer.score_survival(&entrant.item, &horizons),
                 || rayon::join(score_states, score_windows),
             );
             progress.run_done();
@@ -105,8 +105,8 @@ impl PredictionStudy {
 }
 
 /// The scenario's predictors, or all if it names none, after the baseline.
-fn entrants(setup: &Setup, catalog: &Catalog) -> Result<Vec<Built<Predictor>>, Fault> {
-    let forecasting = |built: Built<Option<Predictor>>| {
+fn entrants(setup: &Setup, catalog: &Catalog) -> Result<Vec<Built<PredictorMaker>>, Fault> {
+    let forecasting = |built: Built<Option<PredictorMaker>>| {
         Some(Built { item: built.item?, label: built.label, resolved: built.resolved })
     };
     let named = |name: &str| catalog.predictors.build(&Entry::named(name)).map(forecasting);
@@ -130,7 +130,7 @@ fn with_windows(
     entry: &Entry,
     windows: &[usize],
     catalog: &Catalog,
-) -> Result<Vec<Predictor>, Fault> {
+) -> Result<Vec<PredictorMaker>, Fault> {
     let resized = |&window: &usize| {
         let mut entry = entry.clone();
         entry.parameters.insert("window".to_owned(), (window as i64).into());

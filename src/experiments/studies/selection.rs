@@ -122,7 +122,7 @@ impl SelectionStudy {
         };
         let trial = |(name, data): (&'static str, Dataset)| {
             let validate =
-                |classifier: &crate::experiments::scenario::Built<classifiers::Classifier>| {
+                |classifier: &crate::experiments::scenario::Built<classifiers::Learner>| {
                     progress.stage(&format!("validating {} on {name}", classifier.label));
                     let validation = cross_validate(
                         |fold, seed| training.fit_with(classifier.item, fold, seed),

@@ -1,7 +1,7 @@
 //! Finds a table's delimiter, its header, and the columns that a reader wants.
 
 use super::dialect::{Dialect, Place, TimeUnit};
-use super::record::{DELIMITERS, Record};
+use super::fields::{DELIMITERS, Fields};
 use crate::base::error::{nearest, quoted};
 
 /// The headers of a column of machines' names.
@@ -149,7 +149,7 @@ impl Header {
                 let line =
                     if delimiter == b' ' { line.trim_end_matches([',', ';', '\t']) } else { line };
                 let titles =
-                    Record::of(line.trim_start_matches('#').trim_end_matches(' '), delimiter)
+                    Fields::of(line.trim_start_matches('#').trim_end_matches(' '), delimiter)
                         .texts();
                 // Rows of numbers are most of the head, and comparing them would be most of the time.
                 if best.is_some()
@@ -170,7 +170,7 @@ impl Header {
                             own == delimiter || delimiter == b' ' && line.starts_with('#')
                         })
                         .any(|&own| {
-                            Record::of(row.trim_end_matches(' '), own).len() == titles.len()
+                            Fields::of(row.trim_end_matches(' '), own).len() == titles.len()
                         })
                 };
                 let rows = || {
@@ -207,7 +207,7 @@ impl Header {
             header.delimiter = DELIMITERS
                 .into_iter()
                 .find(|&own| {
-                    Record::of(row, own).filled() == header.titles.len() && header.titles.len() > 1
+                    Fields::of(row, own).filled() == header.titles.len() && header.titles.len() > 1
                 })
                 .unwrap_or(b' ');
         }
@@ -235,9 +235,9 @@ impl Header {
     /// line that is as full as the rows, which is its header unless it `is_data`.
     pub(crate) fn of_grid(head: &[&str], is_data: impl Fn(&[String]) -> bool) -> Option<Self> {
         let candidate = |delimiter: u8| {
-            let records: Vec<(usize, Record)> = head
+            let records: Vec<(usize, Fields)> = head
                 .iter()
-                .map(|line| Record::of(line.trim_end_matches(' '), delimiter))
+                .map(|line| Fields::of(line.trim_end_matches(' '), delimiter))
                 .enumerate()
                 .filter(|(_, record)| {
                     record.filled() > 0
@@ -252,11 +252,11 @@ impl Header {
                 .map(|(_, record)| record.len())
                 .max_by_key(|&width| (alike(width), width))
                 .filter(|&width| width > 1)?;
-            let filled = |record: &Record| record.iter().filter(|field| !is_unnamed(field)).count();
+            let filled = |record: &Fields| record.iter().filter(|field| !is_unnamed(field)).count();
             let usual = records.iter().map(|(_, record)| filled(record)).max()?.min(width);
             // A short line of numbers is a faulty row, not a title to skip.
             let has_number =
-                |record: &Record| record.iter().take(2).all(|field| field.parse::<f64>().is_ok());
+                |record: &Fields| record.iter().take(2).all(|field| field.parse::<f64>().is_ok());
             let (line, first) = records.iter().find(|(_, record)| {
                 (record.len() == width && filled(record) > (usual / 2).max(1))
                     || (record.len() > 1 && has_number(record))
@@ -317,7 +317,7 @@ impl Header {
         let records = head
             .iter()
             .skip(self.lines)
-            .map(|line| Record::of(line, self.delimiter))
+            .map(|line| Fields::of(line, self.delimiter))
             .filter(|record| record.filled() > 0 && !record.get(0).starts_with("# "));
         records
             .map(|record| {

@@ -3,12 +3,12 @@
 mod bundle;
 mod date;
 mod dialect;
+mod fields;
 mod header;
 mod line;
 mod lines;
 mod names;
 mod number;
-mod record;
 mod row;
 mod table;
 

@@ -5,11 +5,11 @@ use std::cell::{Cell, OnceCell};
 
 use super::date::{self, DateOrder, Written};
 use super::dialect::{Dialect, TimeUnit};
+use super::fields::Fields;
 use super::header::{Header, Title};
 use super::line::Line;
 use super::lines::Lines;
 use super::number::{DecimalMark, NOT_A_NUMBER, plain_time};
-use super::record::Record;
 use super::table::Table;
 use crate::base::error::{Error, Result, printable, quoted};
 use crate::base::units::Time;
@@ -60,7 +60,7 @@ impl Conventions {
 
 /// The first wanted column holds names, which prove nothing of decimals.
 fn proof_in<T>(line: &str, header: &Header, proof: &impl Fn(&str) -> Option<T>) -> Option<T> {
-    let record = Record::of(line, header.delimiter);
+    let record = Fields::of(line, header.delimiter);
     header.positions.iter().skip(1).flatten().find_map(|&at| proof(record.get(at)))
 }
 
@@ -144,7 +144,7 @@ impl Table {
     fn date(&self, date: &Written) -> Result<Time, String> {
         let known = &self.conventions;
         let in_line = |line: &str| {
-            Record::of(line, self.header.delimiter).iter().find_map(Written::order_shown_by)
+            Fields::of(line, self.header.delimiter).iter().find_map(Written::order_shown_by)
         };
         let proven = || *known.proven_order.get_or_init(|| self.search(in_line));
         let order = date

@@ -2,10 +2,10 @@
 
 use super::Repairs;
 use super::dialect::Dialect;
+use super::fields::Fields;
 use super::header::{Column, Header};
 use super::line::Line;
 use super::lines::Lines;
-use super::record::Record;
 use super::row::{Conventions, Row};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
@@ -13,7 +13,7 @@ use crate::base::limits;
 pub(crate) struct Table {
     pub(super) lines: Lines,
     pub(crate) header: Header,
-    pub(super) record: Record,
+    pub(super) record: Fields,
     pub(super) conventions: Conventions,
     /// The titles and comments above the header.
     pub(crate) preamble: Vec<String>,
@@ -56,7 +56,7 @@ impl Table {
             preamble.extend((!is_header).then(|| text.to_owned()));
         }
         let conventions = Conventions::new(&header, &lines.head()?, dialect);
-        Ok(Self { lines, header, record: Record::default(), conventions, preamble, repairs })
+        Ok(Self { lines, header, record: Fields::default(), conventions, preamble, repairs })
     }
 
     /// Refuses a header that lacks one of the `wanted` columns, which must be those that it was found by.

@@ -1,26 +1,26 @@
 //! Classifiers. They know nothing of scheduling.
 
 mod arff;
-mod classifier;
 mod dataset;
 mod encode;
+mod evolution;
 mod exemplar;
+mod fitness;
 mod forest;
 mod fuzzy;
 mod information;
-mod judge;
+mod learner;
 mod mlp;
 mod nnge;
 mod prune;
 mod rbf;
 mod read;
-mod search;
 mod validate;
 
-pub(crate) use classifier::{Classifier, Model};
 pub(crate) use dataset::{Attribute, Dataset, Row};
 pub(crate) use exemplar::{Exemplar, Side};
 pub(crate) use information::weights;
+pub(crate) use learner::{Learner, Model};
 pub(crate) use mlp::MlpSettings;
 pub(crate) use nnge::Nnge;
 pub(crate) use prune::Pruning;

@@ -5,9 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::dataset::Dataset;
-use super::judge::Judge;
+use super::evolution::{self, Search};
+use super::fitness::Judge;
 use super::nnge::Nnge;
-use super::search::{self, Search};
 use crate::base::checked::{Count, Share, Small};
 use crate::base::rng::Seed;
 
@@ -68,7 +68,7 @@ impl Pruning {
         let mut smallest_first: Vec<usize> = (0..boxes).collect();
         smallest_first.sort_by_key(|&number| model.exemplars[number].members.len());
         smallest_first.extend((boxes..).take(model.weights.len()).filter(|_| attributes_too));
-        let guess = search::thinned(&smallest_first, fitness);
+        let guess = evolution::thinned(&smallest_first, fitness);
         let kept = search.maximise(guess, &mut seed.stream(), fitness);
         let mut keeps = kept.into_iter();
         model.exemplars.retain(|_| keeps.next() == Some(true));

@@ -1,6 +1,5 @@
 //! Availability prediction. A predictor is fed samples and never holds a trace.
 
-mod ballots;
 mod best_effort;
 mod calibrated;
 mod curve;
@@ -14,14 +13,14 @@ mod matches;
 mod oracle;
 mod past;
 mod patterns;
-mod record;
+mod sample_bits;
 mod simple;
 mod spells;
 mod uptime;
+mod window_votes;
 
 use std::sync::Arc;
 
-pub(crate) use ballots::Ballots;
 pub(crate) use best_effort::BestEffort;
 pub(crate) use curve::{Curve, Outlook};
 pub(crate) use forecasts::Forecasts;
@@ -30,8 +29,9 @@ pub(crate) use hybrid::Hybrid;
 pub(crate) use jaccard::{Jaccard, JaccardSurvival, Ties, Voting};
 pub(crate) use learners::{NaiveBayes, NearestNeighbours};
 pub(crate) use past::{Past, Sampling};
-pub(crate) use record::Record;
+pub(crate) use sample_bits::SampleBits;
 pub(crate) use simple::Simple;
+pub(crate) use window_votes::WindowVotes;
 
 use self::calibrated::Calibrated;
 use self::oracle::Oracle;
@@ -47,7 +47,7 @@ pub(crate) trait States {
     /// Bit `i` is the state `i + 1` samples ahead, for `steps` samples, at most [`LONGEST_LOOKAHEAD`].
     fn states(&self, past: &Past, machine: usize, steps: usize) -> u64;
 
-    /// A shortcut for scoring, where there is one: the windows of [`Ballots`] whose majority is what
+    /// A shortcut for scoring, where there is one: the windows of [`WindowVotes`] whose majority is what
     /// `states` says of the next sample.
     fn voters(&self) -> Option<Vec<usize>> {
         None
@@ -73,12 +73,12 @@ type Maker<T> = Arc<dyn Fn(&Availability) -> Box<T> + Send + Sync>;
 
 /// Makes both sides of a predictor, anew for each run. Only the oracle is handed the availability.
 #[derive(Clone)]
-pub(crate) struct Predictor {
+pub(crate) struct PredictorMaker {
     states: Maker<dyn States>,
     survival: Maker<dyn Survival>,
 }
 
-impl Predictor {
+impl PredictorMaker {
     pub(crate) fn new<A: States + 'static, B: Survival + 'static>(
         states: impl Fn() -> A + Send + Sync + 'static,
         survival: impl Fn() -> B + Send + Sync + 'static,

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::history::mask;
-use super::{Record, majority};
+use super::{SampleBits, majority};
 
 /// Longer windows have too many patterns to count.
 pub(super) const LONGEST_WINDOW: usize = 12;
@@ -24,9 +24,9 @@ static FLIPS: LazyLock<Vec<Vec<Vec<usize>>>> = LazyLock::new(|| {
 const BLOCK: usize = 32;
 
 /// At each sample from the first with a full `history` on, the prediction of the next.
-pub(super) fn predict(record: &Record, window: usize, history: usize) -> Record {
+pub(super) fn predict(record: &SampleBits, window: usize, history: usize) -> SampleBits {
     // A row is a window with the sample after it as its highest bit.
-    let (mut rows, mut predicted) = (vec![0u32; 2 << window], Record::all_down(record.len));
+    let (mut rows, mut predicted) = (vec![0u32; 2 << window], SampleBits::all_down(record.len));
     let (last_row, followed_by_up) = (rows.len() - 1, 1 << window);
     let row = |samples: u64| samples as usize & last_row;
     let is_steady = |samples: u64| (samples ^ samples >> 1) & mask(BLOCK + window - 1) == 0;

@@ -44,14 +44,14 @@ impl Tally {
 
 /// The tallies of one machine, or of all.
 #[derive(Clone)]
-struct Record {
+struct Tallies {
     all: Tally,
     by_age: Vec<Tally>,
     by_hour: [Tally; HOURS],
     by_week_hour: [Tally; WEEK_HOURS],
 }
 
-impl Record {
+impl Tallies {
     fn new(ages: usize) -> Self {
         Self {
             all: Tally::default(),
@@ -95,8 +95,8 @@ pub(super) struct Spells {
     /// The state whose spells these are.
     up: bool,
     ages: Bins,
-    pooled: Record,
-    records: Vec<Record>,
+    pooled: Tallies,
+    records: Vec<Tallies>,
     /// For each machine in the state, the age of its spell in steps.
     spells: Vec<Option<usize>>,
     model: Logistic<FEATURES>,
@@ -106,7 +106,7 @@ pub(super) struct Spells {
 impl Spells {
     pub(super) fn new(up: bool, past: &Past) -> Self {
         let ages = Bins::new(past.sampling.samples.max(2), 2);
-        let blank = Record::new(ages.len());
+        let blank = Tallies::new(ages.len());
         let mut weights = [0.0; FEATURES];
         weights[1..5].copy_from_slice(&[1.0, 0.5, 0.5, 0.3]);
         Self {

@@ -3,7 +3,7 @@
 use prefetch_index::prefetch_index;
 use rustc_hash::FxHashMap;
 
-use super::ends::Ends;
+use super::end_queue::EndQueue;
 use super::ledger::{Fate, Ledger, Outcome, Stint};
 use super::{Ending, OnFailure, Rules, World};
 use crate::base::units::{MachineId, TaskId, Time};
@@ -82,7 +82,7 @@ pub(super) struct Attempts<'a> {
     rules: &'a Rules,
     on_machine: Vec<Option<Attempt>>,
     /// An entry counts only while it matches its machine's attempt.
-    ends: Ends,
+    ends: EndQueue,
     legacies: FxHashMap<TaskId, Legacy>,
     active: usize,
     /// The last time that a task arrived, ended, or kept work through an outage.
@@ -96,7 +96,7 @@ impl<'a> Attempts<'a> {
             world,
             rules,
             on_machine: vec![None; world.availability.machines()],
-            ends: Ends::default(),
+            ends: EndQueue::default(),
             legacies: FxHashMap::default(),
             active: 0,
             last_progress: Time::ZERO,
@@ -276,7 +276,7 @@ impl<'a> Attempts<'a> {
         }
     }
 
-    /// Ends the machine's attempt. Returns it with its computing time, which the caller accounts for.
+    /// EndQueue the machine's attempt. Returns it with its computing time, which the caller accounts for.
     fn remove(&mut self, view: &mut View, machine: MachineId, fate: Fate) -> (Attempt, Time) {
         view.vacate(machine);
         self.settle(view.now(), machine, fate)

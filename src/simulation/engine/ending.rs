@@ -24,7 +24,7 @@ pub(crate) enum Ending {
 }
 
 #[derive(Default)]
-pub(super) struct Watch {
+pub(super) struct StallWatch {
     idle_decisions: u64,
     idle_since: Time,
     /// The lack of progress is not examined again before this time.
@@ -72,7 +72,7 @@ impl Engine<'_> {
         )
     }
 
-    /// Ends a run that goes round without getting anywhere. It judges from the past alone.
+    /// EndQueue a run that goes round without getting anywhere. It judges from the past alone.
     pub(super) fn hopeless(&mut self) -> Option<Ending> {
         if self.is_shirking() {
             if self.watch.idle_decisions == 0 {
@@ -82,7 +82,7 @@ impl Engine<'_> {
         } else if self.attempts.active() > 0 {
             self.watch.idle_decisions = 0;
         }
-        let Watch { idle_decisions, idle_since, .. } = self.watch;
+        let StallWatch { idle_decisions, idle_since, .. } = self.watch;
         if idle_decisions > PATIENT_DECISIONS
             || (idle_decisions > PATIENT_TIME.0 && self.view.now() - idle_since > PATIENT_TIME.1)
         {

@@ -1,13 +1,13 @@
 //! The simulation: a world, a policy and a predictor in; what happened out.
 
-mod ahead;
 mod attempts;
 mod bound;
+mod end_queue;
 mod ending;
-mod ends;
 mod fluid;
 mod ledger;
 mod passes;
+mod prefetch;
 mod rehearsal;
 mod watched;
 mod world;
@@ -23,11 +23,11 @@ pub(crate) use world::{OnFailure, Recovery, Rules, World};
 
 use self::attempts::Attempts;
 pub(crate) use self::ending::Ending;
-use self::ending::Watch;
+use self::ending::StallWatch;
 use self::passes::Passes;
 use crate::base::units::{MachineId, TaskId, Time};
 use crate::inputs::trace::Timeline;
-use crate::learning::predictors::Predictor;
+use crate::learning::predictors::PredictorMaker;
 use crate::simulation::model::{Every, Plan, Requests, View};
 use crate::simulation::policies::{Copier, Policy};
 
@@ -38,7 +38,7 @@ struct Engine<'a> {
     timeline: Timeline<'a>,
     attempts: Attempts<'a>,
     passes: Passes,
-    watch: Watch,
+    watch: StallWatch,
     copier: Option<Copier>,
     next_sample: Time,
     requests: Requests,
@@ -50,7 +50,7 @@ pub(crate) fn simulate(
     world: &World,
     rules: &Rules,
     policy: &mut dyn Policy,
-    predictor: Option<&Predictor>,
+    predictor: Option<&PredictorMaker>,
 ) -> Outcome {
     let mut engine = Engine::new(world, rules, predictor);
     engine.replay_history();
@@ -65,7 +65,7 @@ pub(crate) fn simulate(
 }
 
 impl<'a> Engine<'a> {
-    fn new(world: &'a World, rules: &'a Rules, predictor: Option<&Predictor>) -> Self {
+    fn new(world: &'a World, rules: &'a Rules, predictor: Option<&PredictorMaker>) -> Self {
         let checkpoints = rules.recovery.checkpoint;
         let learns = predictor.is_some()
             || checkpoints.is_some_and(|checkpoints| checkpoints.every == Every::Daly);
@@ -87,7 +87,7 @@ impl<'a> Engine<'a> {
             timeline: Timeline::new(&world.availability, from),
             attempts: Attempts::new(world, rules),
             passes: Passes::new(rules.reschedule),
-            watch: Watch::default(),
+            watch: StallWatch::default(),
             copier: rules.recovery.copies.map(Copier::new),
             next_sample,
             requests: Requests::default(),

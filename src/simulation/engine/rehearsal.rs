@@ -1,6 +1,6 @@
 //! Plays a policy forward on what is known: estimates come true, and nothing arrives or fails.
 
-use super::ends::Ends;
+use super::end_queue::EndQueue;
 use super::passes::{Passes, Reschedule};
 use crate::base::units::{TaskId, Time};
 use crate::simulation::model::{Plan, Requests, View};
@@ -25,7 +25,7 @@ pub(crate) fn rehearse(
     let (origin, mut trial) = (view.now(), view.fork());
     let (mut passes, mut requests, mut started) =
         (Passes::new(reschedule), Requests::default(), Vec::new());
-    let (mut ends, mut turns) = (Ends::default(), Vec::new());
+    let (mut ends, mut turns) = (EndQueue::default(), Vec::new());
     for machine in view.up_machines() {
         let Some(running) = view.running(machine) else { continue };
         let rest = view.rest_of_running(machine);

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::{Ending, Outcome, Rules, World, simulate};
 use crate::base::units::Time;
-use crate::learning::predictors::Predictor;
+use crate::learning::predictors::PredictorMaker;
 use crate::simulation::model::Plan;
 use crate::simulation::policies::{Policy, PolicyMaker};
 
@@ -36,7 +36,7 @@ pub(crate) fn simulate_watched(
     world: &Arc<World>,
     rules: &Rules,
     make: &PolicyMaker,
-    predictor: Option<&Predictor>,
+    predictor: Option<&PredictorMaker>,
     timeout: Time,
 ) -> Outcome {
     let (deciding, (sender, receiver)) = (Deciding::default(), mpsc::channel());

@@ -1,7 +1,7 @@
 //! Mixtures of Min-Min and Max-Min.
 
-use super::greedy::Unmapped;
-use super::min_max::{End, Ends};
+use super::min_max::{Batch, End};
+use super::unmapped::Unmapped;
 use super::{Policy, batch};
 use crate::base::units::TaskId;
 use crate::simulation::model::Plan;
@@ -36,9 +36,9 @@ pub(super) fn map_by_shorter(plan: &mut Plan, tasks: &[TaskId]) {
 impl Policy for Rasa {
     fn decide(&mut self, plan: &mut Plan) {
         let tasks = batch(plan);
-        let mut ends = Ends::new(plan, tasks);
+        let mut unmapped = Batch::new(plan, tasks);
         let mut turns = [End::Max, End::Min].into_iter().cycle().skip(plan.up_count() % 2);
-        while turns.next().and_then(|end| ends.assign_next(plan, end)).is_some() {}
+        while turns.next().and_then(|end| unmapped.assign_next(plan, end)).is_some() {}
     }
 }
 

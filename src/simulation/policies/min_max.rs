@@ -1,9 +1,9 @@
 //! Min-Min and Max-Min (Ibarra and Kim 1977; Maheswaran et al. 1999): first the task whose least
 //! completion time is smallest, or largest.
 
-use super::by_work::ByWork;
-use super::columns;
-use super::greedy::Unmapped;
+use super::matrix_min_min;
+use super::sorted_by_work::SortedByWork;
+use super::unmapped::Unmapped;
 use super::{Policy, batch};
 use crate::base::units::{TaskId, Time};
 use crate::simulation::model::{Offer, Plan};
@@ -43,10 +43,10 @@ impl End {
             return plan.assign_soonest(task).completion;
         }
         if self == Self::Min && !plan.runs_by_speed() && !plan.has_forecasts() {
-            return columns::min_min(plan, &tasks);
+            return matrix_min_min::min_min(plan, &tasks);
         }
-        let mut ends = Ends::new(plan, tasks);
-        std::iter::from_fn(|| ends.assign_next(plan, self))
+        let mut unmapped = Batch::new(plan, tasks);
+        std::iter::from_fn(|| unmapped.assign_next(plan, self))
             .map(|offer| offer.completion)
             .max()
             .unwrap_or_default()
@@ -54,15 +54,15 @@ impl End {
 }
 
 /// A batch that can be mapped from either end.
-pub(super) enum Ends {
-    ByWork(ByWork),
+pub(super) enum Batch {
+    SortedByWork(SortedByWork),
     ByOffers(Unmapped),
 }
 
-impl Ends {
+impl Batch {
     pub(super) fn new(plan: &mut Plan, tasks: Vec<TaskId>) -> Self {
         if plan.runs_by_speed() {
-            Self::ByWork(ByWork::new(plan, tasks))
+            Self::SortedByWork(SortedByWork::new(plan, tasks))
         } else {
             Self::ByOffers(Unmapped::new(plan, tasks))
         }
@@ -71,7 +71,7 @@ impl Ends {
     /// Takes one step, and returns the offer taken.
     pub(super) fn assign_next(&mut self, plan: &mut Plan, end: End) -> Option<Offer> {
         match self {
-            Self::ByWork(sorted) => sorted.assign_next(plan, end),
+            Self::SortedByWork(sorted) => sorted.assign_next(plan, end),
             Self::ByOffers(unmapped) => {
                 unmapped.assign_next(plan, |twins| end.urgency(twins.offers()[0]))
             }

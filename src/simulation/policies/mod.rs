@@ -1,22 +1,22 @@
 //! Scheduling policies, a file for each heuristic.
 
 mod blind;
-mod by_work;
-mod columns;
 mod copies;
 mod dmect;
 mod external;
-mod greedy;
 mod hybrids;
 mod immediate;
 mod local_search;
+mod machine_sieve;
+mod matrix_min_min;
 mod min_max;
 mod minql;
-mod probes;
-mod sieve;
+mod sorted_by_work;
+mod sparse_sufferage;
 mod sufferage;
 #[cfg(test)]
 mod tests;
+mod unmapped;
 mod work_queue;
 
 use std::sync::Arc;

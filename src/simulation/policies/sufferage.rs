@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::greedy::{Twins, Unmapped};
-use super::{Policy, batch, probes};
+use super::unmapped::{Twins, Unmapped};
+use super::{Policy, batch, sparse_sufferage};
 use crate::simulation::model::Plan;
 
 /// Assigns one task at a time.
@@ -21,7 +21,7 @@ impl Policy for Sufferage {
             return;
         }
         if plan.runs_by_speed() && plan.up_count() > 1 {
-            return probes::map_by_sufferage(plan, tasks);
+            return sparse_sufferage::map_by_sufferage(plan, tasks);
         }
         let mut unmapped = Unmapped::new(plan, tasks);
         while unmapped.assign_next(plan, Twins::sufferage).is_some() {}

@@ -10,7 +10,7 @@ use crate::base::rng::Seed;
 use crate::inputs::platform::Speeds;
 use crate::inputs::trace::{Availability, Model, Source};
 use crate::inputs::workload::{Arrivals, Consistency, EtcModel, Generator};
-use crate::learning::predictors::{Jaccard, JaccardSurvival, Predictor, Sampling, Ties};
+use crate::learning::predictors::{Jaccard, JaccardSurvival, PredictorMaker, Sampling, Ties};
 use crate::simulation::engine::{Recovery, Reschedule, Rules, World, simulate};
 use crate::simulation::model::{Checkpoints, Every, Offer, RunTimes};
 
@@ -86,7 +86,7 @@ fn world(case: usize) -> World {
 
 #[test]
 fn the_fast_searches_give_the_literal_schedules() {
-    let jaccard = Predictor::new(
+    let jaccard = PredictorMaker::new(
         || Jaccard { window: 3, ties: Ties::Majority },
         || JaccardSurvival::new(12, 10.0, 5.0),
     );
@@ -106,7 +106,7 @@ fn the_fast_searches_give_the_literal_schedules() {
         };
         let (world, predictor) = (
             world(case),
-            [None, Some(jaccard.clone()), Some(jaccard.clone()), Some(Predictor::oracle())]
+            [None, Some(jaccard.clone()), Some(jaccard.clone()), Some(PredictorMaker::oracle())]
                 [case / 2 % 4]
                 .clone(),
         );

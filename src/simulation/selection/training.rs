@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use super::{Candidate, Churn, Mix, Selector, best, cases, features};
 use crate::base::rng::Seed;
 use crate::base::units::Time;
-use crate::learning::classifiers::{Classifier, Dataset, Model, Row};
-use crate::learning::predictors::Predictor;
+use crate::learning::classifiers::{Dataset, Learner, Model, Row};
+use crate::learning::predictors::PredictorMaker;
 use crate::simulation::engine::{Rules, World, simulate};
 use crate::simulation::model::View;
 
@@ -21,7 +21,7 @@ pub(crate) type OwnWorlds<'a> = Box<dyn Fn(Seed) -> Option<World> + Sync + 'a>;
 pub(crate) struct Training<'a> {
     pub(crate) candidates: Arc<[Candidate]>,
     pub(crate) rules: Rules,
-    pub(crate) predictor: Option<Predictor>,
+    pub(crate) predictor: Option<PredictorMaker>,
     pub(crate) churn: Churn,
     /// Draws the user's own worlds, to take the cases' tasks and machines from.
     pub(crate) own: Option<OwnWorlds<'a>>,
@@ -85,14 +85,14 @@ impl Training<'_> {
         events
     }
 
-    pub(crate) fn fit(&self, classifier: Classifier, data: &Dataset) -> Model {
+    pub(crate) fn fit(&self, classifier: Learner, data: &Dataset) -> Model {
         self.fit_with(classifier, data, self.seed.of("fit"))
     }
 
     /// Near ties are noise to learn from. The majority is a baseline, and so counts every row.
-    pub(crate) fn fit_with(&self, classifier: Classifier, data: &Dataset, seed: Seed) -> Model {
+    pub(crate) fn fit_with(&self, classifier: Learner, data: &Dataset, seed: Seed) -> Model {
         match classifier {
-            Classifier::Majority => classifier.fit(data, seed),
+            Learner::Majority => classifier.fit(data, seed),
             _ => classifier.fit(&data.without_near_ties(self.margin), seed),
         }
     }

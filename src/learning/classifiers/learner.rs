@@ -10,7 +10,7 @@ use super::{Dataset, Nnge, Pruning};
 use crate::base::rng::Seed;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Classifier {
+pub(crate) enum Learner {
     Nnge,
     Pruned { pruning: Pruning, attributes_too: bool },
     Mlp(MlpSettings),
@@ -32,7 +32,7 @@ pub(crate) enum Model {
     Forest(Forest),
 }
 
-impl Classifier {
+impl Learner {
     /// Scaling and pruning see nothing but `data`.
     pub(crate) fn fit(self, data: &Dataset, seed: Seed) -> Model {
         let stream = &mut seed.stream();

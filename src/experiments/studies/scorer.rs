@@ -5,28 +5,28 @@ use std::time::{Duration, Instant};
 use super::scores::{Accuracy, CALIBRATION_BINS, StateScore, SurvivalScore};
 use crate::base::units::Time;
 use crate::inputs::trace::{Availability, Interval};
-use crate::learning::predictors::{Ballots, Past, Predictor, Record, Sampling};
+use crate::learning::predictors::{Past, PredictorMaker, SampleBits, Sampling, WindowVotes};
 
 /// A trace as a predictor is tested on it.
-pub(super) struct Exam {
+pub(super) struct Scorer {
     pub(super) availability: Availability,
     pub(super) sampling: Sampling,
     pub(super) end: Time,
     /// All samples, history included.
     pub(super) samples: usize,
     /// For each machine.
-    truth: Vec<Record>,
-    ballots: Ballots,
+    truth: Vec<SampleBits>,
+    votes: WindowVotes,
 }
 
-impl Exam {
+impl Scorer {
     pub(super) fn new(availability: Availability, sampling: Sampling, end: Time) -> Self {
         let samples = end.ceil_to(sampling.step).steps(sampling.step) as usize;
         let first_from = |time: Time| {
             time.clamp(Time::ZERO, end).ceil_to(sampling.step).steps(sampling.step) as usize
         };
         let record = |machine: usize| {
-            let mut record = Record::all_down(samples);
+            let mut record = SampleBits::all_down(samples);
             availability
                 .intervals(machine, Time::ZERO)
                 .take_while(|up| up.start < end)
@@ -35,7 +35,7 @@ impl Exam {
         };
         Self {
             truth: (0..availability.machines()).map(record).collect(),
-            ballots: Ballots::new(sampling.samples),
+            votes: WindowVotes::new(sampling.samples),
             availability,
             sampling,
             end,
@@ -70,7 +70,7 @@ impl Exam {
     /// Scores several predictors on one pass over the trace.
     pub(super) fn score_states(
         &self,
-        predictors: &[&Predictor],
+        predictors: &[&PredictorMaker],
         lookahead: usize,
     ) -> Vec<StateScore> {
         if lookahead == 1
@@ -81,7 +81,7 @@ impl Exam {
         }
         let machines = self.availability.machines();
         let mut past = Past::new(machines, self.sampling);
-        let mut sittings: Vec<_> = predictors
+        let mut tallies: Vec<_> = predictors
             .iter()
             .map(|predictor| {
                 (
@@ -95,7 +95,7 @@ impl Exam {
         let mut predicted = vec![0; machines];
         self.replay(self.samples - 1, |sample, time, intervals| {
             past.sample(time, intervals.iter().map(|up| up.map(|up| up.start)));
-            for (predictor, accuracies, correct, spent) in &mut sittings {
+            for (predictor, accuracies, correct, spent) in &mut tallies {
                 let began = Instant::now();
                 predictor.observe(&past);
                 if !self.is_scored(sample) {
@@ -121,16 +121,16 @@ impl Exam {
                 }
             }
         });
-        sittings
+        tallies
             .into_iter()
             .map(|(_, by_lookahead, correct, spent)| self.score(by_lookahead, &correct, spent))
             .collect()
     }
 
     /// Scores the next sample machine by machine, if the predictor has that shortcut.
-    fn score_in_one_go(&self, predictor: &Predictor) -> Option<StateScore> {
+    fn score_in_one_go(&self, predictor: &PredictorMaker) -> Option<StateScore> {
         let voters = predictor.states(&self.availability).voters()?;
-        let (predicted, spent) = self.ballots.vote(&self.truth, &voters)?;
+        let (predicted, spent) = self.votes.vote(&self.truth, &voters)?;
         let (mut accuracy, mut correct, last) = (Accuracy::default(), Vec::new(), self.samples - 1);
         for (truth, predicted) in self.truth.iter().zip(predicted) {
             let before = accuracy.correct;
@@ -162,7 +162,7 @@ impl Exam {
     /// At each sample, asks of each machine that is up whether it stays up without a break.
     pub(super) fn score_survival(
         &self,
-        predictor: &Predictor,
+        predictor: &PredictorMaker,
         horizons: &[Time],
     ) -> Vec<SurvivalScore> {
         let mut scores: Vec<_> = horizons

@@ -4,16 +4,16 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use super::greedy;
+use super::machine_sieve::Sieve;
 use super::min_max::End;
-use super::sieve::Sieve;
+use super::unmapped;
 use crate::base::units::TaskId;
 use crate::simulation::model::{Offer, Plan};
 
 /// Without forecasts, the view's own search is faster on fewer machines. The literal heuristics in tests cannot afford so many.
 const MANY_MACHINES: usize = if cfg!(test) { 30 } else { 1000 };
 
-pub(super) struct ByWork {
+pub(super) struct SortedByWork {
     /// Groups of twins: those that start afresh, and those that first restore a checkpoint.
     kinds: [VecDeque<Vec<TaskId>>; 2],
     /// For each kind and end; none if the batch is too small to repay them.
@@ -22,14 +22,14 @@ pub(super) struct ByWork {
     resolution: f64,
 }
 
-impl ByWork {
+impl SortedByWork {
     pub(super) fn new(plan: &mut Plan, tasks: Vec<TaskId>) -> Self {
         let outgrows_tree =
             plan.up_count() >= MANY_MACHINES && 4 * tasks.len() * tasks.len() >= plan.up_count();
         let is_large = tasks.len() >= 16 && (plan.has_forecasts() || outgrows_tree);
         let fastest = (!tasks.is_empty()).then(|| plan.fastest_up());
         Self {
-            kinds: greedy::twins_by_kind(plan, tasks).map(VecDeque::from),
+            kinds: unmapped::twins_by_kind(plan, tasks).map(VecDeque::from),
             sieves: (0..4).filter(|_| is_large).map(|_| Sieve::default()).collect(),
             resolution: fastest.map_or(0.0, |fastest| 2.0 * plan.speed(fastest)),
         }

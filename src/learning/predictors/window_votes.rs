@@ -3,15 +3,15 @@
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use super::{Record, patterns};
+use super::{SampleBits, patterns};
 
-pub(crate) struct Ballots {
+pub(crate) struct WindowVotes {
     history: usize,
     /// For each machine, with the time that they took. Window 0 says that nothing changes.
-    by_window: [OnceLock<(Vec<Record>, Duration)>; patterns::LONGEST_WINDOW + 1],
+    by_window: [OnceLock<(Vec<SampleBits>, Duration)>; patterns::LONGEST_WINDOW + 1],
 }
 
-impl Ballots {
+impl WindowVotes {
     pub(crate) fn new(history: usize) -> Self {
         Self { history, by_window: Default::default() }
     }
@@ -20,9 +20,9 @@ impl Ballots {
     /// `None` if a window is too long for the shortcut. `truth` must be the same at every call.
     pub(crate) fn vote(
         &self,
-        truth: &[Record],
+        truth: &[SampleBits],
         windows: &[usize],
-    ) -> Option<(Vec<Record>, Duration)> {
+    ) -> Option<(Vec<SampleBits>, Duration)> {
         if windows.iter().any(|&window| window > patterns::LONGEST_WINDOW || window >= self.history)
         {
             return None;
@@ -31,7 +31,7 @@ impl Ballots {
         let began = Instant::now();
         // Bit by bit, `at_least[n]` says whether n voters so far say up.
         let mut at_least = vec![u64::MAX; voters.len() / 2 + 2];
-        let count = |(machine, record): (usize, &Record)| {
+        let count = |(machine, record): (usize, &SampleBits)| {
             record.by_words(|at| {
                 at_least[1..].fill(0);
                 for (votes, _) in &voters {
@@ -45,10 +45,10 @@ impl Ballots {
         Some((predicted, began.elapsed() + voters.iter().map(|voter| voter.1).sum()))
     }
 
-    fn of(&self, truth: &[Record], window: usize) -> &(Vec<Record>, Duration) {
+    fn of(&self, truth: &[SampleBits], window: usize) -> &(Vec<SampleBits>, Duration) {
         self.by_window[window].get_or_init(|| {
             let began = Instant::now();
-            let predict = |record: &Record| match window {
+            let predict = |record: &SampleBits| match window {
                 0 => record.clone(),
                 _ => patterns::predict(record, window, self.history),
             };

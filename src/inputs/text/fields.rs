@@ -18,12 +18,12 @@ fn at_least(word: u64, least: u8) -> u64 {
 
 /// The fields of one row.
 #[derive(Default)]
-pub(super) struct Record {
+pub(super) struct Fields {
     text: String,
     fields: Vec<Range<usize>>,
 }
 
-impl Record {
+impl Fields {
     pub(super) fn of(line: &str, delimiter: u8) -> Self {
         let mut record = Self::default();
         record.split(line, delimiter);
@@ -137,7 +137,7 @@ mod tests {
                 .map(|_| letters[stream.random_range(0..kinds)])
                 .collect();
             for delimiter in DELIMITERS {
-                let (mut short, mut long) = (Record::default(), Record::default());
+                let (mut short, mut long) = (Fields::default(), Fields::default());
                 assert_eq!(short.split(&line, delimiter), long.split_any(&line, delimiter));
                 assert_eq!(short.texts(), long.texts(), "{line:?}");
             }

@@ -1,12 +1,12 @@
 //! Sufferage where run times are `work / speed`, without pricing every task at every step.
 //!
-//! Tasks stand in order of work, and only some, the probes, have offers. An offer grows at least as
-//! fast as its run time, so two probes bound the sufferage of all tasks between them. Where that
-//! bound reaches the greatest sufferage known, a probe is added in the middle.
+//! Tasks stand in order of work, and only some, the markers, have offers. An offer grows at least as
+//! fast as its run time, so two markers bound the sufferage of all tasks between them. Where that
+//! bound reaches the greatest sufferage known, a marker is added in the middle.
 
 use std::cmp::Reverse;
 
-use super::greedy::{self, Twins};
+use super::unmapped::{self, Twins};
 use crate::base::units::{MachineId, TaskId, Time};
 use crate::simulation::model::{Offer, Plan, Shortlist, View};
 
@@ -14,16 +14,16 @@ use crate::simulation::model::{Offer, Plan, Shortlist, View};
 const MARGIN: Time = Time::from_micros(8);
 
 const KEPT: usize = 10;
-/// A new probe takes its offers from the one below, unless fewer than this many would be left.
+/// A new marker takes its offers from the one below, unless fewer than this many would be left.
 const LEAST_INHERITED: usize = 3;
 const NO_BOUND: Time = Time::from_micros(i64::MIN);
 
 /// A claim to go next: the sufferage, then the age.
 type Claim = (Time, Reverse<TaskId>);
 
-/// What every step reads of every probe, kept apart from the rest so that it stays in the cache.
+/// What every step reads of every marker, kept apart from the rest so that it stays in the cache.
 #[derive(Clone, Copy)]
-struct Glance {
+struct Summary {
     claim: Claim,
     /// On the sufferage of the hidden tasks.
     bound: Time,
@@ -34,32 +34,32 @@ struct Glance {
     best_two: [MachineId; 2],
 }
 
-struct Probe {
+struct Marker {
     twins: Twins<KEPT>,
     /// Machines that were given a task after this step may still be listed, behind the best two,
     /// though they now offer worse than the floor.
     tidied: u32,
-    /// The groups of twins up to the next probe.
+    /// The groups of twins up to the next marker.
     hidden: Vec<u32>,
     /// Its neighbours among the tasks that restore a checkpoint, or among those that do not.
     previous: Option<usize>,
     next: Option<usize>,
 }
 
-/// In no order. The first and the last task of each kind are probes.
+/// In no order. The first and the last task of each kind are markers.
 #[derive(Default)]
-struct Probes {
-    /// The groups of twins; a probe takes its own out.
+struct SparseBatch {
+    /// The groups of twins; a marker takes its own out.
     groups: Vec<Vec<TaskId>>,
     /// Those from here on restore a checkpoint.
     first_restoring: u32,
-    probes: Vec<Probe>,
-    glances: Vec<Glance>,
+    markers: Vec<Marker>,
+    summaries: Vec<Summary>,
     top_speed: f64,
     /// The assignments so far, and the last of them to each machine.
     step: u32,
     last_step: Vec<u32>,
-    /// Room for the probes that an assignment concerns.
+    /// Room for the markers that an assignment concerns.
     concerned: Vec<(u32, u32)>,
 }
 
@@ -87,7 +87,7 @@ fn bound_between(low: &Twins<KEPT>, high: &Twins<KEPT>, view: &View, top_speed: 
         + MARGIN
 }
 
-impl Glance {
+impl Summary {
     /// With a bound that is yet to be worked out.
     fn of(twins: &Twins<KEPT>, group: u32, view: &View) -> Self {
         Self {
@@ -101,23 +101,23 @@ impl Glance {
     }
 }
 
-impl Probes {
+impl SparseBatch {
     fn link(&mut self, previous: Option<usize>, next: Option<usize>) {
         if let Some(previous) = previous {
-            (self.probes[previous].next, self.glances[previous].bound) = (next, Time::NEVER);
+            (self.markers[previous].next, self.summaries[previous].bound) = (next, Time::NEVER);
         }
         if let Some(next) = next {
-            self.probes[next].previous = previous;
+            self.markers[next].previous = previous;
         }
     }
 
-    /// A longer task's offers from those of a probe, which saves a search if the two are close.
+    /// A longer task's offers from those of a marker, which saves a search if the two are close.
     fn inherited(&self, view: &View, low: usize, task: TaskId) -> Option<Shortlist<KEPT>> {
-        let Probe { twins, tidied, .. } = &self.probes[low];
+        let Marker { twins, tidied, .. } = &self.markers[low];
         if twins.offers.is_whole() {
             return None;
         }
-        let more = view.demand(task) - self.glances[low].demand;
+        let more = view.demand(task) - self.summaries[low].demand;
         let floor = twins.offers.floor() + Time::nearest(more / self.top_speed) - MARGIN;
         let (mut hopeful, mut count) = ([MachineId::new(0); KEPT], 0);
         for &Offer { completion, machine } in twins.offers() {
@@ -137,7 +137,7 @@ impl Probes {
         (list.offers().len() >= 2).then_some(list)
     }
 
-    /// Makes a probe of the first of `groups`, with the others hidden behind it.
+    /// Makes a marker of the first of `groups`, with the others hidden behind it.
     fn add(
         &mut self,
         plan: &mut Plan,
@@ -148,95 +148,97 @@ impl Probes {
         if groups.is_empty() {
             return;
         }
-        let (group, at) = (groups.remove(0), self.probes.len());
+        let (group, at) = (groups.remove(0), self.markers.len());
         let tasks = std::mem::take(&mut self.groups[group as usize]);
         let twins = match previous.and_then(|low| self.inherited(plan, low, tasks[0])) {
             Some(offers) => Twins { tasks, offers },
             None => Twins::new(plan, tasks),
         };
-        self.glances.push(Glance::of(&twins, group, plan));
-        self.probes.push(Probe { twins, tidied: self.step, hidden: groups, previous, next });
+        self.summaries.push(Summary::of(&twins, group, plan));
+        self.markers.push(Marker { twins, tidied: self.step, hidden: groups, previous, next });
         self.link(previous, Some(at));
         self.link(Some(at), next);
         self.keep_last(plan, at);
     }
 
     fn keep_last(&mut self, plan: &mut Plan, at: usize) {
-        if self.probes[at].next.is_none()
-            && let Some(last) = self.probes[at].hidden.pop()
+        if self.markers[at].next.is_none()
+            && let Some(last) = self.markers[at].hidden.pop()
         {
             self.add(plan, vec![last], Some(at), None);
         }
     }
 
-    /// Hides a probe's tasks again. The last probe takes its position.
+    /// Hides a marker's tasks again. The last marker takes its position.
     fn remove(&mut self, plan: &mut Plan, at: usize) {
-        let Probe { twins, hidden, previous, next, .. } = &mut self.probes[at];
+        let Marker { twins, hidden, previous, next, .. } = &mut self.markers[at];
         let (previous, next, mut groups) = (*previous, *next, std::mem::take(hidden));
         if !twins.tasks.is_empty() {
-            let group = self.glances[at].group;
+            let group = self.summaries[at].group;
             self.groups[group as usize] = std::mem::take(&mut twins.tasks);
             groups.insert(0, group);
         }
         self.link(previous, next);
         match previous {
             Some(previous) => {
-                self.probes[previous].hidden.append(&mut groups);
+                self.markers[previous].hidden.append(&mut groups);
                 self.keep_last(plan, previous);
             }
             None => self.add(plan, groups, None, next),
         }
-        self.probes.swap_remove(at);
-        self.glances.swap_remove(at);
-        if let Some(&Probe { previous, next, .. }) = self.probes.get(at) {
-            previous.into_iter().for_each(|previous| self.probes[previous].next = Some(at));
-            next.into_iter().for_each(|next| self.probes[next].previous = Some(at));
+        self.markers.swap_remove(at);
+        self.summaries.swap_remove(at);
+        if let Some(&Marker { previous, next, .. }) = self.markers.get(at) {
+            previous.into_iter().for_each(|previous| self.markers[previous].next = Some(at));
+            next.into_iter().for_each(|next| self.markers[next].previous = Some(at));
         }
     }
 
-    /// The probe with the best claim of all tasks. Probes are added until no hidden task can match it.
+    /// The marker with the best claim of all tasks. Markers are added until no hidden task can match it.
     fn winner(&mut self, plan: &mut Plan) -> Option<usize> {
         let (mut best, mut at) =
-            ((0..self.glances.len()).max_by_key(|&at| self.glances[at].claim)?, 0);
-        while let Some(passed) =
-            self.glances[at..].iter().position(|glance| glance.bound >= self.glances[best].claim.0)
+            ((0..self.summaries.len()).max_by_key(|&at| self.summaries[at].claim)?, 0);
+        while let Some(passed) = self.summaries[at..]
+            .iter()
+            .position(|summary| summary.bound >= self.summaries[best].claim.0)
         {
             at += passed;
-            let Probe { twins, hidden, next, .. } = &self.probes[at];
+            let Marker { twins, hidden, next, .. } = &self.markers[at];
             // An old bound holds, but may have become loose.
-            self.glances[at].bound = next.filter(|_| !hidden.is_empty()).map_or(NO_BOUND, |next| {
-                bound_between(twins, &self.probes[next].twins, plan, self.top_speed)
-            });
-            if self.glances[at].bound >= self.glances[best].claim.0 {
+            self.summaries[at].bound =
+                next.filter(|_| !hidden.is_empty()).map_or(NO_BOUND, |next| {
+                    bound_between(twins, &self.markers[next].twins, plan, self.top_speed)
+                });
+            if self.summaries[at].bound >= self.summaries[best].claim.0 {
                 let (middle, next) = (hidden.len() / 2, *next);
-                let groups = self.probes[at].hidden.split_off(middle);
+                let groups = self.markers[at].hidden.split_off(middle);
                 self.add(plan, groups, Some(at), next);
-                best = std::cmp::max_by_key(best, self.glances.len() - 1, |&at| {
-                    self.glances[at].claim
+                best = std::cmp::max_by_key(best, self.summaries.len() - 1, |&at| {
+                    self.summaries[at].claim
                 });
             }
         }
         Some(best)
     }
 
-    /// Takes in that a machine has been given a task. Returns the probes that are left without tasks or offers.
+    /// Takes in that a machine has been given a task. Returns the markers that are left without tasks or offers.
     fn reprice(&mut self, view: &View, machine: MachineId) -> Vec<usize> {
         let (ready, pace) = (view.ready(machine), 0.999_999 / view.speed(machine));
         let least_ready = (ready - MARGIN).as_f64();
         let mut concerned = std::mem::take(&mut self.concerned);
         concerned.clear();
-        for (at, glance) in (0..).zip(&self.glances) {
-            if glance.best_two.contains(&machine)
-                || least_ready + glance.demand * pace <= glance.floor
+        for (at, summary) in (0..).zip(&self.summaries) {
+            if summary.best_two.contains(&machine)
+                || least_ready + summary.demand * pace <= summary.floor
             {
-                concerned.push((glance.group, at));
+                concerned.push((summary.group, at));
             }
         }
         // In order of work, so that what one price has added to the run time holds for the rest.
         concerned.sort_unstable();
         let (mut spent, mut surcharge, mut restores) = (Vec::new(), 0.0, false);
         for at in concerned.iter().map(|&(_, at)| at as usize) {
-            let Glance { best_two, demand, floor, group, bound, .. } = self.glances[at];
+            let Summary { best_two, demand, floor, group, bound, .. } = self.summaries[at];
             if group >= self.first_restoring && !std::mem::replace(&mut restores, true) {
                 surcharge = 0.0;
             }
@@ -244,7 +246,7 @@ impl Probes {
             if !may_enter && !best_two.contains(&machine) {
                 continue;
             }
-            let Probe { twins, tidied, previous, .. } = &mut self.probes[at];
+            let Marker { twins, tidied, previous, .. } = &mut self.markers[at];
             twins.offers.retain(|other| self.last_step[other.index()] <= *tidied);
             *tidied = self.step;
             let mut has_entered = false;
@@ -257,8 +259,8 @@ impl Probes {
                 spent.push(at);
             } else if has_entered || best_two.contains(&machine) {
                 let bound = if has_entered { Time::NEVER } else { bound };
-                self.glances[at] = Glance { bound, ..Glance::of(twins, group, view) };
-                previous.iter().for_each(|&previous| self.glances[previous].bound = Time::NEVER);
+                self.summaries[at] = Summary { bound, ..Summary::of(twins, group, view) };
+                previous.iter().for_each(|&previous| self.summaries[previous].bound = Time::NEVER);
             }
         }
         self.concerned = concerned;
@@ -266,7 +268,7 @@ impl Probes {
     }
 
     fn assign(&mut self, plan: &mut Plan, winner: usize) {
-        let twins = &mut self.probes[winner].twins;
+        let twins = &mut self.markers[winner].twins;
         let machine = twins.offers()[0].machine;
         plan.assign(twins.oldest(), machine);
         twins.tasks.pop();
@@ -294,16 +296,17 @@ pub(super) fn map_by_sufferage(plan: &mut Plan, tasks: Vec<TaskId>) {
         return;
     }
     plan.expect_searches(&tasks, 8);
-    let [mut groups, restoring] = greedy::twins_by_kind(plan, tasks);
+    let [mut groups, restoring] = unmapped::twins_by_kind(plan, tasks);
     let first_restoring = groups.len() as u32;
     groups.extend(restoring);
     let kinds = [0..first_restoring, first_restoring..groups.len() as u32];
     let last_step = vec![0; plan.machines().len()];
-    let mut probes = Probes { groups, first_restoring, top_speed, last_step, ..Probes::default() };
+    let mut markers =
+        SparseBatch { groups, first_restoring, top_speed, last_step, ..SparseBatch::default() };
     for kind in kinds {
-        probes.add(plan, kind.collect(), None, None);
+        markers.add(plan, kind.collect(), None, None);
     }
-    while let Some(winner) = probes.winner(plan) {
-        probes.assign(plan, winner);
+    while let Some(winner) = markers.winner(plan) {
+        markers.assign(plan, winner);
     }
 }

@@ -6,12 +6,12 @@ use super::history::mask;
 
 /// A bit for each sample, the oldest first.
 #[derive(Clone)]
-pub(crate) struct Record {
+pub(crate) struct SampleBits {
     words: Vec<u64>,
     pub(super) len: usize,
 }
 
-impl Record {
+impl SampleBits {
     pub(crate) fn all_down(len: usize) -> Self {
         Self { words: vec![0; len / 64 + 2], len }
     }

@@ -13,7 +13,7 @@ const LEAST_BLOCK: usize = 32;
 ///
 /// Each pair is one number, which compares without a branch. Times are never negative.
 #[derive(Default)]
-pub(super) struct Ends {
+pub(super) struct EndQueue {
     /// Last first.
     block: Vec<u128>,
     /// Those under the horizon that came after the block was sorted.
@@ -27,7 +27,7 @@ fn unpacked(key: u128) -> (Time, MachineId) {
     (Time::from_micros((key >> 64) as i64), MachineId::new(key as u32 as usize))
 }
 
-impl Ends {
+impl EndQueue {
     pub(super) fn push(&mut self, end: Time, machine: MachineId) {
         let key = (end.as_micros() as u128) << 64 | machine.index() as u128;
         if key < self.horizon { self.stragglers.push(Reverse(key)) } else { self.later.push(key) }
@@ -75,7 +75,8 @@ mod tests {
     fn ends_come_as_from_a_heap() {
         let stream = &mut Seed::new(1).stream();
         for spread in [3, 1000, 1_000_000] {
-            let (mut ends, mut heap, mut now) = (Ends::default(), BinaryHeap::new(), Time::ZERO);
+            let (mut ends, mut heap, mut now) =
+                (EndQueue::default(), BinaryHeap::new(), Time::ZERO);
             for step in 0..20_000 {
                 if stream.random_bool(if step % 5000 < 2000 { 0.8 } else { 0.25 }) {
                     let end = now + Time::from_micros(stream.random_range(0..spread));
