@@ -1,7 +1,7 @@
 //! A discrete-event simulator that compares scheduling policies on machines that come and go.
 //!
-//! The library is for adding a policy of your own. Implement [`Policy`], register it with a
-//! [`Program`], and you have the whole `idlegrid` command, in whose scenarios it can be named:
+//! To add a policy of your own, implement [`Policy`] and register it with a [`Program`]. That is the
+//! whole `idlegrid` command, in whose scenarios it can be named:
 //!
 //! ```no_run
 //! use idlegrid::{Plan, Policy, Program};
@@ -24,17 +24,41 @@
 //! }
 //! ```
 //!
-//! A [`Plan`] takes the policy's moves, and reads as a [`View`] of all that may be known.
+//! | To do this | Start from |
+//! |---|---|
+//! | Write a policy | [`Plan`], which takes its moves and reads as a [`View`] of all that may be known |
+//! | Write a predictor or a classifier | [`Predictor`] or [`Classifier`], and [`Catalog`] to name it |
+//! | Run a scenario and read its results | [`Source`], then [`Experiment`] and [`Results`] |
+//! | Step a run by hand, or try out a future | [`Simulation`] |
 
+// Each layer imports only from those before it. docs/architecture.md describes them.
 mod base;
-mod command;
-mod experiments;
+
 mod inputs;
+
 mod learning;
-mod presentation;
+
 mod simulation;
 
-pub use base::units::{MachineId, TaskId, Time};
+mod experiments;
+
+mod presentation;
+
+mod library;
+
+mod command;
+
+pub use base::error::Error;
+pub use base::guard::UserError;
+pub use base::units::{AttemptId, MachineId, TaskId, Time};
 pub use command::Program;
-pub use simulation::model::{Offer, Plan, Running, View};
+pub use experiments::runs::Results;
+pub use experiments::scenario::{Catalog, Scenario, Source};
+pub use learning::classifiers::{Classifier, Examples};
+pub use learning::predictors::{Forecast, Predictor, Samples};
+pub use library::{Experiment, Run};
+pub use simulation::engine::{Fate, Future, Outcome, Simulation, Status, Stint};
+pub use simulation::model::{Running, TaskState, View};
+pub use simulation::plan::Plan;
 pub use simulation::policies::Policy;
+pub use simulation::search::Offer;

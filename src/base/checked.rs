@@ -1,8 +1,11 @@
 //! Settings that are checked as they are read, so that an error points at the value.
 
+use std::fmt;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+use crate::base::error::{folded, nearest};
 use crate::base::units::Time;
 
 macro_rules! checked {
@@ -32,12 +35,12 @@ checked!(Count(usize), |x| (1..=1_000_000_000).contains(&x), "a whole number fro
 checked!(Period(Time), |x| x > Time::ZERO, "longer than 0");
 checked!(
     Window(usize),
-    |x| (1..=crate::learning::predictors::LONGEST_WINDOW).contains(&x),
+    |x| (1..=super::limits::LONGEST_WINDOW).contains(&x),
     "a whole number from 1 to 64"
 );
 checked!(
     Lookahead(usize),
-    |x| (1..=crate::learning::predictors::LONGEST_LOOKAHEAD).contains(&x),
+    |x| (1..=super::limits::LONGEST_LOOKAHEAD).contains(&x),
     "a whole number from 1 to 24"
 );
 checked!(Bits(usize), |x| (1..=16).contains(&x), "a whole number from 1 to 16");
@@ -47,3 +50,54 @@ checked!(AtLeastOne(f64), |x| (1.0..=1e9).contains(&x), "from 1 to a billion");
 checked!(Variation(f64), |x| (0.0..=10.0).contains(&x), "a coefficient of variation from 0 to 10");
 checked!(Inches(f64), |x| (1.0..=40.0).contains(&x), "from 1 to 40 inches");
 checked!(FontSize(f64), |x| (6.0..=14.0).contains(&x), "from 6 to 14 points");
+
+/// Reads a setting that is either one of some words, or a duration above 0.
+pub(crate) struct WordOrPeriod<T: 'static> {
+    pub(crate) words: &'static [(&'static str, T)],
+    pub(crate) period: fn(Time) -> T,
+}
+
+impl<T> WordOrPeriod<T> {
+    fn choices(&self) -> String {
+        self.words.iter().map(|(word, _)| format!("\"{word}\"")).collect::<Vec<_>>().join(" or ")
+    }
+
+    fn of_duration<E: de::Error>(&self, duration: Result<Time, String>) -> Result<T, E> {
+        let cause = match duration {
+            Ok(Time::ZERO) => "this must be longer than 0".to_owned(),
+            Ok(period) => return Ok((self.period)(period)),
+            Err(cause) => cause,
+        };
+        Err(E::custom(format!("{cause}; or write {}", self.choices())))
+    }
+}
+
+impl<T: Copy> de::Visitor<'_> for WordOrPeriod<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a duration, or {}", self.choices())
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+        if let Some(&(_, meaning)) = self.words.iter().find(|(word, _)| *word == folded(text)) {
+            return Ok(meaning);
+        }
+        match (Time::parse_duration(text), nearest(text, self.words.iter().map(|word| word.0))) {
+            (Err(_), Some(meant)) => {
+                Err(E::custom(format!("`{text}` is not a duration; did you mean `{meant}`?")))
+            }
+            (duration, _) => self.of_duration(duration),
+        }
+    }
+
+    fn visit_f64<E: de::Error>(self, seconds: f64) -> Result<T, E> {
+        self.of_duration(
+            Time::checked_secs(seconds).map_err(|fault| format!("the duration {fault}")),
+        )
+    }
+
+    fn visit_i64<E: de::Error>(self, seconds: i64) -> Result<T, E> {
+        self.visit_f64(seconds as f64)
+    }
+}

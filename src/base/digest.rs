@@ -36,6 +36,11 @@ pub(crate) fn fingerprint(path: &Path) -> io::Result<String> {
     Ok(format!("{:032x}", hasher.digest128()))
 }
 
+/// Such files in a folder are not read, and so count for nothing in its digest.
+pub(crate) fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
 /// Of a file, or of the names and contents of all that is in a folder and not hidden.
 pub(crate) fn of_path(path: &Path) -> io::Result<String> {
     if !path.is_dir() {
@@ -45,7 +50,7 @@ pub(crate) fn of_path(path: &Path) -> io::Result<String> {
     let mut names = std::fs::read_dir(path)?
         .map(|entry| Ok(entry?.file_name()))
         .collect::<io::Result<Vec<_>>>()?;
-    names.retain(|name| !crate::inputs::text::is_hidden(Path::new(name)));
+    names.retain(|name| !is_hidden(Path::new(name)));
     names.sort();
     let lines = names
         .iter()

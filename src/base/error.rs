@@ -4,14 +4,24 @@ use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// Why a command could not finish.
+/// Why some work could not be done. A run that fails is no error: it has the status `error`.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum Error {
-    /// A scenario, a file or an argument is wrong. The text names the file, the line and the cause.
-    #[error("{0}")]
-    Input(String),
+#[non_exhaustive]
+pub enum Error {
+    /// A scenario, a file or an argument is wrong.
+    #[error("{}{cause}", place(file.as_deref(), *line))]
+    #[non_exhaustive]
+    Input {
+        /// The file at fault. For a file that a scenario names, this is the scenario, and the cause names the other.
+        file: Option<PathBuf>,
+        /// The line in it, from 1.
+        line: Option<u64>,
+        /// What is wrong.
+        cause: String,
+    },
     /// A result could not be written.
     #[error("cannot write {}: {source}", path.display())]
+    #[non_exhaustive]
     Write {
         /// The file or folder.
         path: PathBuf,
@@ -23,23 +33,32 @@ pub(crate) enum Error {
     Failed(String),
 }
 
+fn place(file: Option<&Path>, line: Option<u64>) -> String {
+    let line = line.map_or(String::new(), |line| format!(":{line}"));
+    file.map_or(String::new(), |file| format!("{}{line}: ", file.display()))
+}
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     /// 2 for bad input, 1 for anything else.
     pub(crate) fn exit_status(&self) -> u8 {
         match self {
-            Self::Input(_) => 2,
+            Self::Input { .. } => 2,
             Self::Write { .. } | Self::Failed(_) => 1,
         }
     }
 
+    pub(crate) fn input(cause: impl Display) -> Self {
+        Self::Input { file: None, line: None, cause: cause.to_string() }
+    }
+
     pub(crate) fn in_file(path: &Path, cause: impl Display) -> Self {
-        Self::Input(format!("{}: {cause}", path.display()))
+        Self::Input { file: Some(path.to_owned()), line: None, cause: cause.to_string() }
     }
 
     pub(crate) fn at_line(path: &Path, line: u64, cause: impl Display) -> Self {
-        Self::Input(format!("{}:{line}: {cause}", path.display()))
+        Self::Input { file: Some(path.to_owned()), line: Some(line), cause: cause.to_string() }
     }
 
     /// For `map_err` on a write to `path`.

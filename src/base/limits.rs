@@ -8,6 +8,10 @@ pub(crate) const RUNS: usize = 10_000_000;
 pub(crate) const SWEEP_POINTS: usize = 100_000;
 /// Samples in a predictor's history.
 pub(crate) const HISTORY_SAMPLES: usize = 100_000;
+/// Samples that a predictor compares at once. They fit in one word.
+pub(crate) const LONGEST_WINDOW: usize = 64;
+/// Samples ahead for which states are predicted.
+pub(crate) const LONGEST_LOOKAHEAD: usize = 24;
 pub(crate) const LINE_BYTES: usize = 16 << 20;
 pub(crate) const UNPACKED_BYTES: u64 = 16 << 30;
 pub(crate) const SCENARIO_BYTES: usize = 4 << 20;

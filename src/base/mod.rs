@@ -4,6 +4,7 @@ pub(crate) mod checked;
 pub(crate) mod digest;
 pub(crate) mod distribution;
 pub(crate) mod error;
+pub(crate) mod guard;
 pub(crate) mod limits;
 pub(crate) mod output;
 pub(crate) mod rng;

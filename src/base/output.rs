@@ -92,6 +92,11 @@ pub(crate) fn number(value: impl Into<Option<f64>>) -> String {
     }
 }
 
+/// Words as a POSIX shell reads them back.
+pub(crate) fn shell_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    shlex::Quoter::new().allow_nul(true).join(words).expect("only a NUL is ever refused")
+}
+
 /// Text as part of a file name. Different texts give different names, even where case is ignored.
 pub(crate) fn slug(text: &str) -> String {
     const LONGEST: usize = 40;

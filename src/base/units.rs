@@ -1,4 +1,4 @@
-//! Integer time, and the numbers of tasks and machines.
+//! Integer time, and the numbers of tasks, machines and attempts.
 
 use std::fmt;
 use std::iter::Sum;
@@ -227,14 +227,14 @@ impl de::Visitor<'_> for DurationVisitor {
 }
 
 macro_rules! numbered {
-    ($(#[$doc:meta])* $name:ident) => {
+    ($(#[$doc:meta])* $name:ident($number:ty)) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(u32);
+        pub struct $name($number);
 
         impl $name {
             pub(crate) const fn new(index: usize) -> Self {
-                Self(index as u32)
+                Self(index as $number)
             }
 
             /// The number, counting from 0.
@@ -253,12 +253,17 @@ macro_rules! numbered {
 
 numbered! {
     /// A task. Tasks are numbered in order of arrival, so a lower number is an older task.
-    TaskId
+    TaskId(u32)
 }
 
 numbered! {
     /// A machine, numbered in the order of the machines file, else of the trace.
-    MachineId
+    MachineId(u32)
+}
+
+numbered! {
+    /// One try at a task on one machine. Attempts are numbered as they start.
+    AttemptId(u64)
 }
 
 #[cfg(test)]

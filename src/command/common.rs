@@ -1,13 +1,13 @@
 //! The arguments of every command that takes a scenario.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::base::error::Result;
-use crate::base::output;
-use crate::experiments::scenario::{Catalog, Document, Scenario};
+
+use crate::experiments::scenario::{Catalog, Document, Scenario, Source};
 
 #[derive(clap::Args)]
-pub(super) struct Source {
+pub(super) struct ScenarioArguments {
     /// A scenario in TOML [default: the embedded one]
     pub(super) scenario: Option<PathBuf>,
     /// Override a key, as in --set workload.tasks=500
@@ -15,12 +15,12 @@ pub(super) struct Source {
     pub(super) overrides: Vec<String>,
 }
 
-impl Source {
+impl ScenarioArguments {
     pub(super) fn load(&self, catalog: &Catalog) -> Result<Scenario> {
         let document =
             self.scenario.as_deref().map_or_else(|| Ok(Document::embedded()), Document::read)?;
-        let scenario = Scenario::load(document, &self.overrides, catalog)?;
-        super::warn(&scenario.warnings);
+        let scenario = Source { document, overrides: self.overrides.clone() }.load(catalog)?;
+        super::warn(scenario.warnings());
         Ok(scenario)
     }
 }
@@ -28,7 +28,7 @@ impl Source {
 #[derive(clap::Args)]
 pub(super) struct Common {
     #[command(flatten)]
-    pub(super) source: Source,
+    pub(super) source: ScenarioArguments,
     /// Where results go [default: output/NAME]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -39,12 +39,6 @@ pub(super) struct Common {
 
 impl Common {
     pub(super) fn folder(&self, scenario: &Scenario) -> PathBuf {
-        let name = &scenario.name;
-        let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_. ".contains(c))
-            && !name.starts_with('.')
-            && (1..200).contains(&name.len());
-        self.out.clone().unwrap_or_else(|| {
-            Path::new("output").join(if is_plain { name.clone() } else { output::slug(name) })
-        })
+        self.out.clone().unwrap_or_else(|| scenario.usual_folder())
     }
 }

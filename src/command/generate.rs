@@ -3,11 +3,10 @@
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use crate::base::error::{Error, Result};
-use crate::base::limits;
-use crate::base::rng::Seed;
+use crate::base::error::Result;
 use crate::base::units::Time;
-use crate::inputs::trace::{MODEL_LIMIT, Model};
+use crate::inputs::trace::Model;
+use crate::library::SyntheticTrace;
 
 #[derive(clap::Args)]
 pub(super) struct Generate {
@@ -29,35 +28,9 @@ pub(super) struct Generate {
 
 impl Generate {
     pub(super) fn run(self) -> Result<()> {
-        let machines =
-            self.machines.map_or(self.model.machines(), |machines| machines.get() as usize);
-        if machines > limits::MACHINES || self.length == Time::ZERO || self.length > MODEL_LIMIT {
-            return Err(Error::Input(format!(
-                "a model has at most {} machines, and a length above 0 of at most 10 years",
-                limits::MACHINES
-            )));
-        }
-        let is_csv = match self.out.extension().map(|extension| extension.to_ascii_lowercase()) {
-            Some(extension) if extension == "csv" || extension == "avt" => extension == "csv",
-            _ => return Err(Error::in_file(&self.out, "the name must end in .avt or .csv")),
-        };
-        self.model.check_size(machines, self.length).map_err(Error::Input)?;
-        let trace = self.model.generate(
-            Seed::new(self.seed).replication(0).of("trace"),
-            &(0..machines as u32).collect::<Vec<_>>(),
-            self.length,
-        );
-        let about = format!(
-            "synthetic {} trace: {machines} machines, {}, seed {}",
-            self.model.name(),
-            self.length.readable(),
-            self.seed
-        );
-        if is_csv {
-            trace.write_csv(&self.out)?
-        } else {
-            trace.write_avt(&self.out, &about)?
-        }
+        let Self { model, length, seed, .. } = self;
+        let machines = self.machines.map(|machines| machines.get() as usize);
+        let about = SyntheticTrace { model, machines, length, seed }.write(&self.out)?;
         super::show(format_args!("Wrote {}, a {about}", self.out.display()));
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! Arguments and printing.
+//! The command: it parses arguments, calls the library, and prints.
 
 mod classify;
 mod cluster;
@@ -7,7 +7,7 @@ mod generate;
 mod init;
 mod inspect;
 mod list;
-mod present;
+
 mod program;
 mod progress;
 mod run;
@@ -25,6 +25,7 @@ use serde_json::Value;
 pub use self::program::Program;
 use crate::base::error::{Error, Result, printable};
 use crate::experiments::scenario::{Catalog, json_schema};
+use crate::library;
 
 /// Compares scheduling policies on machines that come and go.
 #[derive(Parser)]
@@ -42,7 +43,7 @@ enum Command {
     /// Run a scenario, print a table and draw figures
     Run(run::Run),
     /// Validate a scenario and its files, and count its runs
-    Check(common::Source),
+    Check(common::ScenarioArguments),
     /// Say what an input file holds, and what was repaired in reading it
     Inspect(inspect::Inspect),
     /// Draw the figures of stored results again
@@ -107,9 +108,9 @@ fn dispatch(arguments: Arguments, catalog: &Catalog) -> Result<()> {
                 show(String::from_utf8_lossy(&script));
                 Ok(())
             }
-            Command::Predict(common) => study::predict(&common, catalog),
-            Command::Select(common) => study::select(&common, catalog),
-            Command::Rules { model } => classify::rules(&model),
+            Command::Predict(common) => study::run(library::predict, &common, catalog),
+            Command::Select(common) => study::run(library::select, &common, catalog),
+            Command::Rules { model } => classify::rules(&model, catalog),
             Command::Classify(classify) => classify.run(catalog),
             Command::Generate(generate) => generate.run(),
             Command::Init(init) => init.run(catalog),
@@ -121,16 +122,11 @@ fn dispatch(arguments: Arguments, catalog: &Catalog) -> Result<()> {
     )
 }
 
-fn say_where(folder: &Path, aside: Option<PathBuf>) {
+fn say_where(folder: &Path, aside: Option<&Path>) {
     if let Some(aside) = aside {
         tell(format_args!("The earlier results differ, and were moved to {}", aside.display()));
     }
     show(format_args!("Results are in {}", folder.display()));
-}
-
-/// Words as a POSIX shell reads them back.
-fn shell_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    shlex::Quoter::new().allow_nul(true).join(words).expect("only a NUL is ever refused")
 }
 
 /// Prints to standard output. A reader that has left, such as `head`, must not cost any results.

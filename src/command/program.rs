@@ -6,16 +6,22 @@ use clap::Parser;
 use serde::de::DeserializeOwned;
 
 use super::{Arguments, dispatch, tell};
-use crate::base::error::Error;
-use crate::experiments::scenario::{Catalog, NoParameters};
+
+use crate::experiments::scenario::Catalog;
 use crate::simulation::policies::Policy;
 
-/// The whole `idlegrid` command, to which a program can add policies of its own.
+/// The whole `idlegrid` command, to which a program can add policies of its own. For predictors and
+/// classifiers too, make it from a [`Catalog`].
 #[derive(Default)]
 #[must_use = "call `main` to run it"]
 pub struct Program {
     catalog: Catalog,
-    refusal: Option<String>,
+}
+
+impl From<Catalog> for Program {
+    fn from(catalog: Catalog) -> Self {
+        Self { catalog }
+    }
 }
 
 impl Program {
@@ -30,13 +36,13 @@ impl Program {
         name: &str,
         make: impl Fn() -> P + Send + Sync + 'static,
     ) -> Self {
-        self.policy_with(name, move |NoParameters {}| make())
+        self.catalog.policy(name, make).into()
     }
 
     /// Like [`policy`](Self::policy), for one with parameters, which scenarios can set and sweep.
     /// A key that `S` lacks is an error. Keys arrive in lower case, with `_` for `-`.
     pub fn policy_with<S, P>(
-        mut self,
+        self,
         name: &str,
         make: impl Fn(&S) -> P + Send + Sync + 'static,
     ) -> Self
@@ -44,16 +50,12 @@ impl Program {
         S: DeserializeOwned + Send + Sync + 'static,
         P: Policy + 'static,
     {
-        self.refusal = self.catalog.register(name, make).err().or(self.refusal);
-        self
+        self.catalog.policy_with(name, make).into()
     }
 
     /// Does what the process's arguments say, and returns the exit status.
     pub fn main(self) -> ExitCode {
-        match self.refusal.map_or_else(
-            || dispatch(Arguments::parse(), &self.catalog),
-            |cause| Err(Error::Failed(cause)),
-        ) {
+        match self.catalog.check().and_then(|()| dispatch(Arguments::parse(), &self.catalog)) {
             Ok(()) => ExitCode::SUCCESS,
             Err(error) => {
                 tell(format_args!("error: {error}"));

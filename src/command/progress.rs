@@ -23,6 +23,7 @@ impl Progress for Bar {
         if stored > 0 {
             super::tell(format_args!("{stored} runs are stored already; {to_do} to do"));
         }
+        self.0.reset();
         self.0.set_length(to_do as u64);
         self.0.enable_steady_tick(Duration::from_millis(250));
     }

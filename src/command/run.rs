@@ -1,15 +1,20 @@
 //! `idlegrid run` and `check`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::common::{Common, Source};
-use super::present::{Gallery, publish};
+use super::common::{Common, ScenarioArguments};
 use super::progress::Bar;
-use super::{show, warn};
+use super::{say_where, show, warn};
 use crate::base::error::{Error, Result};
-use crate::experiments::runs::{Job, Manifest, Shard, Store};
-use crate::experiments::scenario::{Catalog, Scenario};
-use crate::presentation::figure;
+use crate::base::output::shell_line;
+use crate::experiments::runs::{Results, Shard};
+use crate::experiments::scenario::Catalog;
+use crate::library::Experiment;
+use crate::presentation::report;
+use crate::simulation::engine::Status;
+
+/// The sweep points that get tables in the terminal.
+const PRINTED_POINTS: usize = 6;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -17,10 +22,10 @@ pub(super) struct Options {
     pub(super) common: Common,
     /// Also write every attempt of every run
     #[arg(long)]
-    pub(super) schedules: bool,
+    schedules: bool,
     /// Let the scenario start the programs of its external policies
     #[arg(long)]
-    pub(super) allow_exec: bool,
+    allow_exec: bool,
 }
 
 #[derive(clap::Args)]
@@ -32,73 +37,56 @@ pub(super) struct Run {
     shard: Option<Shard>,
 }
 
-/// An experiment that has passed every check.
-pub(super) struct Checked {
-    pub(super) scenario: Scenario,
-    pub(super) folder: PathBuf,
-    pub(super) manifest: Manifest,
-    gallery: Gallery,
-}
-
-impl Checked {
-    fn new(scenario: Scenario, folder: &Path) -> Result<Self> {
-        let (manifest, drawing) = (Manifest::of(&scenario, folder)?, scenario.drawing());
-        let requests =
-            figure::requests(&manifest, &drawing).map_err(|fault| scenario.error(&fault))?;
-        Ok(Self {
-            scenario,
-            folder: folder.to_owned(),
-            manifest,
-            gallery: Gallery { requests, style: drawing.figures },
-        })
-    }
-}
-
 impl Options {
-    pub(super) fn check(&self, catalog: &Catalog) -> Result<Checked> {
+    /// With its result folder.
+    pub(super) fn experiment(&self, catalog: &Catalog) -> Result<(Experiment, PathBuf)> {
         let scenario = self.common.source.load(catalog)?;
-        scenario.check_exec(self.allow_exec)?;
         let folder = self.common.folder(&scenario);
-        Checked::new(scenario, &folder)
+        let experiment = Experiment::new(scenario)?.figures(!self.common.no_figures);
+        Ok((experiment.schedules(self.schedules).allow_exec(self.allow_exec), folder))
     }
 }
 
 impl Run {
     pub(super) fn run(self, catalog: &Catalog) -> Result<()> {
-        let Checked { scenario, folder, manifest, gallery } = self.options.check(catalog)?;
-        let (store, draws) = (Store::open(&folder)?, !self.options.common.no_figures);
-        let runs = self.shard.map_or_else(
-            || Ok(manifest.runs().collect()),
-            |shard| shard.begin(&store, &manifest),
-        )?;
-        let (count, timelines) =
-            (runs.len(), figure::timelines(&manifest, &gallery.requests, draws));
-        let errors = Job {
-            scenario: &scenario,
-            manifest: &manifest,
-            keeps_schedules: self.options.schedules,
-            timelines: &timelines,
-            progress: &Bar::new(),
-        }
-        .fill(&store, runs)?;
-        drop(scenario);
+        let (experiment, folder) = self.options.experiment(catalog)?;
         let Some(shard) = self.shard else {
-            return publish(&store, manifest, draws.then_some(&gallery));
+            let results = experiment.run_showing(&folder, &Bar::new())?;
+            return show_results(&results);
         };
+        let (count, errors) = experiment.run_shard(&folder, shard, &Bar::new())?;
         warn(errors.iter().take(5));
         show(format_args!(
             "Shard {shard} has its {count} runs. When all have: {}",
-            super::shell_line(["idlegrid", "merge", &folder.to_string_lossy()])
+            shell_line(["idlegrid", "merge", &folder.to_string_lossy()])
         ));
-        if errors.is_empty() {
-            Ok(())
-        } else {
-            Err(Error::Failed(format!("{} runs ended in an error", errors.len())))
-        }
+        fail_on(errors.len())
     }
 }
 
-pub(super) fn check(source: &Source, catalog: &Catalog) -> Result<()> {
+fn fail_on(errors: usize) -> Result<()> {
+    if errors == 0 {
+        Ok(())
+    } else {
+        Err(Error::Failed(format!("{errors} runs ended in an error")))
+    }
+}
+
+pub(super) fn show_results(results: &Results) -> Result<()> {
+    results
+        .by_point()
+        .take(PRINTED_POINTS)
+        .flat_map(|series| report::run_tables(results, series))
+        .for_each(|(_, table)| show(table));
+    if let Some(more @ 1..) = results.manifest.points.len().checked_sub(PRINTED_POINTS) {
+        show(format_args!("{more} more sweep points are in summary.csv and comparisons.csv."));
+    }
+    warn(&results.warnings());
+    say_where(&results.folder, results.moved_aside());
+    fail_on(results.count(Status::Error))
+}
+
+pub(super) fn check(source: &ScenarioArguments, catalog: &Catalog) -> Result<()> {
     let scenario = source.load(catalog)?;
     if scenario.setups[0].tasks().is_err() && scenario.setups[0].grid.has_trace() {
         show(
@@ -107,9 +95,9 @@ pub(super) fn check(source: &Source, catalog: &Catalog) -> Result<()> {
         );
         return Ok(());
     }
-    let Checked { scenario, manifest, .. } = Checked::new(scenario, Path::new("."))?;
-    // Some faults show only in a draw.
-    scenario.setups[0].world(0).map_err(|fault| scenario.error(&fault))?;
+    let experiment = Experiment::new(scenario)?;
+    experiment.try_first_world()?;
+    let Experiment { scenario, manifest, .. } = &experiment;
     let (first, setup) = (&manifest.points[0], &scenario.setups[0]);
     show(format_args!("The scenario is sound: {} runs.", manifest.run_count()));
     let parts = [
@@ -121,7 +109,7 @@ pub(super) fn check(source: &Source, catalog: &Catalog) -> Result<()> {
         ("machines", first.machines),
     ];
     parts.iter().for_each(|(name, count)| show(format_args!("  {name}: {count}")));
-    if scenario.check_exec(false).is_err() {
+    if manifest.starts_programs() {
         show("It starts programs, so `run` needs --allow-exec.");
     }
     Ok(())

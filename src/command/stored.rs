@@ -3,15 +3,12 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use super::present::{Gallery, present};
 use super::progress::Bar;
-use super::{show, study, tell, warn};
+use super::{say_where, show, tell, warn};
 use crate::base::error::{Error, Result, printable, quoted};
-use crate::base::rng::{self, Seed};
-use crate::experiments::runs::{
-    Audit, Manifest, Publication, Results, RunIndex, StoredScenario, StudyFolder,
-};
-use crate::experiments::scenario::{Catalog, Document, Drawing, Scenario};
+use crate::experiments::runs::{Audit, RunIndex};
+use crate::experiments::scenario::Catalog;
+use crate::library::{open_audit, redraw};
 
 #[derive(clap::Args)]
 pub(super) struct Plot {
@@ -27,51 +24,9 @@ pub(super) struct Plot {
 }
 
 impl Plot {
-    fn settings(&self, source: &StoredScenario) -> Result<(Document, Vec<String>)> {
-        let file = self
-            .scenario
-            .clone()
-            .or_else(|| source.file(&self.folder).filter(|file| file.is_file()));
-        let document =
-            file.map_or_else(|| Ok(source.document(&self.folder)), |file| Document::read(&file))?;
-        // Those of the run would silently overrule a file that is named now.
-        let earlier = if self.scenario.is_some() { &[][..] } else { &source.overrides };
-        Ok((document, [earlier, &self.overrides].concat()))
-    }
-
     pub(super) fn run(self) -> Result<()> {
-        if let Some(other) =
-            self.overrides.iter().find(|text| !text.trim_start().starts_with("figure"))
-        {
-            return Err(Error::Input(format!(
-                "--set {}: plot simulates nothing, so it takes only keys of figures",
-                printable(other)
-            )));
-        }
-        let mut has_study = false;
-        for command in ["predict", "select"] {
-            if let Some(results) = StudyFolder::again(&self.folder, command)? {
-                let (document, overrides) = self.settings(&results.index.scenario)?;
-                study::publish(
-                    results,
-                    &self.folder,
-                    Some(&Drawing::of(&document, &overrides)?.figures),
-                )?;
-                has_study = true;
-            }
-        }
-        if has_study && !Manifest::is_in(&self.folder) {
-            return Ok(());
-        }
-        let publication = Publication::again(&self.folder)?;
-        let (document, overrides) = self.settings(&publication.manifest.scenario)?;
-        let gallery = Gallery::of(&publication.manifest, &document, &overrides)?;
-        warn(&present(
-            &Results::read(&self.folder, publication.manifest.clone())?,
-            Some(&gallery),
-            publication.staging(),
-        )?);
-        super::say_where(&self.folder, publication.commit()?);
+        warn(&redraw(&self.folder, self.scenario.as_deref(), &self.overrides)?);
+        say_where(&self.folder, None);
         Ok(())
     }
 }
@@ -91,18 +46,11 @@ struct Again {
 
 impl Again {
     fn audit(&self, catalog: &Catalog) -> Result<Audit> {
-        let stored = Manifest::read(&self.folder)?;
-        let mut document = stored.scenario.document(&self.folder);
-        if let Some(inputs) = &self.inputs {
-            document.path = inputs.join(document.path.file_name().unwrap_or_default());
-        }
-        let scenario = Scenario::load(document, &stored.scenario.overrides, catalog)?;
-        scenario.check_exec(self.allow_exec)?;
-        let audit = Audit::new(&self.folder, &stored, scenario)?;
-        if audit.manifest.program != stored.program {
+        let audit = open_audit(&self.folder, self.inputs.as_deref(), self.allow_exec, catalog)?;
+        if let Some(version) = &audit.other_build {
             tell(format_args!(
                 "The results are from another build, of version {}",
-                printable(&stored.program.version)
+                printable(version)
             ));
         }
         Ok(audit)
@@ -136,18 +84,10 @@ pub(super) struct Verify {
 impl Verify {
     pub(super) fn run(self, catalog: &Catalog) -> Result<()> {
         let audit = self.again.audit(catalog)?;
-        let all: Vec<RunIndex> = audit.manifest.runs().collect();
-        let picked = rng::sample(
-            all.len(),
-            self.sample.map_or(all.len(), NonZeroUsize::get),
-            &mut Seed::new(self.seed).stream(),
-        );
-        compare(&audit, picked.iter().map(|&index| all[index as usize]).collect(), None)?;
-        show(format_args!(
-            "{} of {} runs were done again, and all match runs.csv.",
-            picked.len(),
-            all.len()
-        ));
+        let picked = audit.sample(self.sample.map(NonZeroUsize::get), self.seed);
+        let (count, all) = (picked.len(), audit.manifest.run_count());
+        compare(&audit, picked, None)?;
+        show(format_args!("{count} of {all} runs were done again, and all match runs.csv."));
         Ok(())
     }
 }
@@ -166,8 +106,7 @@ pub(super) struct Replay {
 impl Replay {
     pub(super) fn run(self, catalog: &Catalog) -> Result<()> {
         let audit = self.again.audit(catalog)?;
-        let run = audit.manifest.runs().find(|&run| audit.manifest.run_id(run) == self.run);
-        let run = run.ok_or_else(|| {
+        let run = audit.manifest.find(&self.run).ok_or_else(|| {
             Error::in_file(
                 &self.again.folder,
                 format!(

@@ -25,6 +25,13 @@ pub(crate) enum Measure {
     Utilisation,
 }
 
+struct About {
+    column: &'static str,
+    stem: &'static str,
+    title: &'static str,
+    is_time: bool,
+}
+
 impl Measure {
     pub(crate) const ALL: [Self; 10] = [
         Self::Makespan,
@@ -39,20 +46,30 @@ impl Measure {
         Self::Utilisation,
     ];
 
-    /// Its name in result files, and its title.
-    pub(crate) fn names(self) -> (&'static str, &'static str) {
+    fn about(self) -> About {
+        let time = |column, stem, title| About { column, stem, title, is_time: true };
+        let number = |column, stem, title| About { column, stem, title, is_time: false };
         match self {
-            Self::Makespan => ("makespan_s", "Makespan"),
-            Self::Failures => ("failures", "Failures"),
-            Self::LostWork => ("lost_work_s", "Lost work"),
-            Self::WastedTime => ("wasted_time_s", "Wasted machine time"),
-            Self::BoundRatio => ("bound_ratio", "Makespan / lower bound"),
-            Self::FlowMean => ("flow_mean_s", "Mean flow time"),
-            Self::FlowMedian => ("flow_median_s", "Median flow time"),
-            Self::FlowP95 => ("flow_p95_s", "95th percentile of flow time"),
-            Self::Slowdown => ("slowdown", "Mean slowdown"),
-            Self::Utilisation => ("utilisation", "Utilisation"),
+            Self::Makespan => time("makespan_s", "makespan", "Makespan"),
+            Self::Failures => number("failures", "failures", "Failures"),
+            Self::LostWork => time("lost_work_s", "lost-work", "Lost work"),
+            Self::WastedTime => time("wasted_time_s", "wasted-time", "Wasted machine time"),
+            Self::BoundRatio => number("bound_ratio", "bound-ratio", "Makespan / lower bound"),
+            Self::FlowMean => time("flow_mean_s", "flow-mean", "Mean flow time"),
+            Self::FlowMedian => time("flow_median_s", "flow-median", "Median flow time"),
+            Self::FlowP95 => time("flow_p95_s", "flow-p95", "95th percentile of flow time"),
+            Self::Slowdown => number("slowdown", "slowdown", "Mean slowdown"),
+            Self::Utilisation => number("utilisation", "utilisation", "Utilisation"),
         }
+    }
+
+    /// Its name in result files.
+    pub(crate) fn column(self) -> &'static str {
+        self.about().column
+    }
+
+    pub(crate) fn title(self) -> &'static str {
+        self.about().title
     }
 
     /// Those of which less is better, and which are compared with the baseline.
@@ -68,11 +85,11 @@ impl Measure {
     }
 
     /// Its name in a scenario, and in the names of figures.
-    pub(crate) fn stem(self) -> String {
-        self.names().0.trim_end_matches("_s").replace('_', "-")
+    pub(crate) fn stem(self) -> &'static str {
+        self.about().stem
     }
 
     pub(crate) fn is_time(self) -> bool {
-        self.names().0.ends_with("_s")
+        self.about().is_time
     }
 }

@@ -2,4 +2,6 @@
 
 pub(crate) mod chart;
 pub(crate) mod figure;
+pub(crate) mod pages;
 pub(crate) mod report;
+pub(crate) mod study_pages;

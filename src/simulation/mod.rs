@@ -2,5 +2,7 @@
 
 pub(crate) mod engine;
 pub(crate) mod model;
+pub(crate) mod plan;
 pub(crate) mod policies;
+pub(crate) mod search;
 pub(crate) mod selection;

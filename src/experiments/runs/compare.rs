@@ -1,9 +1,9 @@
 //! Paired comparisons of the policies at one sweep point. A run that did not complete ranks last.
 
-use super::record::Status;
 use super::results::Series;
 use crate::base::stats::{self, Estimate, Friedman, SignedRank};
 use crate::experiments::measure::Measure;
+use crate::simulation::engine::Status;
 
 /// The level of significance.
 pub(crate) const ALPHA: f64 = 0.05;

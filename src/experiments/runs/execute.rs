@@ -2,25 +2,34 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 use std::time::Instant;
 
 use rayon::prelude::*;
 
 use super::manifest::{Manifest, RunIndex};
-use super::policies::Policies;
-use super::record::{RunRecord, Status};
+use super::strategies::Strategies;
+use crate::experiments::columns::Run;
+
+use super::record::RunRecord;
 use super::store::{Extra, Store};
 use crate::base::error::Result;
 use crate::base::output;
-use crate::experiments::scenario::{PolicyKind, Scenario, Setup};
-use crate::simulation::engine::{Outcome, Rules, World, lower_bound, simulate, simulate_watched};
+use crate::experiments::scenario::{Scenario, Setup};
+use crate::simulation::engine::{Outcome, Status, World, lower_bound};
 
 pub(crate) trait Progress: Sync {
     /// Says how many runs there are to do, and how many were found stored.
     fn begin(&self, to_do: usize, stored: usize);
     fn stage(&self, doing: &str);
     fn run_done(&self);
+}
+
+/// Shows nothing.
+impl Progress for () {
+    fn begin(&self, _: usize, _: usize) {}
+    fn stage(&self, _: &str) {}
+    fn run_done(&self) {}
 }
 
 pub(crate) struct Job<'a> {
@@ -103,10 +112,10 @@ impl Job<'_> {
         take: impl Fn(Finished) -> Result<()> + Sync,
     ) -> Result<()> {
         runs.sort_unstable();
-        let (mut policies, mut makers) = (Policies::default(), HashMap::new());
+        let (mut strategies, mut prepared) = (Strategies::default(), HashMap::new());
         for run in &runs {
-            makers.entry((run.point, run.cell)).or_insert_with(|| {
-                policies.prepare(&self.scenario.setups[run.point], run.cell, self.progress)
+            prepared.entry((run.point, run.cell)).or_insert_with(|| {
+                strategies.prepare(&self.scenario.setups[run.point], run.cell, self.progress)
             });
         }
         self.progress.stage("running");
@@ -116,29 +125,28 @@ impl Job<'_> {
             let setup = &self.scenario.setups[runs[0].point];
             let (world, machines) =
                 setup.world(runs[0].replication).map_err(|fault| self.scenario.error(&fault))?;
-            let world = Arc::new(world);
 
             let bound = lower_bound(&world, &setup.rules.recovery);
             runs.par_iter().with_max_len(1).try_for_each(|&run| {
-                let rules = Rules {
-                    keeps_schedule: self.keeps_schedules || self.timelines.contains(&run),
-                    ..setup.rules
-                };
-                let began = Instant::now();
-                let (make, (policy, predictor)) =
-                    (&makers[&(run.point, run.cell)], setup.cell(run.cell));
-                let predictor = setup.predictors[predictor].item.as_ref();
-                let outcome = match setup.policies[policy].item {
-                    PolicyKind::Registered(_) => simulate_watched(
-                        &world,
-                        &rules,
-                        make,
-                        predictor,
-                        setup.settings.scheduler.timeout.0,
-                    ),
-                    _ => simulate(&world, &rules, &mut *make(), predictor),
-                };
-                let record = RunRecord::new(&world, &outcome, bound, began.elapsed().as_secs_f64());
+                let (began, keeps) =
+                    (Instant::now(), self.keeps_schedules || self.timelines.contains(&run));
+                let outcome = prepared[&(run.point, run.cell)].clone().and_then(|strategy| {
+                    let simulation = setup.simulation(&world, run.cell).keeping_schedule(keeps);
+                    let has_users_code = strategy.has_users_code
+                        || setup.predictor(run.cell).is_some_and(|own| own.is_users);
+                    setup
+                        .guard()
+                        .only_if(has_users_code)
+                        .supervise(move || Ok(simulation.run(&mut *(strategy.make)())))
+                });
+                let outcome = outcome.unwrap_or_else(|failure| {
+                    Outcome::of_failure(failure, world.workload.tasks.len())
+                });
+                let record = RunRecord::new(
+                    &Run { world: &world, outcome: &outcome, bound },
+                    &self.scenario.catalog.columns,
+                    began.elapsed().as_secs_f64(),
+                );
                 take(Finished { run, record, setup, world: &world, machines: &machines, outcome })?;
                 self.progress.run_done();
                 Ok(())

@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::base::error::{Error, Result};
 use crate::base::output::{point_suffix, slug};
 use crate::base::versioned;
-use crate::experiments::scenario::{Document, InputFile};
+use crate::experiments::columns;
+use crate::experiments::scenario::{EXTERNAL, InputFile, Source};
 use crate::inputs::trace::AtEnd;
 
 /// The version of the result folder's layout, files and columns.
@@ -24,6 +26,9 @@ pub(crate) struct Manifest {
     pub(crate) inputs: Vec<InputFile>,
     pub(crate) warnings: Vec<String>,
     pub(crate) swept_keys: Vec<String>,
+    /// The numeric columns of the runs, in order.
+    #[serde(default = "columns::of_first_release")]
+    pub(crate) columns: Vec<String>,
     pub(crate) points: Vec<Point>,
     /// The files in the folder that were made from these results.
     pub(crate) files: Vec<String>,
@@ -32,13 +37,13 @@ pub(crate) struct Manifest {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub(crate) struct Build {
     pub(crate) version: String,
-    /// A digest of the executable, which also covers any policy compiled into it.
+    /// Tells this code from any other, users' code included: usually a digest of the executable.
     pub(crate) build: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub(crate) struct StoredScenario {
-    /// Relative to the result folder; none for the embedded scenario.
+    /// Relative to the result folder; none for a scenario that had no file.
     pub(crate) path: Option<String>,
     pub(crate) text: String,
     /// The `--set` arguments.
@@ -90,11 +95,10 @@ impl StoredScenario {
     }
 
     /// The scenario as it was run.
-    pub(crate) fn document(&self, folder: &Path) -> Document {
-        Document {
-            path: self.file(folder).unwrap_or_else(|| Document::embedded().path),
-            text: self.text.clone(),
-        }
+    pub(crate) fn source(&self, folder: &Path) -> Source {
+        let mut source = Source { overrides: self.overrides.clone(), ..Source::text(&self.text) };
+        source.document.path = self.file(folder).unwrap_or(source.document.path);
+        source
     }
 }
 
@@ -185,6 +189,20 @@ impl Manifest {
 
     pub(super) fn key(&self, run: RunIndex) -> String {
         self.cell(run).key(run.replication)
+    }
+
+    /// Whether any run has an external policy.
+    pub(crate) fn starts_programs(&self) -> bool {
+        self.points.iter().any(|point| {
+            let settings: Value = serde_json::from_str(point.settings.get()).unwrap_or_default();
+            let policies = settings["scheduler"]["policies"].as_array();
+            policies.is_some_and(|policies| policies.iter().any(|entry| entry["name"] == EXTERNAL))
+        })
+    }
+
+    /// The run with this id.
+    pub(crate) fn find(&self, id: &str) -> Option<RunIndex> {
+        self.runs().find(|&run| self.run_id(run) == id)
     }
 
     /// The swept values of a point, as `key = value, ...`.

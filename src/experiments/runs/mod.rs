@@ -3,15 +3,16 @@
 mod compare;
 mod details;
 mod execute;
-mod identity;
+
 mod manifest;
-mod policies;
+mod planning;
 mod publish;
 mod record;
 mod results;
 mod shard;
 mod staging;
 mod store;
+mod strategies;
 mod study_folder;
 mod timeline;
 mod verify;
@@ -21,10 +22,12 @@ pub(crate) use compare::{ALPHA, Comparison, Verdict, least_of};
 pub(crate) use execute::{Job, Progress};
 pub(crate) use manifest::{Manifest, RunIndex, StoredScenario};
 pub(crate) use publish::Publication;
-pub(crate) use record::Status;
-pub(crate) use results::{Results, Series};
+
+pub use results::Results;
+pub(crate) use results::{RunRow, Series};
 pub(crate) use shard::{Shard, Survey};
 pub(crate) use store::Store;
-pub(crate) use study_folder::StudyFolder;
+pub(crate) use strategies::Strategies;
+pub(crate) use study_folder::{Study, StudyFolder};
 pub(crate) use timeline::Span;
 pub(crate) use verify::Audit;

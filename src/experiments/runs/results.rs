@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::compare::Comparison;
 use super::manifest::{Cell, Manifest};
 use super::publish::RUNS;
-use super::record::{Status, column_names};
+use crate::simulation::engine::Status;
+
 use super::store::BATCH;
 use crate::base::error::{Error, Result, quoted};
 use crate::base::stats::Estimate;
@@ -17,15 +19,16 @@ use crate::experiments::measure::Measure;
 pub(crate) struct RunRow {
     pub(crate) status: Status,
     pub(crate) note: String,
-    /// NaN where empty.
+    columns: Arc<[String]>,
+    /// For each column; NaN where empty.
     pub(super) numbers: Vec<f64>,
     /// In the order of `Measure::ALL`.
     measures: [f64; Measure::ALL.len()],
 }
 
 impl RunRow {
-    fn new(status: Status, note: String, numbers: Vec<f64>) -> Self {
-        let row = Self { status, note, numbers, measures: Default::default() };
+    fn new(status: Status, note: String, columns: Arc<[String]>, numbers: Vec<f64>) -> Self {
+        let row = Self { status, note, columns, numbers, measures: Default::default() };
         Self {
             measures: Measure::ALL.map(|measure| row.derive(measure).unwrap_or(f64::NAN)),
             ..row
@@ -36,8 +39,9 @@ impl RunRow {
         Some(self.measures[measure as usize]).filter(|value| !value.is_nan())
     }
 
+    /// `None` if it is empty, or if the version that made the results had no such column.
     pub(crate) fn number(&self, column: &str) -> Option<f64> {
-        Some(self.numbers[column_names().position(|name| name == column)?])
+        Some(self.numbers[self.columns.iter().position(|name| name == column)?])
             .filter(|number| !number.is_nan())
     }
 
@@ -53,7 +57,7 @@ impl RunRow {
                 .number("lower_bound_s")
                 .filter(|&bound| bound > 0.0)
                 .map(|bound| makespan / bound),
-            _ => self.number(measure.names().0),
+            _ => self.number(measure.column()),
         }
     }
 }
@@ -84,16 +88,21 @@ impl Series {
     }
 }
 
-pub(crate) struct Results {
+/// The results of an experiment, as its folder holds them.
+pub struct Results {
     pub(crate) folder: PathBuf,
     pub(crate) manifest: Manifest,
     pub(crate) series: Vec<Series>,
+    /// What the latest report could not show.
+    pub(crate) lacks: Vec<String>,
+    /// Where the different results that these replaced have been moved.
+    pub(crate) moved_aside: Option<PathBuf>,
 }
 
 impl Results {
     pub(crate) fn read(folder: &Path, manifest: Manifest) -> Result<Self> {
         let path = folder.join(RUNS);
-        let mut rows = read_rows(&path)?;
+        let mut rows = read_rows(&path, manifest.columns[..].into())?;
         let mut series = Vec::new();
         for (point, plan) in manifest.points.iter().enumerate() {
             for cell in &plan.cells {
@@ -112,7 +121,13 @@ impl Results {
                 });
             }
         }
-        Ok(Self { folder: folder.to_owned(), manifest, series })
+        Ok(Self {
+            folder: folder.to_owned(),
+            manifest,
+            series,
+            lacks: Vec::new(),
+            moved_aside: None,
+        })
     }
 
     pub(crate) fn at(&self, point: usize) -> &[Series] {
@@ -139,7 +154,7 @@ impl Results {
     }
 }
 
-fn read_rows(path: &Path) -> Result<HashMap<String, RunRow>> {
+fn read_rows(path: &Path, columns: Arc<[String]>) -> Result<HashMap<String, RunRow>> {
     let unreadable = |cause: csv::Error| Error::in_file(path, cause);
     let mut reader = csv::Reader::from_path(path).map_err(unreadable)?;
     let header = reader.headers().map_err(unreadable)?.clone();
@@ -150,7 +165,7 @@ fn read_rows(path: &Path) -> Result<HashMap<String, RunRow>> {
             .ok_or_else(|| Error::at_line(path, 1, format!("the column `{name}` is missing")))
     };
     let (run, status, note) = (position("run")?, position("status")?, position("note")?);
-    let numbers: Vec<usize> = column_names().map(position).collect::<Result<_>>()?;
+    let numbers: Vec<usize> = columns.iter().map(|name| position(name)).collect::<Result<_>>()?;
     let mut rows = HashMap::new();
     let row = |record: &csv::StringRecord| {
         let wrong = |at: usize| {
@@ -180,6 +195,7 @@ fn read_rows(path: &Path) -> Result<HashMap<String, RunRow>> {
             RunRow::new(
                 status,
                 record[note].to_owned(),
+                columns.clone(),
                 numbers.iter().map(number).collect::<Result<_>>()?,
             ),
         ))

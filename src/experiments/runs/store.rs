@@ -12,9 +12,10 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 
 use super::manifest::{FORMAT, Manifest};
-use super::record::{RunRecord, Status};
+use super::record::RunRecord;
 use crate::base::error::{Error, Result};
 use crate::base::{digest, output};
+use crate::simulation::engine::Status;
 
 /// Stored runs are decoded in parallel, this many at a time.
 pub(super) const BATCH: usize = 8192;

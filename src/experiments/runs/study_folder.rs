@@ -15,7 +15,7 @@ use crate::experiments::scenario::{InputFile, Scenario};
 /// Its files in the making. `T` is what its figures and report are made from.
 pub(crate) struct StudyFolder<T> {
     staging: Staging,
-    command: &'static str,
+    study: Study,
     pub(crate) index: StudyIndex<T>,
 }
 
@@ -31,46 +31,68 @@ pub(crate) struct StudyIndex<T> {
     pub(crate) findings: T,
 }
 
-/// The files that show whether new results differ from the old. None holds a time by the clock.
-fn witnesses(command: &str) -> &'static [&'static str] {
-    if command == "predict" {
-        &["accuracy.csv", "windows.csv", "lookahead.csv", "survival.csv", "calibration.csv"]
-    } else {
-        &["selector.json", "training.csv", "confusion.csv"]
+#[derive(Clone, Copy)]
+pub(crate) enum Study {
+    Predict,
+    Select,
+}
+
+impl Study {
+    pub(crate) const ALL: [Self; 2] = [Self::Predict, Self::Select];
+
+    fn command(self) -> &'static str {
+        match self {
+            Self::Predict => "predict",
+            Self::Select => "select",
+        }
+    }
+
+    fn index_file(self) -> String {
+        format!("{}.json", self.command())
+    }
+
+    /// The files that show whether new results differ from the old. None holds a time by the clock.
+    fn witnesses(self) -> &'static [&'static str] {
+        match self {
+            Self::Predict => {
+                &["accuracy.csv", "windows.csv", "lookahead.csv", "survival.csv", "calibration.csv"]
+            }
+            Self::Select => &["selector.json", "training.csv", "confusion.csv"],
+        }
     }
 }
 
 impl<T: Serialize + DeserializeOwned> StudyFolder<T> {
     pub(crate) fn begin(
         folder: &Path,
-        command: &'static str,
+        study: Study,
         scenario: &Scenario,
         findings: T,
     ) -> Result<Self> {
         let index = StudyIndex {
             format: FORMAT,
             name: scenario.name.clone(),
-            program: Build::current()?,
+            program: Build::of(&scenario.catalog)?,
             scenario: StoredScenario::of(scenario, folder),
             inputs: scenario.inputs(),
             warnings: scenario.warnings.clone(),
             files: Vec::new(),
             findings,
         };
-        Ok(Self { staging: Staging::begin(folder)?, command, index })
+        Ok(Self { staging: Staging::begin(folder)?, study, index })
     }
 
     /// Begins anew from what the command stored in the folder, if anything.
-    pub(crate) fn again(folder: &Path, command: &'static str) -> Result<Option<Self>> {
-        let path = folder.join(format!("{command}.json"));
+    pub(crate) fn again(folder: &Path, study: Study) -> Result<Option<Self>> {
+        let path = folder.join(study.index_file());
         if !path.exists() {
             return Ok(None);
         }
         let staging = Staging::begin(folder)?;
-        for file in witnesses(command).iter().filter(|file| folder.join(file).exists()) {
+        for file in study.witnesses().iter().filter(|file| folder.join(file).exists()) {
             link(&folder.join(file), &staging.path.join(file))?;
         }
-        Ok(Some(Self { staging, command, index: versioned::read(&path, FORMAT)? }))
+        Ok(Some(Self { staging, study, index: versioned::read(&path, FORMAT)? }))
     }
 
     pub(crate) fn staging(&self) -> &Path {
@@ -78,13 +100,14 @@ impl<T: Serialize + DeserializeOwned> StudyFolder<T> {
     }
 
     pub(crate) fn command(&self) -> &'static str {
-        self.command
+        self.study.command()
     }
 
     /// Returns where earlier results were moved, if they differ.
     pub(crate) fn commit(self) -> Result<Option<PathBuf>> {
-        self.staging.commit(witnesses(self.command), &format!("{}.json", self.command), |files| {
-            StudyIndex { files, ..self.index }
+        self.staging.commit(self.study.witnesses(), &self.study.index_file(), |files| StudyIndex {
+            files,
+            ..self.index
         })
     }
 }

@@ -10,6 +10,7 @@ use super::publish::RUNS;
 use super::record::header;
 use crate::base::error::{Error, Result, quoted};
 use crate::base::output;
+use crate::base::rng::{self, Seed};
 use crate::experiments::scenario::Scenario;
 
 /// A result folder, with its scenario loaded anew.
@@ -17,6 +18,8 @@ pub(crate) struct Audit {
     scenario: Scenario,
     /// As this program makes it.
     pub(crate) manifest: Manifest,
+    /// The version that made the results, if that was another build.
+    pub(crate) other_build: Option<String>,
     header: csv::StringRecord,
     rows: HashMap<String, csv::StringRecord>,
 }
@@ -54,7 +57,17 @@ impl Audit {
                 manifest.run_count()
             )));
         }
-        Ok(Self { scenario, manifest, header, rows })
+        let other_build =
+            (manifest.program != stored.program).then(|| stored.program.version.clone());
+        Ok(Self { scenario, manifest, other_build, header, rows })
+    }
+
+    /// So many of the runs, picked at random by `seed`; by default all.
+    pub(crate) fn sample(&self, count: Option<usize>, seed: u64) -> Vec<RunIndex> {
+        let all: Vec<RunIndex> = self.manifest.runs().collect();
+        let picked =
+            rng::sample(all.len(), count.unwrap_or(all.len()), &mut Seed::new(seed).stream());
+        picked.into_iter().map(|index| all[index as usize]).collect()
     }
 
     /// Returns how the runs differ from the stored ones, a line for each that does.

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use super::compare::{ALPHA, replications_needed};
 use super::publish::RUNS;
-use super::record::Status;
+use crate::simulation::engine::Status;
+
 use super::results::{Results, Series};
 use crate::inputs::trace::AtEnd;
 
 impl Results {
-    pub(crate) fn warnings(&self) -> Vec<String> {
+    pub(crate) fn doubts(&self) -> Vec<String> {
         let mut warnings = self.warnings_on_endings();
         let is_repeated = |series: &Series| {
             series.runs.len() > 1

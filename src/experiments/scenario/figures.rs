@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::document::{Document, typed};
+use super::Source;
+use super::document::typed;
 use super::sweep;
 use crate::base::checked::{FontSize, Inches};
 use crate::base::error::Result;
 use crate::experiments::measure::Measure;
-use crate::presentation::chart::{Format, Page};
 
 const POINTS_PER_INCH: f64 = 72.0;
 
@@ -23,12 +23,15 @@ pub(crate) struct Drawing {
 }
 
 impl Drawing {
+    /// Whether a `--set` argument concerns figures.
+    pub(crate) fn is_set_by(text: &str) -> bool {
+        ["figures", "figure"].iter().any(|table| sweep::overlap(sweep::overridden_key(text), table))
+    }
+
     /// Reads no input file, so results can be drawn where those are not at hand.
-    pub(crate) fn of(document: &Document, overrides: &[String]) -> Result<Self> {
+    pub(crate) fn of(Source { document, overrides }: &Source) -> Result<Self> {
         let mut table = document.table()?;
-        for text in
-            overrides.iter().filter(|text| sweep::overridden_key(text).starts_with("figure"))
-        {
+        for text in overrides.iter().filter(|text| Self::is_set_by(text)) {
             sweep::apply_override(text, &mut table, &mut Vec::new())
                 .map_err(|cause| super::refused(text, &cause))?;
         }
@@ -46,7 +49,7 @@ pub(crate) struct Style {
     pub(crate) notes: bool,
     /// What to show in place of a policy, a predictor or a swept key.
     pub(crate) labels: BTreeMap<String, String>,
-    pub(crate) formats: Vec<Format>,
+    pub(crate) formats: Vec<ImageFormat>,
 }
 
 impl Default for Style {
@@ -56,13 +59,13 @@ impl Default for Style {
             font_size: FontSize(8.0),
             notes: true,
             labels: BTreeMap::new(),
-            formats: Format::ALL.into(),
+            formats: vec![ImageFormat::Svg, ImageFormat::Png, ImageFormat::Pdf],
         }
     }
 }
 
 impl Style {
-    pub(crate) fn page(&self) -> Page {
+    pub(crate) fn width_in_points(&self) -> f64 {
         let inches = match self.width {
             Width::Named(Publisher::IeeeColumn) => 3.5,
             Width::Named(Publisher::IeeePage) => 7.16,
@@ -70,12 +73,20 @@ impl Style {
             Width::Named(Publisher::AcmPage) => 7.006,
             Width::Inches(inches) => inches.0,
         };
-        Page { width: inches * POINTS_PER_INCH, font_size: self.font_size.0, ..Page::default() }
+        inches * POINTS_PER_INCH
     }
 
     pub(crate) fn label(&self, name: &str) -> String {
         self.labels.get(name).map_or(name, String::as_str).to_owned()
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ImageFormat {
+    Svg,
+    Png,
+    Pdf,
 }
 
 /// A publisher's column or page, or inches.

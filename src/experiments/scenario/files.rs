@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::fmt::Debug;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -29,12 +29,36 @@ pub(crate) struct InputFile {
     pub(crate) repairs: BTreeMap<String, u64>,
 }
 
+/// The files that one sweep point reads, by what depends on them.
+#[derive(Default)]
+pub(crate) struct Inputs {
+    pub(super) selector: Vec<InputFile>,
+    /// For each policy.
+    pub(super) programs: Vec<Vec<InputFile>>,
+    pub(super) workload: Vec<InputFile>,
+    pub(super) grid: Vec<InputFile>,
+}
+
+impl Inputs {
+    pub(super) fn all(&self) -> impl Iterator<Item = &InputFile> {
+        let Self { selector, programs, workload, grid } = self;
+        selector.iter().chain(programs.iter().flatten()).chain(workload).chain(grid)
+    }
+}
+
+/// A file as it was read with some options.
+struct Loaded {
+    options: Box<dyn Any>,
+    content: Arc<dyn Any + Send + Sync>,
+    input: InputFile,
+}
+
 pub(super) struct Files {
     folder: PathBuf,
-    /// By the key, the path and the options that they were read with.
-    read: HashMap<String, (Arc<dyn Any + Send + Sync>, InputFile)>,
-    /// Those that the present sweep point has asked for.
-    pub(super) used: Vec<InputFile>,
+    /// By the key that names them, and their path.
+    read: HashMap<(String, PathBuf), Vec<Loaded>>,
+    /// Those that have been asked for since `take_used`.
+    used: Vec<InputFile>,
     pub(super) warnings: Vec<String>,
 }
 
@@ -52,6 +76,10 @@ impl Files {
         self.folder.join(file)
     }
 
+    pub(super) fn take_used(&mut self) -> Vec<InputFile> {
+        std::mem::take(&mut self.used)
+    }
+
     pub(super) fn warn(&mut self, warning: String) {
         if !self.warnings.contains(&warning) {
             self.warnings.push(warning);
@@ -59,15 +87,17 @@ impl Files {
     }
 
     /// Reads the file that `key` names.
-    pub(super) fn load<T: Any + Send + Sync>(
+    pub(super) fn load<T: Any + Send + Sync, O: Any + PartialEq>(
         &mut self,
         key: &str,
         file: &Path,
-        options: impl Debug,
+        options: O,
         read: impl FnOnce(&Path) -> Result<T>,
     ) -> Result<Arc<T>, Fault> {
-        let identity = format!("{key} {file:?} {options:?}");
-        if !self.read.contains_key(&identity) {
+        let versions = self.read.entry((key.to_owned(), file.to_owned())).or_default();
+        let known =
+            versions.iter().position(|loaded| loaded.options.downcast_ref() == Some(&options));
+        if known.is_none() {
             let path = self.folder.join(file);
             let content = read(&path).map_err(|error| Fault::at(key, error))?;
             let sha256 = digest::of_path(&path)
@@ -78,11 +108,11 @@ impl Files {
                 sha256,
                 repairs: BTreeMap::new(),
             };
-            self.read.insert(identity.clone(), (Arc::new(content), input));
+            versions.push(Loaded { options: Box::new(options), content: Arc::new(content), input });
         }
-        let (content, input) = self.read[&identity].clone();
-        self.used.push(input);
-        Ok(content.downcast().expect("a key always has the same reader"))
+        let Loaded { content, input, .. } = &versions[known.unwrap_or(versions.len() - 1)];
+        self.used.push(input.clone());
+        Ok(content.clone().downcast().expect("the same options always go with the same reader"))
     }
 
     /// Counts a program's files among the inputs, so that no result outlives an edit: those that

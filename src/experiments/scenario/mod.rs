@@ -9,6 +9,7 @@ mod files;
 mod grid;
 mod inputs;
 mod inspect;
+mod key;
 mod origin;
 mod policies;
 mod predictors;
@@ -17,27 +18,35 @@ mod schema;
 mod selector;
 mod settings;
 mod setup;
+mod source;
 mod sweep;
 mod tasks;
 
-pub(crate) use catalog::{Catalog, PolicyKind};
+pub use catalog::Catalog;
+pub(crate) use catalog::PolicyKind;
 pub(crate) use document::{Document, Fault};
 pub(crate) use entry::Entry;
-pub(crate) use figures::{Direction, Drawing, FigureKind, FigureSpec, Group, Order, Style};
+pub(crate) use figures::{
+    Direction, Drawing, FigureKind, FigureSpec, Group, ImageFormat, Order, Style,
+};
 pub(crate) use files::InputFile;
 pub(crate) use inspect::{Content, Role};
-pub(crate) use registry::{Built, Kind, NoParameters};
+pub(crate) use policies::{EXTERNAL, PAPER_POLICIES};
+pub(crate) use registry::{Built, Kind};
 pub(crate) use schema::json_schema;
+pub(crate) use selector::PAPER_SELECTOR;
 pub(crate) use settings::TrainOn;
 pub(crate) use setup::Setup;
+pub use source::Source;
 pub(crate) use sweep::value_text;
 
 use self::files::Files;
 use self::settings::Settings;
 use crate::base::error::{Error, Result};
 
-/// A scenario that has been checked, with its files read.
-pub(crate) struct Scenario {
+/// A scenario that has been checked, with its files read. [`Source::load`] makes one.
+pub struct Scenario {
+    pub(crate) catalog: Catalog,
     pub(crate) name: String,
     pub(crate) document: Document,
     /// The `--set` arguments.
@@ -49,11 +58,7 @@ pub(crate) struct Scenario {
 }
 
 impl Scenario {
-    pub(crate) fn load(
-        document: Document,
-        overrides: &[String],
-        catalog: &Catalog,
-    ) -> Result<Self> {
+    fn load(Source { document, overrides }: Source, catalog: &Catalog) -> Result<Self> {
         let mut base = document.table()?;
         let axes = match base.remove("sweep") {
             Some(toml::Value::Table(sweep)) => sweep::axes(&sweep),
@@ -63,7 +68,7 @@ impl Scenario {
             None => Ok(Vec::new()),
         };
         let mut axes = axes.map_err(|fault| document.error(&fault))?;
-        for text in overrides {
+        for text in &overrides {
             sweep::apply_override(text, &mut base, &mut axes)
                 .map_err(|cause| refused(text, &cause))?;
         }
@@ -90,7 +95,8 @@ impl Scenario {
         let name = setups[0].settings.experiment.name.clone().unwrap_or(stem);
         Ok(Self {
             name,
-            overrides: overrides.to_vec(),
+            catalog: catalog.clone(),
+            overrides,
             swept_keys: axes.into_iter().map(|axis| axis.key).collect(),
             setups,
             warnings: files.warnings,
@@ -98,10 +104,15 @@ impl Scenario {
         })
     }
 
+    /// What was doubtful, repaired or left out in loading it.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
     /// The files that any point reads.
     pub(crate) fn inputs(&self) -> Vec<InputFile> {
         let mut inputs: Vec<InputFile> = Vec::new();
-        for input in self.setups.iter().flat_map(|setup| &setup.inputs) {
+        for input in self.setups.iter().flat_map(|setup| setup.inputs.all()) {
             if !inputs.contains(input) {
                 inputs.push(input.clone());
             }
@@ -138,7 +149,7 @@ impl Scenario {
 }
 
 fn refused(argument: &str, cause: &str) -> Error {
-    Error::Input(format!("--set {}: {cause}", crate::base::error::printable(argument)))
+    Error::input(format!("--set {}: {cause}", crate::base::error::printable(argument)))
 }
 
 /// Swept values as `key = value, ...`.

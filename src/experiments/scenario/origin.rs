@@ -51,7 +51,8 @@ impl Files {
         settings: &MachineSettings,
     ) -> Result<Arc<Platform>, Fault> {
         let reading = settings.reading();
-        let platform = self.load(key, file, &reading, |path| Platform::read(path, &reading))?;
+        let platform =
+            self.load(key, file, reading.clone(), |path| Platform::read(path, &reading))?;
         self.report(&platform.repairs);
         if platform.format == platform::Format::Simgrid && reading.unit_speed.is_none() {
             self.warn(format!(

@@ -16,6 +16,12 @@ use crate::simulation::policies::{
     RoundRobin, Selective, Sufferage, SufferagePass, WorkQueue, Wqr,
 };
 
+/// The policies of Zamfirache and Frîncu (2011), which scenarios run and selectors choose among by default.
+pub(crate) const PAPER_POLICIES: [&str; 7] =
+    ["min-min", "max-min", "sufferage", "minql", "minql-plain", "dmect", "dmect2"];
+/// The name of the policy that starts a program.
+pub(crate) const EXTERNAL: &str = "external";
+
 parameters!(KpbParameters {
     /// The percentage of the machines to choose among.
     percent: Positive = Positive(20.0),
@@ -120,7 +126,7 @@ pub(super) fn registry() -> Registry<PolicyKind> {
         |NoParameters {}| Ok(PolicyKind::BestSelection),
     );
     registry.add(
-        about("external", Yours, "", "A program that speaks JSON lines; needs --allow-exec"),
+        about(EXTERNAL, Yours, "", "A program that speaks JSON lines; needs --allow-exec"),
         |ExternalParameters { command, parameters, files }| {
             if command.first().is_none_or(String::is_empty) {
                 return Err(Fault::at(
@@ -130,7 +136,7 @@ pub(super) fn registry() -> Registry<PolicyKind> {
             }
             Ok(PolicyKind::External(External {
                 command,
-                parameters,
+                parameters: serde_json::json!(parameters),
                 files,
                 folder: PathBuf::new(),
             }))

@@ -96,6 +96,31 @@ pub(crate) struct Kind<T> {
     build: Builder<T>,
 }
 
+impl<T> Kind<T> {
+    /// For parameters of a type that the user wrote, which may well let stray keys pass.
+    pub(super) fn foreign<P: DeserializeOwned>(
+        about: About,
+        build: impl Fn(P) -> T + Send + Sync + 'static,
+    ) -> Self {
+        let build = move |table: Table| {
+            let parameters: P = typed(table.clone())?;
+            let mut stray = None;
+            let _: Result<P, _> =
+                serde_ignored::deserialize(toml::Value::Table(table.clone()), |path| {
+                    stray = Some(path.to_string())
+                });
+            match stray {
+                Some(key) => Err(Fault {
+                    blames_key: true,
+                    ..Fault::at(&key, format!("unknown key {}", quoted(&key)))
+                }),
+                None => Ok((build(parameters), table)),
+            }
+        };
+        Self { about, schema: || schemars::json_schema!({}), build: Arc::new(build) }
+    }
+}
+
 impl<T: 'static> Kind<T> {
     pub(super) fn map<U>(&self, convert: impl Fn(T) -> U + Send + Sync + 'static) -> Kind<U> {
         let build = self.build.clone();
@@ -127,7 +152,7 @@ impl<T> Built<T> {
 /// All the things of one sort that a scenario can name.
 #[derive(Clone)]
 pub(crate) struct Registry<T> {
-    sort: &'static str,
+    pub(super) sort: &'static str,
     pub(crate) kinds: Vec<Kind<T>>,
 }
 
@@ -151,32 +176,10 @@ impl<T> Registry<T> {
         self.kinds.push(Kind { about, schema: schema_of::<P>, build: Arc::new(build) });
     }
 
-    /// For parameters of a type that the user wrote, which may well let stray keys pass.
-    pub(super) fn add_foreign<P: DeserializeOwned>(
-        &mut self,
-        about: About,
-        build: impl Fn(P) -> T + Send + Sync + 'static,
-    ) {
-        let build = move |table: Table| {
-            let parameters: P = typed(table.clone())?;
-            let mut stray = None;
-            let _: Result<P, _> =
-                serde_ignored::deserialize(toml::Value::Table(table.clone()), |path| {
-                    stray = Some(path.to_string())
-                });
-            match stray {
-                Some(key) => Err(Fault {
-                    blames_key: true,
-                    ..Fault::at(&key, format!("unknown key {}", quoted(&key)))
-                }),
-                None => Ok((build(parameters), table)),
-            }
-        };
-        self.kinds.push(Kind {
-            about,
-            schema: || schemars::json_schema!({}),
-            build: Arc::new(build),
-        });
+    /// Each kind by its bare name, but for those of users' that cannot do without a parameter.
+    pub(crate) fn usual_entries(&self) -> Vec<Entry> {
+        let entries = self.kinds.iter().map(|kind| Entry::named(&kind.about.name));
+        entries.filter(|entry| self.build(entry).is_ok()).collect()
     }
 
     pub(crate) fn build(&self, entry: &Entry) -> Result<Built<T>, Fault> {

@@ -8,24 +8,35 @@ use super::catalog::{Catalog, PolicyKind};
 use super::document::Fault;
 use super::entry::Entry;
 use super::files::Files;
+use super::policies::PAPER_POLICIES;
 use super::registry::Built;
 use super::settings::SelectorSettings;
 use crate::base::error::{find_name, quoted};
+use crate::experiments::selector_file::{Named, StoredSelector};
 use crate::learning::classifiers::{Learner, Model};
-use crate::simulation::selection::{Candidate, Named, StoredSelector};
+use crate::simulation::policies::{Role, Strategy};
+use crate::simulation::selection::{Candidates, Features};
 
-/// The paper's seven, in its order.
-const CANDIDATES: [&str; 7] =
-    ["max-min", "min-min", "sufferage", "minql", "minql-plain", "dmect", "dmect2"];
+/// The selector that scenarios and figures feature unless they are told otherwise.
+pub(crate) const PAPER_SELECTOR: &str = "ep-nnge";
+
+/// The paper's policies in its own order, which has Max-Min first. The order settles ties.
+fn usual_candidates() -> [Entry; 7] {
+    let mut names = PAPER_POLICIES;
+    names.sort_by_key(|&name| name != "max-min");
+    names.map(Entry::named)
+}
 
 pub(crate) struct SelectorSetup {
-    pub(crate) candidates: Arc<[Candidate]>,
+    pub(crate) candidates: Candidates,
+    /// What the stored model was trained on, or else what selectors are to be.
+    pub(crate) features: Features,
     /// The candidates as a stored model records them.
     pub(crate) names: Vec<Named>,
     /// Those that `select` compares, and the positions of those that it stores.
     pub(crate) classifiers: Vec<Built<Learner>>,
     pub(crate) kept: Vec<usize>,
-    stored: Option<Arc<StoredSelector>>,
+    stored: Option<Arc<(StoredSelector, Features)>>,
 }
 
 impl<T> Built<T> {
@@ -43,10 +54,14 @@ impl SelectorSetup {
         let stored = settings
             .model
             .as_ref()
-            .map(|file| files.load("selector.model", file, (), StoredSelector::read))
+            .map(|file| {
+                files.load("selector.model", file, (), |path| {
+                    StoredSelector::read(path, &catalog.features)
+                })
+            })
             .transpose()?;
         let trained_for =
-            stored.as_ref().map(|stored| stored_candidates(stored, catalog)).transpose()?;
+            stored.as_ref().map(|stored| stored_candidates(&stored.0, catalog)).transpose()?;
         let listed = settings
             .candidates
             .as_ref()
@@ -69,12 +84,13 @@ impl SelectorSetup {
             ));
         }
         let built = listed.or(trained_for).map_or_else(
-            || catalog.policies.build_all("selector.candidates", &CANDIDATES.map(Entry::named)),
+            || catalog.policies.build_all("selector.candidates", &usual_candidates()),
             Ok,
         )?;
         let candidate = |(index, built): (usize, &Built<PolicyKind>)| match &built.item {
-            PolicyKind::Plain(make) | PolicyKind::Registered(make) => {
-                Ok(Candidate { label: built.label.as_str().into(), make: make.clone() })
+            PolicyKind::Plain(make) => Ok(Strategy::built_in(&built.label, make.clone())),
+            PolicyKind::Registered(make) => {
+                Ok(Strategy::users(&built.label, make.clone(), Role::Candidate))
             }
             _ => Err(Fault::at(
                 &format!("selector.candidates.{index}"),
@@ -85,6 +101,7 @@ impl SelectorSetup {
         let kept = kept(settings, &classifiers)?;
         Ok(Self {
             candidates: built.iter().enumerate().map(candidate).collect::<Result<_, _>>()?,
+            features: stored.as_ref().map_or(&catalog.features, |stored| &stored.1).clone(),
             names: built.iter().map(Built::named).collect(),
             classifiers,
             kept,
@@ -99,7 +116,7 @@ impl SelectorSetup {
         policy: &Built<PolicyKind>,
         entry: &Entry,
     ) -> Result<Option<Arc<Model>>, String> {
-        let Some(stored) = &self.stored else { return Ok(None) };
+        let Some((stored, _)) = self.stored.as_deref() else { return Ok(None) };
         let exact =
             stored.models.iter().find(|(named, _)| named.settings == policy.named().settings);
         let alike = || {
@@ -120,7 +137,7 @@ impl SelectorSetup {
 
     /// The predictor that the stored model was trained with.
     pub(super) fn trained_with(&self) -> Option<&Named> {
-        self.stored.as_ref().map(|stored| &stored.predictor)
+        self.stored.as_ref().map(|stored| &stored.0.predictor)
     }
 }
 
@@ -148,8 +165,7 @@ fn classifiers(
     settings: &SelectorSettings,
     catalog: &Catalog,
 ) -> Result<Vec<Built<Learner>>, Fault> {
-    let all =
-        || catalog.classifiers.kinds.iter().map(|kind| Entry::named(&kind.about.name)).collect();
+    let all = || catalog.classifiers.usual_entries();
     let built = catalog
         .classifiers
         .build_all("selector.classifiers", &settings.classifiers.clone().unwrap_or_else(all))?;
@@ -169,7 +185,8 @@ fn kept(settings: &SelectorSettings, classifiers: &[Built<Learner>]) -> Result<V
         [] => Ok(vec![
             classifiers
                 .iter()
-                .position(|classifier| classifier.resolved.name == "ep-nnge")
+                .position(|classifier| classifier.resolved.name == PAPER_SELECTOR)
+                .or(classifiers.iter().position(|classifier| !classifier.item.is_users()))
                 .unwrap_or(0),
         ]),
         wanted => wanted.iter().map(find).collect(),

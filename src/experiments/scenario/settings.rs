@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::entry::Entry;
 use super::figures::{FigureSpec, Style};
 use super::inputs::{MachineSettings, TraceSettings, WorkloadSettings};
+use super::policies::PAPER_POLICIES;
 use crate::base::checked::{Count, Folds, Lookahead, Period, Share, Small, Window};
 use crate::base::units::Time;
-use crate::simulation::engine::{Recovery, Reschedule};
+use crate::simulation::model::{Recovery, Reschedule};
 
 /// An idlegrid scenario. Paths are relative to its file.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
@@ -72,16 +73,13 @@ pub(crate) struct SchedulerSettings {
     /// How often queued tasks are reconsidered: a duration, "always" or "never".
     #[schemars(with = "Time")]
     pub(crate) reschedule: Reschedule,
-    /// The time by the clock that one decision of your own policy may take.
+    /// The time by the clock that one call of your own policy, predictor or classifier may take.
     pub(crate) timeout: Period,
 }
 
 impl Default for SchedulerSettings {
     fn default() -> Self {
-        let policies =
-            ["min-min", "max-min", "sufferage", "minql", "minql-plain", "dmect", "dmect2"]
-                .map(Entry::named)
-                .into();
+        let policies = PAPER_POLICIES.map(Entry::named).into();
         Self { policies, reschedule: Reschedule::default(), timeout: Period(Time::MINUTE) }
     }
 }

@@ -5,27 +5,28 @@ use std::sync::Arc;
 use super::at_most;
 use super::catalog::{Catalog, PolicyKind};
 use super::document::Fault;
-use super::files::{Files, InputFile};
+use super::files::{Files, Inputs};
 use super::grid::Grid;
 use super::registry::Built;
 use super::selector::SelectorSetup;
 use super::settings::{Baseline, Settings, TrainOn};
 use super::tasks::Tasks;
 use crate::base::error::find_name;
+use crate::base::guard::Guard;
 use crate::base::limits;
 use crate::base::rng::Seed;
 use crate::base::units::Time;
 use crate::learning::predictors::{PredictorMaker, Sampling};
-use crate::simulation::engine::{OnFailure, Rules, World};
-use crate::simulation::model::{Every, RunTimes};
-use crate::simulation::policies::When;
+use crate::simulation::engine::{Simulation, World};
+use crate::simulation::model::{CostModel, Every, OnFailure, Rules, When};
+
 use crate::simulation::selection::Training;
 
 pub(crate) struct Setup {
     pub(crate) settings: Settings,
     /// The value of each swept key.
     pub(crate) swept: Vec<String>,
-    pub(crate) inputs: Vec<InputFile>,
+    pub(crate) inputs: Inputs,
     pub(crate) grid: Grid,
     tasks: Option<Tasks>,
     pub(crate) rules: Rules,
@@ -57,10 +58,12 @@ impl Setup {
             None => Arc::new(SelectorSetup::new(&settings.selector, catalog, files)?),
         };
         load_models(&mut policies, &settings, &selector, &predictors, files)?;
+        let mut inputs = Inputs { selector: files.take_used(), ..Inputs::default() };
         for (index, policy) in policies.iter_mut().enumerate() {
             if let PolicyKind::External(external) = &mut policy.item {
                 files.track(&format!("scheduler.policies.{index}"), external)?;
             }
+            inputs.programs.push(files.take_used());
         }
         if settings.recovery.copies.is_some_and(|copies| copies.when == When::AtRisk)
             && predictors.iter().all(|predictor| predictor.item.is_none())
@@ -76,8 +79,10 @@ impl Setup {
             .as_ref()
             .map(|workload| Tasks::new(&settings, workload, files))
             .transpose()?;
+        inputs.workload = files.take_used();
         let matrix = tasks.as_ref().and_then(Tasks::matrix);
         let grid = Grid::new(&settings, matrix, files)?;
+        inputs.grid = files.take_used();
         if let Some(width) =
             matrix.map(|file| file.matrix.machines()).filter(|&width| width != grid.count())
         {
@@ -116,7 +121,7 @@ impl Setup {
             baseline: baseline(&settings, &policies, &predictors)?,
             settings,
             swept,
-            inputs: std::mem::take(&mut files.used),
+            inputs,
             grid,
             tasks,
             rules,
@@ -135,9 +140,26 @@ impl Setup {
         })
     }
 
+    /// How many pairs of a policy and a predictor there are.
+    pub(crate) fn cells(&self) -> usize {
+        self.policies.len() * self.predictors.len()
+    }
+
     /// The positions of a cell's policy and predictor.
     pub(crate) fn cell(&self, cell: usize) -> (usize, usize) {
         (cell / self.predictors.len(), cell % self.predictors.len())
+    }
+
+    pub(crate) fn predictor(&self, cell: usize) -> Option<&PredictorMaker> {
+        self.predictors[self.cell(cell).1].item.as_ref()
+    }
+
+    pub(crate) fn simulation(&self, world: &World, cell: usize) -> Simulation {
+        Simulation::new(world, self.rules, self.predictor(cell))
+    }
+
+    pub(crate) fn guard(&self) -> Guard {
+        Guard::new(self.settings.scheduler.timeout.0)
     }
 
     pub(crate) fn replications(&self) -> usize {
@@ -162,7 +184,8 @@ impl Setup {
         let own = |seed| self.draw(seed).ok().map(|(world, _)| world);
         Training {
             candidates: self.selector.candidates.clone(),
-            rules: self.rules.clone(),
+            features: self.selector.features.clone(),
+            rules: self.rules,
             predictor: self.predictors[predictor].item.clone(),
             churn: self.grid.churn(),
             own: (self.settings.selector.train_on == TrainOn::Workload).then(|| Box::new(own) as _),
@@ -170,28 +193,24 @@ impl Setup {
             doubt: self.settings.selector.doubt.0,
             margin: self.settings.selector.margin.0,
             seed: self.seed().of("training"),
+            guard: self.guard(),
         }
     }
 
     fn draw(&self, seed: Seed) -> Result<(World, Vec<u32>), Fault> {
         let machines = self.grid.draw(seed)?;
         let (workload, matrix) = self.tasks()?.draw(machines.numbers.len(), seed)?;
-        let speeds = matrix.as_ref().map_or(machines.speeds, |matrix| matrix.apparent_speeds());
+
         let estimate_error = self
             .settings
             .workload
             .as_ref()
             .and_then(|workload| workload.estimate_error)
             .map_or(0.0, |sigma| sigma.0);
-        let run_times = RunTimes { speeds: speeds.into(), matrix };
+        let costs =
+            matrix.map_or_else(|| CostModel::by_speed(machines.speeds), CostModel::by_matrix);
         Ok((
-            World {
-                availability: machines.availability,
-                run_times,
-                workload,
-                estimate_error,
-                seed,
-            },
+            World { availability: machines.availability, costs, workload, estimate_error, seed },
             machines.numbers,
         ))
     }
@@ -289,6 +308,5 @@ fn rules(settings: &Settings) -> Result<Rules, Fault> {
         reschedule: settings.scheduler.reschedule,
         sampling: Sampling { step: prediction.step.0, samples },
         recovery,
-        keeps_schedule: false,
     })
 }

@@ -101,7 +101,7 @@ fn collect_axes(table: &Table, outer: &[String], axes: &mut Vec<Axis>) -> Result
 }
 
 /// Whether one dotted key is the other, or lies inside it.
-fn overlap(a: &str, b: &str) -> bool {
+pub(super) fn overlap(a: &str, b: &str) -> bool {
     a.split('.').zip(b.split('.')).all(|(a, b)| plain_key(a) == plain_key(b))
 }
 

@@ -57,7 +57,7 @@ impl Tasks {
                 ],
             )?;
             let reading = workload.reading();
-            let read = files.load("workload.file", file, &reading, |path| {
+            let read = files.load("workload.file", file, reading.clone(), |path| {
                 Jobs::read(path, &reading)?
                     .into_workload(&reading)
                     .map_err(|cause| Error::in_file(path, cause))
@@ -94,7 +94,7 @@ impl Tasks {
             };
             let width = machines.count.map(|count| count.0);
             let dialect = workload.reading().dialect;
-            let matrix = files.load("workload.etc", file, (width, &dialect), |path| {
+            let matrix = files.load("workload.etc", file, (width, dialect.clone()), |path| {
                 EtcFile::read(path, width, &dialect)
             })?;
             files.report(&matrix.repairs);

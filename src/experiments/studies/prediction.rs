@@ -1,15 +1,19 @@
 //! The experiment of Rahman et al. (2010), with the measures that a scheduler cares about besides.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::scorer::Scorer;
 use super::scores::{StateScore, SurvivalScore};
-use serde::{Deserialize, Serialize};
+use crate::base::error::Result;
+use crate::base::guard::{Failure, Guard};
 
 use crate::base::limits;
 use crate::base::units::Time;
 use crate::experiments::runs::Progress;
-use crate::experiments::scenario::{Built, Catalog, Entry, Fault, Setup, at_most};
+use crate::experiments::scenario::{Built, Catalog, Entry, Fault, Scenario, Setup, at_most};
 use crate::learning::predictors::PredictorMaker;
 
 const BASELINE: &str = "right-now";
@@ -17,6 +21,8 @@ const BASELINE: &str = "right-now";
 #[derive(Clone, Deserialize, Serialize)]
 pub(crate) struct Scored {
     pub(crate) label: String,
+    #[serde(default)]
+    pub(crate) reads_future: bool,
     pub(crate) states: StateScore,
     pub(crate) survival: Vec<SurvivalScore>,
     /// For a predictor with a window, its score at each of the study's windows.
@@ -39,69 +45,92 @@ pub(crate) struct PredictionStudy {
 }
 
 impl PredictionStudy {
-    pub(crate) fn run(
-        setup: &Setup,
-        swept_keys: &[String],
-        catalog: &Catalog,
-        progress: &dyn Progress,
-    ) -> Result<Self, Fault> {
-        let (settings, sampling) = (&setup.settings.prediction, setup.rules.sampling);
-        let (availability, end) = setup.grid.whole_trace(setup.replication_seed(0))?;
-        if end <= sampling.step.times(sampling.samples as i64) {
-            return Err(Fault::at(
-                "prediction.history",
-                format!(
-                    "the trace is {} long, which leaves nothing to predict after {} of history",
-                    end.readable(),
-                    settings.history.0.readable()
-                ),
-            ));
-        }
-        at_most(
-            "prediction.step",
-            (end.steps(sampling.step) as usize).saturating_mul(availability.machines()),
-            limits::SAMPLES,
-            "samples",
-        )?;
+    pub(crate) fn run(scenario: &Scenario, setup: &Setup, progress: &dyn Progress) -> Result<Self> {
+        let (settings, catalog) = (&setup.settings.prediction, &scenario.catalog);
+        let refused = |fault| scenario.error(&fault);
+        let scorer = Arc::new(scorer(setup).map_err(refused)?);
         let windows: Vec<usize> = settings.windows.iter().map(|window| window.0).collect();
         let horizons: Vec<Time> = settings.horizons.iter().map(|horizon| horizon.0).collect();
-        let entrants = entrants(setup, catalog)?;
+        let entrants = entrants(setup, catalog).map_err(refused)?;
         let resized: Vec<Vec<PredictorMaker>> = entrants
             .iter()
             .map(|entrant| with_windows(&entrant.resolved, &windows, catalog))
-            .collect::<Result<_, _>>()?;
+            .collect::<Result<_, _>>()
+            .map_err(refused)?;
         progress.begin(entrants.len(), 0);
         progress.stage("scoring predictors");
-        let scorer = Scorer::new(availability, sampling, end);
-        let score = |(entrant, resized): (&Built<PredictorMaker>, &Vec<PredictorMaker>)| {
-            let score_windows = || {
-                if resized.is_empty() {
-                    Vec::new()
-                } else {
-                    scorer.score_states(&resized.iter().collect::<Vec<_>>(), 1)
-                }
+        let score = |(entrant, resized): (&Built<PredictorMaker>, Vec<PredictorMaker>)| {
+            let guard = setup.guard().only_if(entrant.item.is_users);
+            let (predictor, horizons) = (entrant.item.clone(), horizons.clone());
+            let states_of = |predictors: Vec<PredictorMaker>, lookahead| {
+                guarded(guard, &scorer, move |scorer| scorer.score_states(&predictors, lookahead))
             };
-            let score_states =
-                || scorer.score_states(&[&entrant.item], settings.lookahead.0).remove(0);
             let (survival, (states, by_window)) = rayon::join(
-                || scorer.score_survival(&entrant.item, &horizons),
-                || rayon::join(score_states, score_windows),
+                || {
+                    guarded(guard, &scorer, move |scorer| {
+                        scorer.score_survival(&predictor, &horizons)
+                    })
+                },
+                || {
+                    rayon::join(
+                        || states_of(vec![entrant.item.clone()], settings.lookahead.0),
+                        || states_of(resized, 1),
+                    )
+                },
             );
             progress.run_done();
-            Scored { label: entrant.label.clone(), states, survival, by_window }
+            Ok(Scored {
+                label: entrant.label.clone(),
+                reads_future: entrant.item.reads_future,
+                states: states?.remove(0),
+                survival: survival?,
+                by_window: by_window?,
+            })
         };
-        let predictors = entrants.par_iter().zip(&resized).with_max_len(1).map(score).collect();
+        let predictors =
+            entrants.par_iter().zip(resized).with_max_len(1).map(score).collect::<Result<_>>()?;
         Ok(Self {
             swept: setup.swept.clone(),
-            point: crate::experiments::scenario::point_name(swept_keys, &setup.swept),
+            point: crate::experiments::scenario::point_name(&scenario.swept_keys, &setup.swept),
             trace: setup.grid.trace_name(),
             machines: setup.grid.count(),
-            step: sampling.step,
+            step: setup.rules.sampling.step,
             windows,
             horizons,
             predictors,
         })
     }
+}
+
+fn scorer(setup: &Setup) -> Result<Scorer, Fault> {
+    let (settings, sampling) = (&setup.settings.prediction, setup.rules.sampling);
+    let (availability, end) = setup.grid.whole_trace(setup.replication_seed(0))?;
+    if end <= sampling.step.times(sampling.samples as i64) {
+        return Err(Fault::at(
+            "prediction.history",
+            format!(
+                "the trace is {} long, which leaves nothing to predict after {} of history",
+                end.readable(),
+                settings.history.0.readable()
+            ),
+        ));
+    }
+    at_most(
+        "prediction.step",
+        (end.steps(sampling.step) as usize).saturating_mul(availability.machines()),
+        limits::SAMPLES,
+        "samples",
+    )?;
+    Ok(Scorer::new(availability, sampling, end))
+}
+
+fn guarded<T: Send + 'static>(
+    guard: Guard,
+    scorer: &Arc<Scorer>,
+    score: impl FnOnce(&Scorer) -> Result<T, Failure> + Send + 'static,
+) -> Result<T, Failure> {
+    let scorer = scorer.clone();
+    guard.supervise(move || score(&scorer))
 }
 
 /// The scenario's predictors, or all if it names none, after the baseline.
@@ -114,9 +143,9 @@ fn entrants(setup: &Setup, catalog: &Catalog) -> Result<Vec<Built<PredictorMaker
     if entrants.is_empty() {
         entrants = catalog
             .predictors
-            .kinds
+            .usual_entries()
             .iter()
-            .filter_map(|kind| named(&kind.about.name).transpose())
+            .filter_map(|entry| named(&entry.name).transpose())
             .collect::<Result<_, _>>()?;
     }
     if !entrants.iter().any(|entrant| entrant.resolved.name == BASELINE) {

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::scores::{Accuracy, CALIBRATION_BINS, StateScore, SurvivalScore};
+use crate::base::guard::Failure;
 use crate::base::units::Time;
 use crate::inputs::trace::{Availability, Interval};
 use crate::learning::predictors::{Past, PredictorMaker, SampleBits, Sampling, WindowVotes};
@@ -44,7 +45,11 @@ impl Scorer {
     }
 
     /// Visits the first `count` samples, each with its time and the up interval of every machine then.
-    fn replay(&self, count: usize, mut visit: impl FnMut(usize, Time, &[Option<Interval>])) {
+    fn replay(
+        &self,
+        count: usize,
+        mut visit: impl FnMut(usize, Time, &[Option<Interval>]) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
         let mut later: Vec<_> = (0..self.availability.machines())
             .map(|machine| self.availability.intervals(machine, Time::ZERO))
             .collect();
@@ -58,8 +63,9 @@ impl Scorer {
                 }
                 present[machine] = coming.filter(|up| up.start <= time);
             }
-            visit(sample, time, &present);
+            visit(sample, time, &present)?;
         }
+        Ok(())
     }
 
     /// Predictions are made once the history is full.
@@ -70,14 +76,14 @@ impl Scorer {
     /// Scores several predictors on one pass over the trace.
     pub(super) fn score_states(
         &self,
-        predictors: &[&PredictorMaker],
+        predictors: &[PredictorMaker],
         lookahead: usize,
-    ) -> Vec<StateScore> {
-        if lookahead == 1
+    ) -> Result<Vec<StateScore>, Failure> {
+        if (lookahead == 1 || predictors.is_empty())
             && let Some(scores) =
                 predictors.iter().map(|predictor| self.score_in_one_go(predictor)).collect()
         {
-            return scores;
+            return Ok(scores);
         }
         let machines = self.availability.machines();
         let mut past = Past::new(machines, self.sampling);
@@ -97,7 +103,7 @@ impl Scorer {
             past.sample(time, intervals.iter().map(|up| up.map(|up| up.start)));
             for (predictor, accuracies, correct, spent) in &mut tallies {
                 let began = Instant::now();
-                predictor.observe(&past);
+                predictor.observe(&past)?;
                 if !self.is_scored(sample) {
                     continue;
                 }
@@ -120,11 +126,12 @@ impl Scorer {
                     }
                 }
             }
-        });
-        tallies
+            Ok(())
+        })?;
+        Ok(tallies
             .into_iter()
             .map(|(_, by_lookahead, correct, spent)| self.score(by_lookahead, &correct, spent))
-            .collect()
+            .collect())
     }
 
     /// Scores the next sample machine by machine, if the predictor has that shortcut.
@@ -164,7 +171,7 @@ impl Scorer {
         &self,
         predictor: &PredictorMaker,
         horizons: &[Time],
-    ) -> Vec<SurvivalScore> {
+    ) -> Result<Vec<SurvivalScore>, Failure> {
         let mut scores: Vec<_> = horizons
             .iter()
             .map(|&horizon| SurvivalScore {
@@ -174,11 +181,11 @@ impl Scorer {
             })
             .collect();
         if horizons.is_empty() {
-            return scores;
+            return Ok(scores);
         }
         let mut forecasts = predictor.forecasts(&self.availability, self.sampling);
         self.replay(self.samples, |sample, time, intervals| {
-            forecasts.sample(time, intervals.iter().map(|up| up.map(|up| up.start)));
+            forecasts.sample(time, intervals.iter().map(|up| up.map(|up| up.start)))?;
             for (machine, up) in intervals
                 .iter()
                 .enumerate()
@@ -197,7 +204,8 @@ impl Scorer {
                     *bin = (bin.0 + 1, bin.1 + chance, bin.2 + u64::from(survived));
                 }
             }
-        });
-        scores
+            Ok(())
+        })?;
+        Ok(scores)
     }
 }

@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::error::{Result, quoted};
+use crate::base::guard::Failure;
 use crate::base::stats;
 use crate::experiments::runs::Progress;
-use crate::experiments::scenario::{Fault, Setup};
+use crate::experiments::scenario::{Fault, Scenario, Setup};
+use crate::experiments::selector_file::StoredSelector;
 use crate::learning::classifiers::{self, Dataset, Validation, cross_validate};
-use crate::simulation::selection::{Cost, Event, Mix, StoredSelector};
+use crate::simulation::selection::{Cost, Event, Mix};
 
 /// One set of labelled events, and how each classifier did on it.
 pub(crate) struct Trial {
@@ -95,18 +98,32 @@ impl Trial {
 }
 
 impl SelectionStudy {
-    pub(crate) fn run(setup: &Setup, progress: &dyn Progress) -> Result<Self, Fault> {
+    pub(crate) fn run(scenario: &Scenario, setup: &Setup, progress: &dyn Progress) -> Result<Self> {
+        if let Some(own) = setup
+            .selector
+            .kept
+            .iter()
+            .map(|&kept| &setup.selector.classifiers[kept])
+            .find(|kept| kept.item.is_users())
+        {
+            let cause = format!(
+                "the model of {} cannot be stored, as it is your own; keep a built-in classifier",
+                quoted(&own.label)
+            );
+            return Err(scenario.error(&Fault::at("selector.keep", cause)));
+        }
+
         let (training, classifiers) = (setup.training(0), &setup.selector.classifiers);
         progress.begin(3 + 5 * classifiers.len(), 0);
         let generate = |(number, (name, mix)): (usize, (&'static str, Mix))| {
             progress.stage(&format!("labelling {name} by best selection"));
             let events = training
-                .events(mix)
+                .events(mix)?
                 .into_iter()
                 .map(|event| Event { case: number * training.cases + event.case, ..event })
                 .collect();
             progress.run_done();
-            (name, events)
+            Ok((name, events))
         };
         let sets: Vec<(_, Vec<Event>)> = [
             ("h=0", Mix::Heterogeneity(0.0)),
@@ -116,37 +133,36 @@ impl SelectionStudy {
         .into_iter()
         .enumerate()
         .map(generate)
-        .collect();
+        .collect::<Result<_>>()?;
         let of_sets = |range: std::ops::Range<usize>| {
             training.dataset(sets[range].iter().flat_map(|set| &set.1))
         };
-        let trial = |(name, data): (&'static str, Dataset)| {
-            let validate =
-                |classifier: &crate::experiments::scenario::Built<classifiers::Learner>| {
-                    progress.stage(&format!("validating {} on {name}", classifier.label));
-                    let validation = cross_validate(
-                        |fold, seed| training.fit_with(classifier.item, fold, seed),
-                        &data,
-                        setup.settings.selector.folds.0,
-                        setup.seed(),
-                    );
-                    progress.run_done();
-                    validation.ok_or_else(|| {
-                        Fault::at(
+        let trial =
+            |(name, data): (&'static str, Dataset)| {
+                let validate =
+                    |classifier: &crate::experiments::scenario::Built<classifiers::Learner>| {
+                        progress.stage(&format!("validating {} on {name}", classifier.label));
+                        let validation = cross_validate(
+                            |fold, seed| training.fit_with(&classifier.item, fold, seed),
+                            &data,
+                            setup.settings.selector.folds.0,
+                            setup.seed(),
+                        )?;
+                        progress.run_done();
+                        validation.ok_or_else(|| {
+                            scenario.error(&Fault::at(
                             "selector",
                             format!(
                                 "the candidates differ in fewer than two of the {name} cases; add \
-                             cases, or other candidates"
-                            ),
-                        )
-                    })
-                };
-            Ok(Trial {
-                name,
-                validations: classifiers.iter().map(validate).collect::<Result<_, _>>()?,
-                data,
-            })
-        };
+                             cases, or other candidates" ), ))
+                        })
+                    };
+                Ok(Trial {
+                    name,
+                    validations: classifiers.iter().map(validate).collect::<Result<_>>()?,
+                    data,
+                })
+            };
         let trials: Vec<Trial> = [
             ("h=0", of_sets(0..1)),
             ("h=42", of_sets(1..2)),
@@ -155,13 +171,13 @@ impl SelectionStudy {
         ]
         .into_iter()
         .map(trial)
-        .collect::<Result<_, _>>()?;
+        .collect::<Result<_>>()?;
         progress.stage("training on all of the varied cases");
         let models: Vec<_> = classifiers
             .iter()
-            .map(|classifier| Arc::new(training.fit(classifier.item, &trials[3].data)))
+            .map(|classifier| training.fit(&classifier.item, &trials[3].data).map(Arc::new))
             .inspect(|_| progress.run_done())
-            .collect();
+            .collect::<Result<_, Failure>>()?;
         let kept = setup
             .selector
             .kept
@@ -171,8 +187,9 @@ impl SelectionStudy {
         Ok(Self {
             classifiers: classifiers.iter().map(|classifier| classifier.label.clone()).collect(),
 
-            costs: training.costs(&models),
+            costs: training.costs(models)?,
             selector: StoredSelector::new(
+                &training.features,
                 setup.selector.names.clone(),
                 setup.predictors[0].named(),
                 kept,

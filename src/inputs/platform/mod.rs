@@ -31,7 +31,7 @@ pub(crate) enum Format {
 }
 
 /// What a scenario says about reading its machines.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Reading {
     pub(crate) format: Option<Format>,
     pub(crate) dialect: Dialect,

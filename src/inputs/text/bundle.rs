@@ -5,6 +5,7 @@ use std::io::{self, BufRead, Read};
 use std::path::Path;
 
 use super::lines::{Lines, unpacked, unreadable};
+use crate::base::digest::is_hidden;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 
@@ -52,10 +53,6 @@ pub(crate) fn each_member(
         rest.consume(length);
     }
     Ok(())
-}
-
-pub(crate) fn is_hidden(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 fn in_folder(

@@ -14,7 +14,7 @@ mod table;
 
 use std::collections::BTreeMap;
 
-pub(crate) use bundle::{each_member, is_bundle, is_hidden};
+pub(crate) use bundle::{each_member, is_bundle};
 pub(crate) use date::DateOrder;
 pub(crate) use dialect::{Columns, Dialect, TimeUnit};
 pub(crate) use header::{Column, Header, MACHINE, is_unnamed, plain, words};

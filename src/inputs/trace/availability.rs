@@ -41,7 +41,8 @@ pub(crate) struct Availability {
     pub(crate) start: Time,
 }
 
-pub(crate) type Intervals<'a> = Box<dyn Iterator<Item = Interval> + 'a>;
+/// They borrow nothing, so that a simulation can own its place in the trace.
+pub(crate) type Intervals = Box<dyn Iterator<Item = Interval> + Send>;
 
 impl Availability {
     pub(crate) fn machines(&self) -> usize {
@@ -75,7 +76,7 @@ impl Availability {
 
     /// The machine's up intervals that end after `from`. One that lasts until the trace stops
     /// ends at `Time::NEVER`, since the end of a trace is no outage.
-    pub(crate) fn intervals(&self, machine: usize, from: Time) -> Intervals<'_> {
+    pub(crate) fn intervals(&self, machine: usize, from: Time) -> Intervals {
         let (start, from) = (self.start, from + self.start);
         let shift = move |up: Interval| Interval {
             start: up.start - start,
@@ -101,33 +102,36 @@ impl Availability {
                 let own = trace.intervals(row as usize);
                 let changes = own.first().is_some_and(|up| up.length() < trace.end);
                 if *at_end == AtEnd::Wrap && changes {
-                    return Box::new(repeated(own, trace.end, from).map(shift));
+                    return Box::new(repeated(trace.clone(), row as usize, from).map(shift));
                 }
                 let past = own.partition_point(|up| up.end <= from && up.end < trace.end);
+                let coming = shared(trace.clone(), row as usize, past);
                 if *at_end == AtEnd::Hold && trace.changes_at_end(row as usize) {
                     let comes_up = own
                         .last()
                         .is_none_or(|up| up.end < trace.end)
                         .then_some(Interval { start: trace.end, end: Time::NEVER });
                     return Box::new(
-                        own[past..]
-                            .iter()
-                            .copied()
-                            .chain(comes_up)
-                            .filter(move |up| up.end > from)
-                            .map(shift),
+                        coming.chain(comes_up).filter(move |up| up.end > from).map(shift),
                     );
                 }
-                Box::new(own[past..].iter().copied().map(open_after(trace.end)))
+                Box::new(coming.map(open_after(trace.end)))
             }
         }
     }
 }
 
-fn repeated(own: &[Interval], lap: Time, from: Time) -> impl Iterator<Item = Interval> {
+/// A machine's intervals, without the first `past`.
+fn shared(trace: Arc<Trace>, machine: usize, past: usize) -> impl Iterator<Item = Interval> {
+    (trace.first[machine] + past..trace.first[machine + 1]).map(move |index| trace.intervals[index])
+}
+
+fn repeated(trace: Arc<Trace>, machine: usize, from: Time) -> impl Iterator<Item = Interval> {
+    let lap = trace.end;
     let laps = (from.steps(lap).max(0)..).map(move |count| lap.times(count));
     let all = laps.flat_map(move |offset| {
-        own.iter().map(move |up| Interval { start: up.start + offset, end: up.end + offset })
+        shared(trace.clone(), machine, 0)
+            .map(move |up| Interval { start: up.start + offset, end: up.end + offset })
     });
     joined(all.take_while(|up| up.end < Time::NEVER)).skip_while(move |up| up.end <= from)
 }

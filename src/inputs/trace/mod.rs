@@ -5,10 +5,10 @@ mod formats;
 mod model;
 mod timeline;
 
-pub(crate) use availability::{AtEnd, Availability, Source};
+pub(crate) use availability::{AtEnd, Availability, Intervals, Source};
 pub(crate) use formats::{Format, Profile, Reading, Rows, State, has_times, is_trace};
 pub(crate) use model::{MODEL_LIMIT, Model};
-pub(crate) use timeline::Timeline;
+pub(crate) use timeline::{Change, Timeline};
 
 use crate::base::units::Time;
 use crate::inputs::text::{Names, Repairs};

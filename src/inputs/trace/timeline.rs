@@ -14,8 +14,8 @@ pub(crate) struct Change {
 
 /// Changes are sorted a block at a time, so an endless trace takes bounded memory and a short run
 /// never sorts the rest.
-pub(crate) struct Timeline<'a> {
-    machines: Vec<Cursor<'a>>,
+pub(crate) struct Timeline {
+    machines: Vec<Cursor>,
     /// The block's changes that are still to come, last first.
     block: Vec<Change>,
     block_length: Time,
@@ -23,16 +23,16 @@ pub(crate) struct Timeline<'a> {
     beyond: Time,
 }
 
-struct Cursor<'a> {
+struct Cursor {
     /// The next change.
     time: Time,
     is_up: bool,
     /// The end of the present or coming interval.
     end: Time,
-    later: Intervals<'a>,
+    later: Intervals,
 }
 
-impl Cursor<'_> {
+impl Cursor {
     fn advance(&mut self) {
         self.is_up = !self.is_up;
         if self.is_up {
@@ -44,9 +44,9 @@ impl Cursor<'_> {
     }
 }
 
-impl<'a> Timeline<'a> {
+impl Timeline {
     /// Every machine counts as down before `from`, so those that are up then come up at `from`.
-    pub(crate) fn new(availability: &'a Availability, from: Time) -> Self {
+    pub(crate) fn new(availability: &Availability, from: Time) -> Self {
         let cursor = |machine| {
             let mut cursor = Cursor {
                 time: from,
@@ -61,6 +61,12 @@ impl<'a> Timeline<'a> {
         let machines: Vec<Cursor> = (0..availability.machines()).map(cursor).collect();
         let beyond = machines.iter().map(|cursor| cursor.time).min().unwrap_or(Time::NEVER);
         Self { machines, block: Vec::new(), block_length: Time::from_secs(1), beyond }
+    }
+
+    /// Just these changes, which may come in any order.
+    pub(crate) fn of_changes(mut changes: Vec<Change>) -> Self {
+        changes.sort_unstable_by(|a, b| b.cmp(a));
+        Self { machines: Vec::new(), block: changes, block_length: Time::ZERO, beyond: Time::NEVER }
     }
 
     pub(crate) fn next_time(&self) -> Time {

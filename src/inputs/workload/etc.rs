@@ -31,15 +31,35 @@ impl Etc {
         self.row(task).iter().copied().min().unwrap_or_default()
     }
 
-    /// A speed for each machine, for the policies that ask which is fastest: the mean run time
-    /// over all machines, divided by that on this one.
+    /// Over all of its tasks.
     pub(crate) fn apparent_speeds(&self) -> Vec<f64> {
-        let mut totals = vec![0.0f64; self.machines];
-        self.times.chunks(self.machines).for_each(|row| {
-            totals.iter_mut().zip(row).for_each(|(total, time)| *total += time.as_f64())
-        });
-        totals.iter_mut().for_each(|total| *total = total.max(1.0));
-        let mean = totals.iter().sum::<f64>() / self.machines as f64;
-        totals.iter().map(|total| mean / total).collect()
+        let mut apparent = ApparentSpeeds::new(self.machines);
+        self.times.chunks(self.machines).for_each(|row| apparent.add(row));
+        apparent.speeds()
+    }
+}
+
+/// A speed for each machine, for the policies that ask which is fastest: the mean run time over
+/// all machines, divided by that on this one.
+#[derive(Clone)]
+pub(crate) struct ApparentSpeeds {
+    totals: Vec<f64>,
+}
+
+impl ApparentSpeeds {
+    pub(crate) fn new(machines: usize) -> Self {
+        Self { totals: vec![0.0; machines] }
+    }
+
+    /// Counts one task's run times.
+    pub(crate) fn add(&mut self, row: &[Time]) {
+        self.totals.iter_mut().zip(row).for_each(|(total, time)| *total += time.as_f64());
+    }
+
+    /// All are 1 until a task is counted.
+    pub(crate) fn speeds(&self) -> Vec<f64> {
+        let totals = self.totals.iter().map(|total| total.max(1.0));
+        let mean = totals.clone().sum::<f64>() / self.totals.len() as f64;
+        totals.map(|total| mean / total).collect()
     }
 }

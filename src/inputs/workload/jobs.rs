@@ -50,7 +50,7 @@ pub(crate) enum Estimates {
 }
 
 /// What a scenario says about reading its jobs.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Reading {
     pub(crate) format: Option<Format>,
     pub(crate) dialect: Dialect,

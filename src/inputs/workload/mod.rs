@@ -8,7 +8,7 @@ mod generate;
 mod jobs;
 mod swf;
 
-pub(crate) use etc::Etc;
+pub(crate) use etc::{ApparentSpeeds, Etc};
 pub(crate) use etc_model::{Consistency, EtcModel};
 pub(crate) use generate::{Arrivals, Generator};
 

@@ -5,11 +5,14 @@ use serde::{Deserialize, Serialize};
 use super::forest::Forest;
 use super::fuzzy::FuzzyClusters;
 use super::mlp::{Mlp, MlpSettings};
+use super::own::{OwnLearner, OwnModel};
 use super::rbf::{Rbf, RbfSettings};
 use super::{Dataset, Nnge, Pruning};
+use crate::base::guard::{Failure, Guard};
 use crate::base::rng::Seed;
 
-#[derive(Clone, Copy, Debug)]
+/// A kind of classifier with its settings.
+#[derive(Clone)]
 pub(crate) enum Learner {
     Nnge,
     Pruned { pruning: Pruning, attributes_too: bool },
@@ -18,6 +21,7 @@ pub(crate) enum Learner {
     FuzzyCMeans { fuzzifier: f64 },
     Majority,
     Forest { trees: u16 },
+    Own(OwnLearner),
 }
 
 #[derive(Debug, Deserialize, Serialize)]
@@ -30,14 +34,17 @@ pub(crate) enum Model {
     /// Always this class.
     Constant(usize),
     Forest(Forest),
+    /// It cannot be stored.
+    #[serde(skip)]
+    Own(OwnModel),
 }
 
 impl Learner {
     /// Scaling and pruning see nothing but `data`.
-    pub(crate) fn fit(self, data: &Dataset, seed: Seed) -> Model {
+    pub(crate) fn fit(&self, data: &Dataset, seed: Seed, guard: Guard) -> Result<Model, Failure> {
         let stream = &mut seed.stream();
         let has_choice = data.class_counts().iter().filter(|&&count| count > 0).count() > 1;
-        match self {
+        Ok(match *self {
             Self::Nnge if !data.rows.is_empty() => Model::Boxes(Nnge::fit(data)),
             Self::Pruned { pruning, attributes_too } if !data.rows.is_empty() => {
                 Model::Boxes(pruning.prune(Nnge::fit(data), data, attributes_too, seed))
@@ -48,21 +55,27 @@ impl Learner {
                 Model::FuzzyCMeans(FuzzyClusters::fit(data, fuzzifier, stream))
             }
             Self::Forest { trees } if has_choice => Model::Forest(Forest::fit(data, trees, stream)),
+            Self::Own(ref own) if !data.rows.is_empty() => Model::Own(own.fit(data, seed, guard)?),
             _ => Model::Constant(data.majority()),
-        }
+        })
+    }
+
+    pub(crate) fn is_users(&self) -> bool {
+        matches!(self, Self::Own(_))
     }
 }
 
 impl Model {
-    pub(crate) fn classify(&self, values: &[f64]) -> usize {
-        match self {
+    pub(crate) fn classify(&self, values: &[f64]) -> Result<usize, Failure> {
+        Ok(match self {
             Self::Boxes(model) => model.classify(values),
             Self::Mlp(model) => model.classify(values),
             Self::Rbf(model) => model.classify(values),
             Self::FuzzyCMeans(model) => model.classify(values),
             Self::Constant(class) => *class,
             Self::Forest(model) => model.classify(values),
-        }
+            Self::Own(model) => model.classify(values)?,
+        })
     }
 
     pub(crate) fn boxes(&self) -> Option<&Nnge> {

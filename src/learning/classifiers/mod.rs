@@ -12,6 +12,7 @@ mod information;
 mod learner;
 mod mlp;
 mod nnge;
+mod own;
 mod prune;
 mod rbf;
 mod read;
@@ -23,6 +24,8 @@ pub(crate) use information::weights;
 pub(crate) use learner::{Learner, Model};
 pub(crate) use mlp::MlpSettings;
 pub(crate) use nnge::Nnge;
+pub(crate) use own::OwnLearner;
+pub use own::{Classifier, Examples};
 pub(crate) use prune::Pruning;
 pub(crate) use read::Roles;
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::{Dataset, Model};
+use crate::base::guard::Failure;
 use crate::base::rng::{self, Seed};
 use crate::base::stats;
 
@@ -64,12 +65,15 @@ fn folds(data: &Dataset, count: usize, seed: Seed) -> Vec<Vec<usize>> {
 
 /// `None` with fewer than two groups of rows. The folds depend on the seed, not on the classifier.
 pub(crate) fn cross_validate(
-    fit: impl Fn(&Dataset, Seed) -> Model + Sync,
+    fit: impl Fn(&Dataset, Seed) -> Result<Model, Failure> + Sync,
     data: &Dataset,
     fold_count: usize,
     seed: Seed,
-) -> Option<Validation> {
-    let folds = Some(folds(data, fold_count, seed.of("folds"))).filter(|folds| folds.len() > 1)?;
+) -> Result<Option<Validation>, Failure> {
+    let folds = folds(data, fold_count, seed.of("folds"));
+    if folds.len() < 2 {
+        return Ok(None);
+    }
     let test = |(number, fold): (usize, &Vec<usize>)| {
         let others: Vec<usize> = folds
             .iter()
@@ -83,13 +87,15 @@ pub(crate) fn cross_validate(
         let model = fit(
             &data.subset(order.into_iter().map(|position| others[position])),
             seed.of("fit").at(number),
-        );
+        )?;
         let size = model
             .boxes()
             .map(|boxes| [boxes.exemplars.len() as f64, boxes.attributes_used() as f64]);
-        (fold.iter().map(|&row| model.classify(&data.rows[row].values)).collect::<Vec<_>>(), size)
+        let answers = fold.iter().map(|&row| model.classify(&data.rows[row].values));
+        Ok((answers.collect::<Result<Vec<_>, _>>()?, size))
     };
-    let tests: Vec<_> = folds.par_iter().enumerate().with_max_len(1).map(test).collect();
+    let tests: Vec<_> =
+        folds.par_iter().enumerate().with_max_len(1).map(test).collect::<Result<_, Failure>>()?;
     let (mut answers, mut fold_accuracies) = (vec![0; data.rows.len()], Vec::new());
     for (fold, (given, _)) in folds.iter().zip(&tests) {
         fold.iter().zip(given).for_each(|(&row, &answer)| answers[row] = answer);
@@ -101,7 +107,7 @@ pub(crate) fn cross_validate(
     let [exemplars, attributes] = [0, 1].map(|part| {
         stats::mean(&tests.iter().filter_map(|test| Some(test.1?[part])).collect::<Vec<_>>())
     });
-    Some(Validation { answers, fold_accuracies, exemplars, attributes })
+    Ok(Some(Validation { answers, fold_accuracies, exemplars, attributes }))
 }
 
 #[cfg(test)]

@@ -2,11 +2,12 @@
 
 use super::spells::Spells;
 use super::{Curve, Past, States, Subject, Survival, packed};
+use crate::base::guard::Failure;
 
 /// Bins of at most this many steps are forecast step by step; wider ones ignore the hour.
 const RESOLVED_WIDTH: usize = 4;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct BestEffort {
     up: Option<Spells>,
     /// Only states need these.
@@ -14,8 +15,9 @@ pub(crate) struct BestEffort {
 }
 
 impl Survival for BestEffort {
-    fn observe(&mut self, past: &Past) {
+    fn observe(&mut self, past: &Past) -> Result<(), Failure> {
         self.up.get_or_insert_with(|| Spells::new(true, past)).observe(past);
+        Ok(())
     }
 
     fn curve(&self, past: &Past, subject: Subject) -> Curve {
@@ -38,9 +40,10 @@ impl Survival for BestEffort {
 }
 
 impl States for BestEffort {
-    fn observe(&mut self, past: &Past) {
-        Survival::observe(self, past);
+    fn observe(&mut self, past: &Past) -> Result<(), Failure> {
+        Survival::observe(self, past)?;
         self.down.get_or_insert_with(|| Spells::new(false, past)).observe(past);
+        Ok(())
     }
 
     /// Follows the chances of three things: the present spell, a spell in the other state, and a

@@ -1,11 +1,13 @@
 //! Survival from a predictor that only says up or down.
 
 use super::{Curve, LONGEST_LOOKAHEAD, Past, States, Subject, Survival};
+use crate::base::guard::Failure;
 
 /// Counts, over all machines, how often one that was up went down in the next step, both when that
 /// was predicted and when it was not. Each step ahead then gets the hazard of its predicted state.
+#[derive(Clone)]
 pub(super) struct Calibrated<P> {
-    predictor: P,
+    pub(super) predictor: P,
     /// For each machine that was up at the latest sample, whether it is predicted to stay so.
     promises: Vec<Option<bool>>,
     /// Steps and outages after a prediction of down, and of up. They fade over the history.
@@ -18,8 +20,8 @@ impl<P> Calibrated<P> {
     }
 }
 
-impl<P: States> Survival for Calibrated<P> {
-    fn observe(&mut self, past: &Past) {
+impl<P: States + Clone> Survival for Calibrated<P> {
+    fn observe(&mut self, past: &Past) -> Result<(), Failure> {
         let kept = 1.0 - 1.0 / past.sampling.samples as f64;
         self.tallies = self.tallies.map(|(steps, outages)| (steps * kept, outages * kept));
         for (promise, sample) in self.promises.iter().zip(&past.latest) {
@@ -28,12 +30,13 @@ impl<P: States> Survival for Calibrated<P> {
                 *tally = (tally.0 + 1.0, tally.1 + f64::from(u8::from(!sample.held)));
             }
         }
-        self.predictor.observe(past);
+        self.predictor.observe(past)?;
         self.promises = (0..past.machines())
             .map(|machine| {
                 past.latest[machine].up.then(|| self.predictor.states(past, machine, 1) == 1)
             })
             .collect();
+        Ok(())
     }
 
     fn curve(&self, past: &Past, subject: Subject) -> Curve {

@@ -1,7 +1,7 @@
 //! Survival curves: the chance that a machine is still up, against time.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::base::units::Time;
 
@@ -13,8 +13,8 @@ const FAINTEST: f64 = 1e-200;
 /// Groups whole numbers of steps: singly at first, then ever more widely where data is thin.
 #[derive(Clone)]
 pub(super) struct Bins {
-    edges: Rc<[usize]>,
-    by_step: Rc<[u8]>,
+    edges: Arc<[usize]>,
+    by_step: Arc<[u8]>,
 }
 
 impl Bins {
@@ -73,9 +73,9 @@ enum Form {
 struct Steps {
     step: f64,
     per_step: f64,
-    by_step: Rc<[u8]>,
+    by_step: Arc<[u8]>,
     /// The last starts the tail, where its slope is the rate of an exponential fall.
-    knots: Rc<[Knot]>,
+    knots: Arc<[Knot]>,
 }
 
 /// How a run over some stretch of time is expected to go, if the machine is up at its start.

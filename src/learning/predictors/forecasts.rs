@@ -1,33 +1,50 @@
 //! Feeds a predictor its samples, and keeps each forecast until there is news.
 
-use std::cell::{OnceCell, RefCell};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use rustc_hash::FxHashMap;
 
 use super::uptime::Uptime;
 use super::{Curve, Past, Survival};
+use crate::base::guard::Failure;
 use crate::base::units::Time;
 
 pub(crate) struct Forecasts {
     predictor: Box<dyn Survival>,
     past: Past,
-    curves: Vec<OnceCell<Curve>>,
+    curves: Vec<OnceLock<Curve>>,
     /// Machines that were up for the whole history differ only in their uptimes, and share these.
-    unbroken: RefCell<FxHashMap<Uptime, Curve>>,
+    unbroken: Mutex<FxHashMap<Uptime, Curve>>,
+}
+
+impl Clone for Forecasts {
+    fn clone(&self) -> Self {
+        Self {
+            predictor: dyn_clone::clone_box(&*self.predictor),
+            past: self.past.clone(),
+            curves: self.curves.clone(),
+            unbroken: Mutex::default(),
+        }
+    }
 }
 
 impl Forecasts {
     pub(super) fn new(predictor: Box<dyn Survival>, past: Past) -> Self {
-        let curves = (0..past.machines()).map(|_| OnceCell::new()).collect();
-        Self { predictor, past, curves, unbroken: RefCell::default() }
+        let curves = (0..past.machines()).map(|_| OnceLock::new()).collect();
+        Self { predictor, past, curves, unbroken: Mutex::default() }
     }
 
     /// Takes a sample, given when each machine that is up came up.
-    pub(crate) fn sample(&mut self, now: Time, up_since: impl Iterator<Item = Option<Time>>) {
+    pub(crate) fn sample(
+        &mut self,
+        now: Time,
+        up_since: impl Iterator<Item = Option<Time>>,
+    ) -> Result<(), Failure> {
         self.past.sample(now, up_since);
-        self.predictor.observe(&self.past);
-        self.curves.fill_with(OnceCell::new);
-        self.unbroken.get_mut().clear();
+
+        self.curves.fill_with(OnceLock::new);
+        self.unbroken().clear();
+        self.predictor.observe(&self.past)
     }
 
     /// Drops the forecast of a machine that has gone down.
@@ -47,6 +64,10 @@ impl Forecasts {
             .or_else(|| up_since().map(|since| known.get_or_init(|| self.work_out(machine, since))))
     }
 
+    fn unbroken(&self) -> MutexGuard<'_, FxHashMap<Uptime, Curve>> {
+        self.unbroken.lock().expect("no holder panics")
+    }
+
     fn work_out(&self, machine: usize, up_since: Time) -> Curve {
         let subject = self.past.subject(machine, up_since);
         let (uptime, own) =
@@ -55,7 +76,7 @@ impl Forecasts {
             && uptime.steps + 1 >= self.past.history.len()
             && self.predictor.knows_only_history()
         {
-            self.unbroken.borrow_mut().entry(uptime).or_insert_with(own).clone()
+            self.unbroken().entry(uptime).or_insert_with(own).clone()
         } else {
             own()
         }
@@ -82,14 +103,14 @@ mod tests {
                     *since = stream.random_bool(0.5).then_some(now);
                 }
             }
-            forecasts.sample(now, up_since.iter().copied());
+            forecasts.sample(now, up_since.iter().copied()).unwrap();
             for (machine, &since) in up_since.iter().enumerate() {
                 let Forecasts { predictor, past, .. } = &forecasts;
                 let own = since.map(|since| predictor.curve(past, past.subject(machine, since)));
                 let given = forecasts.curve(machine, || since);
                 assert_eq!(given.map(Curve::points), own.as_ref().map(Curve::points));
             }
-            shared += forecasts.unbroken.borrow().len();
+            shared += forecasts.unbroken().len();
         }
         assert!(shared > 100);
     }

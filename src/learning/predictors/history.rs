@@ -1,8 +1,5 @@
 //! The latest samples of every machine, a bit each.
 
-/// A window fits in one word.
-pub(crate) const LONGEST_WINDOW: usize = 64;
-
 /// What one sample says of one machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Sample {
@@ -12,6 +9,7 @@ pub(crate) struct Sample {
     pub(crate) held: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct History {
     capacity: usize,
     words: usize,

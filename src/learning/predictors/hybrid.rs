@@ -1,6 +1,7 @@
 //! Mickens and Noble's (2006) hybrid predictor: a tournament of five simple ones. The bracket is our reading.
 
 use super::{LONGEST_LOOKAHEAD, Past, Simple, States};
+use crate::base::guard::Failure;
 
 const PARTS: [Simple; 5] = [
     Simple::RightNow,
@@ -22,13 +23,13 @@ struct Tournament {
     predicted: [[u32; ENTRANTS]; LONGEST_LOOKAHEAD],
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Hybrid {
     machines: Vec<Tournament>,
 }
 
 impl States for Hybrid {
-    fn observe(&mut self, past: &Past) {
+    fn observe(&mut self, past: &Past) -> Result<(), Failure> {
         self.machines.resize_with(past.machines(), || Tournament {
             counters: [[1; LONGEST_LOOKAHEAD]; BRACKET.len()],
             ..Tournament::default()
@@ -37,6 +38,7 @@ impl States for Hybrid {
             tournament.score(past.latest[machine].up);
             tournament.play(PARTS.map(|part| part.states(past, machine, LONGEST_LOOKAHEAD) as u32));
         }
+        Ok(())
     }
 
     fn states(&self, _: &Past, machine: usize, steps: usize) -> u64 {

@@ -1,6 +1,7 @@
 //! Logistic regression that learns from one batch after another.
 
 /// The weights' best estimate and its precision, updated by one Newton step for each batch.
+#[derive(Clone)]
 pub(super) struct Logistic<const N: usize> {
     weights: [f64; N],
     /// The lower triangle of the information gathered so far.

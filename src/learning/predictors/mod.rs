@@ -11,6 +11,7 @@ mod learners;
 mod logistic;
 mod matches;
 mod oracle;
+mod own;
 mod past;
 mod patterns;
 mod sample_bits;
@@ -21,13 +22,16 @@ mod window_votes;
 
 use std::sync::Arc;
 
+use dyn_clone::DynClone;
+
 pub(crate) use best_effort::BestEffort;
 pub(crate) use curve::{Curve, Outlook};
 pub(crate) use forecasts::Forecasts;
-pub(crate) use history::LONGEST_WINDOW;
+
 pub(crate) use hybrid::Hybrid;
 pub(crate) use jaccard::{Jaccard, JaccardSurvival, Ties, Voting};
 pub(crate) use learners::{NaiveBayes, NearestNeighbours};
+pub use own::{Forecast, Predictor, Samples};
 pub(crate) use past::{Past, Sampling};
 pub(crate) use sample_bits::SampleBits;
 pub(crate) use simple::Simple;
@@ -35,14 +39,19 @@ pub(crate) use window_votes::WindowVotes;
 
 use self::calibrated::Calibrated;
 use self::oracle::Oracle;
+use self::own::{Own, OwnSurvival};
 use self::past::Subject;
 use self::uptime::ByUptime;
+use crate::base::guard::{Failure, UsersCode};
+use crate::base::limits::LONGEST_LOOKAHEAD;
 use crate::inputs::trace::Availability;
 
 /// Predicts whether a machine will be up at the coming samples.
-pub(crate) trait States {
+pub(crate) trait States: Send + Sync {
     /// Called after each sample.
-    fn observe(&mut self, _past: &Past) {}
+    fn observe(&mut self, _past: &Past) -> Result<(), Failure> {
+        Ok(())
+    }
 
     /// Bit `i` is the state `i + 1` samples ahead, for `steps` samples, at most [`LONGEST_LOOKAHEAD`].
     fn states(&self, past: &Past, machine: usize, steps: usize) -> u64;
@@ -54,12 +63,12 @@ pub(crate) trait States {
     }
 }
 
-pub(crate) const LONGEST_LOOKAHEAD: usize = 24;
-
 /// Predicts how long a machine will stay up.
-pub(crate) trait Survival {
+pub(crate) trait Survival: DynClone + Send + Sync {
     /// Called after each sample.
-    fn observe(&mut self, _past: &Past) {}
+    fn observe(&mut self, _past: &Past) -> Result<(), Failure> {
+        Ok(())
+    }
 
     fn curve(&self, past: &Past, subject: Subject) -> Curve;
 
@@ -76,6 +85,8 @@ type Maker<T> = Arc<dyn Fn(&Availability) -> Box<T> + Send + Sync>;
 pub(crate) struct PredictorMaker {
     states: Maker<dyn States>,
     survival: Maker<dyn Survival>,
+    pub(crate) is_users: bool,
+    pub(crate) reads_future: bool,
 }
 
 impl PredictorMaker {
@@ -86,14 +97,25 @@ impl PredictorMaker {
         Self {
             states: Arc::new(move |_| Box::new(states())),
             survival: Arc::new(move |_| Box::new(survival())),
+            is_users: false,
+            reads_future: false,
         }
     }
 
     /// For one that only says up or down: its survival comes from how often it has been right.
-    pub(crate) fn of_states<A: States + 'static>(
+    pub(crate) fn of_states<A: States + Clone + 'static>(
         states: impl Fn() -> A + Clone + Send + Sync + 'static,
     ) -> Self {
         Self::new(states.clone(), move || Calibrated::new(states()))
+    }
+
+    pub(crate) fn users<P: Predictor>(
+        code: UsersCode,
+        make: impl Fn() -> P + Send + Sync + 'static,
+    ) -> Self {
+        let own = Own::new(code, Arc::new(make));
+        let survival = OwnSurvival::new(own.clone());
+        Self { is_users: true, ..Self::new(move || own.clone(), move || survival.clone()) }
     }
 
     pub(crate) fn uptime() -> Self {
@@ -104,6 +126,8 @@ impl PredictorMaker {
         Self {
             states: Arc::new(|future| Box::new(Oracle(future.clone()))),
             survival: Arc::new(|future| Box::new(Oracle(future.clone()))),
+            is_users: false,
+            reads_future: true,
         }
     }
 

@@ -4,6 +4,7 @@ use super::{Curve, Past, States, Subject, Survival, packed};
 use crate::base::units::Time;
 use crate::inputs::trace::Availability;
 
+#[derive(Clone)]
 pub(super) struct Oracle(pub(super) Availability);
 
 impl States for Oracle {

@@ -20,6 +20,7 @@ impl Sampling {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Past {
     pub(super) sampling: Sampling,
     pub(super) history: History,

@@ -91,6 +91,7 @@ fn around(hours: &[Tally], hour: usize) -> Tally {
     })
 }
 
+#[derive(Clone)]
 pub(super) struct Spells {
     /// The state whose spells these are.
     up: bool,

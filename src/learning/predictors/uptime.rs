@@ -1,8 +1,8 @@
 //! The hazard of going down by present uptime, pooled over all machines.
 
-use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::curve::Bins;
 use super::history::Sample;
@@ -27,6 +27,7 @@ struct Tally {
     outages: u64,
 }
 
+#[derive(Clone)]
 pub(super) struct UptimeHazards {
     bins: Bins,
     capacity: usize,
@@ -35,7 +36,7 @@ pub(super) struct UptimeHazards {
     recent: VecDeque<Vec<Tally>>,
     totals: Vec<Tally>,
     /// For each kind, the hazards summed up to each uptime.
-    summed: OnceCell<[Vec<f64>; 2]>,
+    summed: OnceLock<[Vec<f64>; 2]>,
 }
 
 impl UptimeHazards {
@@ -48,7 +49,7 @@ impl UptimeHazards {
             uptimes: vec![None; machines],
             recent: VecDeque::new(),
             totals,
-            summed: OnceCell::new(),
+            summed: OnceLock::new(),
         }
     }
 
@@ -113,6 +114,7 @@ impl UptimeHazards {
 }
 
 /// The predictor that knows nothing of a machine but its uptime.
+#[derive(Clone)]
 pub(super) struct ByUptime;
 
 impl Survival for ByUptime {

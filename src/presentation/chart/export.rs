@@ -6,31 +6,10 @@ use krilla::geom::Size;
 use krilla::page::PageSettings;
 use krilla_svg::{SurfaceExt, SvgSettings};
 use resvg::{tiny_skia, usvg};
-use serde::{Deserialize, Serialize};
 
 use super::text::FONT;
 
 const PNG_DPI: f64 = 300.0;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Format {
-    Svg,
-    Png,
-    Pdf,
-}
-
-impl Format {
-    pub(crate) const ALL: [Self; 3] = [Self::Svg, Self::Png, Self::Pdf];
-
-    pub(crate) fn extension(self) -> &'static str {
-        match self {
-            Self::Svg => "svg",
-            Self::Png => "png",
-            Self::Pdf => "pdf",
-        }
-    }
-}
 
 pub(crate) struct Picture {
     pub(crate) svg: String,
@@ -39,14 +18,6 @@ pub(crate) struct Picture {
 }
 
 impl Picture {
-    pub(crate) fn encode(&self, format: Format) -> Result<Vec<u8>, String> {
-        match format {
-            Format::Svg => Ok(self.svg.clone().into_bytes()),
-            Format::Png => self.png(),
-            Format::Pdf => self.pdf(),
-        }
-    }
-
     /// A letter in the picture that the embedded font cannot show.
     pub(crate) fn missing_glyph(&self) -> Option<char> {
         let font = ttf_parser::Face::parse(dejavu::sans::regular(), 0).ok()?;
@@ -68,7 +39,7 @@ impl Picture {
         usvg::Tree::from_str(&self.svg, &options).map_err(|cause| cause.to_string())
     }
 
-    fn png(&self) -> Result<Vec<u8>, String> {
+    pub(crate) fn png(&self) -> Result<Vec<u8>, String> {
         let scale = PNG_DPI / 72.0;
         let (width, height) =
             ((self.width * scale).round() as u32, (self.height * scale).round() as u32);
@@ -98,7 +69,7 @@ impl Picture {
         Ok(bytes)
     }
 
-    fn pdf(&self) -> Result<Vec<u8>, String> {
+    pub(crate) fn pdf(&self) -> Result<Vec<u8>, String> {
         let size =
             Size::from_wh(self.width as f32, self.height as f32).ok_or("the picture is empty")?;
         // Publishers' checkers and pdflatex both take version 1.4 without complaint.

@@ -12,7 +12,7 @@ mod rows;
 mod text;
 
 pub(crate) use axis::AxisSpec;
-pub(crate) use export::{Format, Picture};
+pub(crate) use export::Picture;
 pub(crate) use heat::Heat;
 pub(crate) use lanes::{Block, Lanes};
 pub(crate) use lines::{Curve, Joint, Lines, Spot};

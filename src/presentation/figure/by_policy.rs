@@ -11,7 +11,7 @@ use crate::presentation::chart::{AxisSpec, Mark, Row, RowItem, Rows, Swatch};
 impl<'a> Scene<'a> {
     pub(super) fn bars(&self) -> Figure {
         let measure = self.request.measure();
-        let (scale, data) = (self.scale(measure), self.estimates(measure.names().0));
+        let (scale, data) = (self.scale(measure), self.estimates(measure.column()));
         // A bar's length means nothing on a logarithmic axis.
         let (shape, swatch): (fn(_) -> Mark, _) = if self.values_axis("").log {
             (Mark::Dot, Swatch::Marker)
@@ -42,7 +42,7 @@ impl<'a> Scene<'a> {
             &[
                 "low_whisker",
                 "q1",
-                &format!("median_{}", measure.names().0),
+                &format!("median_{}", measure.column()),
                 "q3",
                 "high_whisker",
                 "outliers",
@@ -59,7 +59,7 @@ impl<'a> Scene<'a> {
         let (measure, baseline) =
             (self.request.measure(), self.results.baseline(self.series[0].point));
         let data = self.estimates("ratio");
-        let title = format!("{} relative to {}", measure.names().1, self.name_of(baseline));
+        let title = format!("{} relative to {}", measure.title(), self.name_of(baseline));
         let about = self.of_runs(if measure.is_often_zero() {
             "Ratios of sums"
         } else {

@@ -69,7 +69,7 @@ impl<'a> Scene<'a> {
             return self.figure(
                 Rows { axis: self.y_axis(&scale.title), title, reference: None, rows }
                     .draw(&page(Swatch::Marker)),
-                self.estimates(measure.names().0),
+                self.estimates(measure.column()),
             );
         };
         let curve = |own: &[&'a Series]| {
@@ -96,7 +96,7 @@ impl<'a> Scene<'a> {
             guide: Vec::new(),
             curves,
         };
-        self.figure(lines.draw(&page(Swatch::MarkedLine)), self.estimates(measure.names().0))
+        self.figure(lines.draw(&page(Swatch::MarkedLine)), self.estimates(measure.column()))
     }
 
     pub(super) fn heatmap(&self) -> Figure {
@@ -143,7 +143,7 @@ impl<'a> Scene<'a> {
         };
         self.figure(
             heat.draw(&self.page(Vec::new(), &self.of_runs_with("Means", ""), LEFT_OUT)),
-            self.estimates(measure.names().0),
+            self.estimates(measure.column()),
         )
     }
 }

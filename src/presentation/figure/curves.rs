@@ -5,10 +5,11 @@ use super::scene::{LEFT_OUT, Scene};
 use crate::base::error::Result;
 use crate::base::output::number;
 use crate::experiments::measure::Measure;
-use crate::experiments::runs::{Series, Status, least_of};
+use crate::experiments::runs::{Series, least_of};
 use crate::presentation::chart::{Curve, Joint, Lines, Spot, Swatch};
 use crate::presentation::report::{Scale, estimate_columns, estimate_fields};
 use crate::simulation::engine::PERCENTILES;
+use crate::simulation::engine::Status;
 
 /// The points of a distribution that are drawn.
 const RESOLUTION: usize = 200;
@@ -42,7 +43,7 @@ impl<'a> Scene<'a> {
             guide: Vec::new(),
             curves: self.series.iter().map(curve).collect(),
         };
-        let columns = measures.map(|measure| estimate_columns(measure.names().0)).concat();
+        let columns = measures.map(|measure| estimate_columns(measure.column())).concat();
         let data = self.plotted(
             &columns,
             self.series.iter().map(|&series| {
@@ -95,7 +96,7 @@ impl<'a> Scene<'a> {
                 .collect()
         };
         let axes = [
-            self.x_axis(&format!("{} as a multiple of the best", measure.names().1)).tight(),
+            self.x_axis(&format!("{} as a multiple of the best", measure.title())).tight(),
             self.y_axis("Replications (%)"),
         ];
         let about = format!("Performance profiles of {} replications.", least.len());

@@ -21,8 +21,8 @@ pub(crate) use self::selection::of_selection;
 use crate::base::error::{Error, Result};
 use crate::base::output;
 use crate::experiments::runs::Results;
-use crate::experiments::scenario::FigureKind;
-use crate::presentation::chart::{Format, Picture};
+use crate::experiments::scenario::{FigureKind, ImageFormat, Style};
+use crate::presentation::chart::{Page, Picture};
 
 /// The numbers in a figure, under a header.
 type Plotted = Vec<Vec<String>>;
@@ -33,16 +33,22 @@ pub(crate) struct Figure {
     data: Plotted,
 }
 
-pub(crate) fn write_all(figures: &[Figure], formats: &[Format], folder: &Path) -> Result<()> {
+fn page(style: &Style) -> Page {
+    Page { width: style.width_in_points(), font_size: style.font_size.0, ..Page::default() }
+}
+
+pub(crate) fn write_all(figures: &[Figure], formats: &[ImageFormat], folder: &Path) -> Result<()> {
     figures.par_iter().with_max_len(1).try_for_each(|figure| {
         let path =
             |extension: &str| folder.join("figures").join(format!("{}.{extension}", figure.name));
         output::write_csv(&path("csv"), &figure.data[0], &figure.data[1..])?;
         formats.iter().try_for_each(|&format| {
-            output::write(
-                &path(format.extension()),
-                figure.picture.encode(format).map_err(Error::Failed)?,
-            )
+            let (extension, content) = match format {
+                ImageFormat::Svg => ("svg", Ok(figure.picture.svg.clone().into_bytes())),
+                ImageFormat::Png => ("png", figure.picture.png()),
+                ImageFormat::Pdf => ("pdf", figure.picture.pdf()),
+            };
+            output::write(&path(extension), content.map_err(Error::Failed)?)
         })
     })
 }

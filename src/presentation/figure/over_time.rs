@@ -6,11 +6,12 @@ use super::Figure;
 use super::scene::Scene;
 use crate::base::error::Result;
 use crate::base::output::number;
-use crate::experiments::runs::{RunIndex, Span, Status};
+use crate::experiments::runs::{RunIndex, Span};
 use crate::presentation::chart::{
     Block, Colour, Curve, Joint, Key, Lanes, Lines, Look, Pattern, Spot, Swatch,
 };
 use crate::presentation::report::Scale;
+use crate::simulation::engine::Status;
 
 /// What a Gantt chart shows, from the bottom layer up. The main three differ in lightness too.
 const ACTIVITIES: [(&str, &str, Colour, Pattern); 8] = [

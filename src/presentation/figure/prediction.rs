@@ -19,7 +19,7 @@ pub(crate) fn of_prediction(study: &PredictionStudy, style: &Style) -> Vec<Figur
     } else {
         String::new()
     };
-    let page = Page { note, title: Some(study.point.clone()), ..style.page() };
+    let page = Page { note, title: Some(study.point.clone()), ..super::page(style) };
     let mut study = study.clone();
     study.predictors.iter_mut().for_each(|scored| scored.label = style.label(&scored.label));
     let study = &study;

@@ -339,7 +339,7 @@ fn kind_name(kind: FigureKind) -> String {
 fn usual_name(spec: &FigureSpec) -> String {
     let measure = spec.measure.unwrap_or(Measure::Makespan);
     match spec.kind {
-        Bars | Lines => measure.stem(),
+        Bars | Lines => measure.stem().to_owned(),
         kind if measure == Measure::Makespan => kind_name(kind),
         kind => format!("{}-{}", kind_name(kind), measure.stem()),
     }

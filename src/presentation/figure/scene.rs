@@ -5,13 +5,14 @@ use super::{Figure, Plotted};
 use crate::base::stats::{self, Estimate};
 use crate::experiments::measure::Measure;
 use crate::experiments::runs::{Results, Series};
-use crate::experiments::scenario::{Direction, FigureKind, Order};
+use crate::experiments::scenario::{Direction, FigureKind, Order, PAPER_POLICIES, PAPER_SELECTOR};
 use crate::presentation::chart::{AxisSpec, Key, Look, Page, Picture, Swatch};
 use crate::presentation::report::{Scale, estimate_columns, estimate_fields};
 
 /// These keep their looks from one experiment to the next.
-const FIXED_LOOKS: [&str; 8] =
-    ["min-min", "max-min", "sufferage", "minql", "minql-plain", "dmect", "dmect2", "ep-nnge"];
+fn fixed_looks() -> Vec<&'static str> {
+    PAPER_POLICIES.into_iter().chain([PAPER_SELECTOR]).collect()
+}
 
 pub(super) struct Scene<'a> {
     pub(super) results: &'a Results,
@@ -109,14 +110,14 @@ impl<'a> Scene<'a> {
 
     pub(super) fn policy_look(&self, policy: &str) -> Look {
         let policies = &self.all[POLICY].values;
-        let fixed = |label: &str| FIXED_LOOKS.iter().position(|&name| name == label);
+        let fixed = |label: &str| fixed_looks().iter().position(|&name| name == label);
         let others_before = policies
             .iter()
             .take_while(|other| *other != policy)
             .filter(|other| fixed(other).is_none())
             .count();
         let mut free = (0..).filter(|&slot| {
-            FIXED_LOOKS.get(slot).is_none_or(|name| policies.iter().all(|other| other != name))
+            fixed_looks().get(slot).is_none_or(|name| policies.iter().all(|other| other != name))
         });
         Look::nth(fixed(policy).or_else(|| free.nth(others_before)).unwrap_or(0))
     }
@@ -159,7 +160,7 @@ impl<'a> Scene<'a> {
 
     /// Policies and predictors apart, unless a look does not split that way or there are few.
     pub(super) fn legend(&self, swatch: Swatch) -> Vec<Key> {
-        let splits = self.all[POLICY].values.len() <= FIXED_LOOKS.len()
+        let splits = self.all[POLICY].values.len() <= fixed_looks().len()
             && self.dimensions[PREDICTOR].values.len()
                 <= if swatch == Swatch::Marker { 2 } else { 6 };
         if self.dimensions[PREDICTOR].values.len() == 1
@@ -271,7 +272,7 @@ impl<'a> Scene<'a> {
             height: spec.height_in_points(),
             legend,
             note: parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" "),
-            ..style.page()
+            ..super::page(style)
         }
     }
 

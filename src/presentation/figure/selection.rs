@@ -13,7 +13,7 @@ use crate::presentation::report::estimate_fields;
 pub(crate) fn of_selection(study: &SelectionScores, style: &Style) -> Vec<Figure> {
     let noted = |about: &str| Page {
         note: format!("Generated cases. {}", if style.notes { about } else { "" }),
-        ..style.page()
+        ..super::page(style)
     };
     let weights = study
         .weights

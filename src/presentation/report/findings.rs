@@ -114,7 +114,7 @@ fn on_predictors(all: &[Series]) -> Vec<String> {
 
 pub(crate) fn prediction_findings(study: &PredictionStudy) -> Vec<String> {
     let baseline = &study.predictors[0];
-    let rivals = || study.predictors.iter().filter(|scored| !scored.label.contains("oracle"));
+    let rivals = || study.predictors.iter().filter(|scored| !scored.reads_future);
     let accuracy = |scored: &Scored| fixed(scored.states.next().percent(), 2);
     let best = rivals()
         .min_by_key(|scored| std::cmp::Reverse(scored.states.next().correct))

@@ -4,7 +4,8 @@ use super::Scale;
 use super::table::{Cell, Table, fixed};
 use crate::base::stats::Estimate;
 use crate::experiments::measure::Measure;
-use crate::experiments::runs::{ALPHA, Comparison, Results, Series, Status};
+use crate::experiments::runs::{ALPHA, Comparison, Results, Series};
+use crate::simulation::engine::Status;
 
 const OUTCOMES: [Measure; 4] =
     [Measure::Makespan, Measure::Failures, Measure::LostWork, Measure::BoundRatio];
@@ -217,7 +218,7 @@ fn by_predictor(title: String, all: &[Series]) -> Table {
     let mut table = Table::new(
         title,
         2,
-        ["Policy", "Predictor"].into_iter().chain(measures.map(|measure| measure.names().1)),
+        ["Policy", "Predictor"].into_iter().chain(measures.map(|measure| measure.title())),
     );
     for own in all.chunk_by(|a, b| a.cell.policy == b.cell.policy) {
         own[1..].iter().for_each(|series| {

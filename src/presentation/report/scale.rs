@@ -32,7 +32,7 @@ impl Scale {
             .into_iter()
             .filter_map(|series| series.mean(measure))
             .fold(0.0, |largest, mean| mean.value.max(largest));
-        Self::new(measure.names().1, measure.is_time(), largest)
+        Self::new(measure.title(), measure.is_time(), largest)
     }
 
     pub(crate) fn text(&self, value: f64) -> String {

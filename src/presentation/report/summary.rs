@@ -8,7 +8,8 @@ use crate::base::error::Result;
 use crate::base::output::{self, number};
 use crate::base::stats::Estimate;
 use crate::experiments::measure::Measure;
-use crate::experiments::runs::{Results, Series, Status};
+use crate::experiments::runs::{Results, Series};
+use crate::simulation::engine::Status;
 
 /// The columns that say which series a row is about.
 fn naming(results: &Results) -> Vec<String> {
@@ -30,7 +31,7 @@ fn names(results: &Results, series: &Series) -> Vec<String> {
 pub(crate) fn write_summary(results: &Results, folder: &Path) -> Result<()> {
     let mut header = naming(results);
     header.extend(["runs"].into_iter().chain(Status::ALL.map(Status::name)).map(str::to_owned));
-    let measures = Measure::ALL.map(|measure| measure.names().0).into_iter().chain(["abandoned"]);
+    let measures = Measure::ALL.map(|measure| measure.column()).into_iter().chain(["abandoned"]);
     header.extend(
         measures.flat_map(|name| ["mean", "low", "high"].map(|part| format!("{name}_{part}"))),
     );
@@ -67,7 +68,7 @@ pub(crate) fn write_comparisons(results: &Results, folder: &Path) -> Result<()> 
             |((series, verdict), &rank): ((&Series, &crate::experiments::runs::Verdict), &f64)| {
                 let mut row = names(results, series);
                 row.extend([
-                    measure.names().0.to_owned(),
+                    measure.column().to_owned(),
                     baseline.policy.clone(),
                     baseline.predictor.clone(),
                 ]);

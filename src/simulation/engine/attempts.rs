@@ -1,15 +1,22 @@
 //! The truth about running tasks: when they end, and what an outage does to them.
+//!
+//! An attempt's computing time is *useful* if it led to the task's completion, and *lost* if an
+//! outage destroyed it. With checkpoints and copies, that is known only when the task ends, so
+//! until then each task has a legacy of what its earlier attempts saved.
 
 use prefetch_index::prefetch_index;
 use rustc_hash::FxHashMap;
 
 use super::end_queue::EndQueue;
-use super::ledger::{Fate, Ledger, Outcome, Stint};
-use super::{Ending, OnFailure, Rules, World};
+use super::ledger::Ledger;
+use super::truth::Truth;
+use super::{Ending, Fate, Future, Outcome, Stint};
 use crate::base::units::{MachineId, TaskId, Time};
-use crate::simulation::model::{Checkpoints, Pauses, Progress, View};
+use crate::simulation::model::{
+    Checkpoints, OnFailure, Pauses, Progress, Recovery, Running, TaskState, View,
+};
 
-/// Just one cache line.
+/// This fills just one cache line. Its id and its expected end are in the view.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 struct Attempt {
@@ -21,11 +28,12 @@ struct Attempt {
     /// What its pauses do not share with all others.
     every: Time,
     restores: bool,
+    is_suspended: bool,
     /// When it began or was last resumed; while suspended, when it stopped.
     since: Time,
     /// Its time on the machine before `since`.
     earlier: Time,
-    /// `NEVER` while suspended.
+    /// When it ends if nothing intervenes. Only `set_end` moves it.
     end: Time,
 }
 
@@ -45,62 +53,101 @@ struct Legacy {
 }
 
 impl Attempt {
-    fn is_suspended(&self) -> bool {
-        self.end == Time::NEVER
+    /// The machine's attempt as the view shows it, with nothing to compute yet.
+    fn of(view: &View, machine: MachineId) -> Self {
+        let Running { task, start, .. } = view.running(machine).expect("the machine is busy");
+        Self {
+            task,
+            is_copy: view.running_on(task).next() != Some(machine),
+            base: Checkpoint::default(),
+            compute: Time::ZERO,
+            every: view.pauses().every,
+            restores: view.has_checkpoint(task),
+            is_suspended: false,
+            since: start,
+            earlier: Time::ZERO,
+            end: start,
+        }
     }
 
-    fn pauses(&self, rules: &Rules) -> Pauses {
-        rules.recovery.checkpoint.map_or(Pauses::NONE, |Checkpoints { cost, restore, .. }| {
+    fn pauses(&self, recovery: &Recovery) -> Pauses {
+        recovery.checkpoint.map_or(Pauses::NONE, |Checkpoints { cost, restore, .. }| {
             Pauses { every: self.every, cost, restore }.restoring(self.restores)
         })
     }
 
-    fn progress(&self, rules: &Rules, now: Time) -> Progress {
-        self.pauses(rules).progress(self.compute, self.elapsed(now))
-    }
-
-    fn stint(&self, rules: &Rules, machine: MachineId, end: Time, fate: Fate) -> Stint {
-        Stint {
-            task: self.task,
-            machine,
-            start: self.since,
-            end,
-            fate,
-            is_copy: self.is_copy,
-            pauses: self.pauses(rules),
-            earlier: self.earlier,
-        }
+    fn progress(&self, recovery: &Recovery, now: Time) -> Progress {
+        self.pauses(recovery).progress(self.compute, self.elapsed(now))
     }
 
     fn elapsed(&self, now: Time) -> Time {
-        if self.is_suspended() { self.earlier } else { self.earlier + (now - self.since) }
+        if self.is_suspended { self.earlier } else { self.earlier + (now - self.since) }
     }
 }
 
-pub(super) struct Attempts<'a> {
-    world: &'a World,
-    rules: &'a Rules,
+pub(super) struct Attempts {
+    pub(super) truth: Truth,
+    pub(super) ledger: Ledger,
+    recovery: Recovery,
+    /// Whether a task's attempts share their checkpoints, and the first to complete cancels the rest.
+    copies_race: bool,
     on_machine: Vec<Option<Attempt>>,
-    /// An entry counts only while it matches its machine's attempt.
+    /// An entry counts only while it matches its machine's attempt, so ends move without a search.
     ends: EndQueue,
     legacies: FxHashMap<TaskId, Legacy>,
     active: usize,
     /// The last time that a task arrived, ended, or kept work through an outage.
     pub(super) last_progress: Time,
-    pub(super) ledger: Ledger,
 }
 
-impl<'a> Attempts<'a> {
-    pub(super) fn new(world: &'a World, rules: &'a Rules) -> Self {
+impl Attempts {
+    pub(super) fn new(truth: Truth, recovery: Recovery) -> Self {
+        let mut ledger = Ledger::default();
+        ledger.outcome.unfinished = truth.arrivals();
         Self {
-            world,
-            rules,
-            on_machine: vec![None; world.availability.machines()],
+            on_machine: vec![None; truth.costs.speeds().len()],
+            truth,
+            ledger,
+            recovery,
+            copies_race: true,
             ends: EndQueue::default(),
             legacies: FxHashMap::default(),
             active: 0,
             last_progress: Time::ZERO,
-            ledger: Ledger::new(world, rules.keeps_schedule),
+        }
+    }
+
+    pub(super) fn keep_copies_apart(&mut self) {
+        self.copies_race = false;
+    }
+
+    /// Takes over the tasks and attempts of a view. The view does not tell how far an attempt has
+    /// come, so it is taken to have run since its start, with the pauses that one would have now.
+    pub(super) fn inherit(&mut self, view: &mut View, future: &Future) {
+        let open = (0..view.arrived()).filter(|&task| !view.has_ended(TaskId::new(task)));
+        self.ledger.outcome.unfinished += open.count();
+        self.ledger.record_arrival(view);
+        self.last_progress = view.now();
+        for machine in view.machines() {
+            let Some(running) = view.running(machine) else { continue };
+            // Those of the decision under way begin when it ends, as in any run.
+            if running.start == view.now() && view.just_started().contains(&machine) {
+                continue;
+            }
+            let suspended = view.suspended_since(machine);
+            let last_ran = suspended.unwrap_or(view.now());
+            let rest = (running.expected_end - last_ran).max(last_ran - running.expected_end);
+            let end =
+                last_ran + future.factor(running.task).map_or(rest, |factor| rest.scaled(factor));
+            if future.factor(running.task).is_none() {
+                view.expect_end(machine, end);
+            }
+            let attempt = Attempt::of(view, machine);
+            let whole = attempt.pauses(&self.recovery).progress(Time::NEVER, end - running.start);
+            self.add(machine, Attempt { compute: whole.computed, ..attempt }, end);
+            if let Some(time) = suspended {
+                self.suspend(view, machine, time);
+            }
         }
     }
 
@@ -114,9 +161,12 @@ impl<'a> Attempts<'a> {
         self.active
     }
 
-    pub(super) fn arrive(&mut self, view: &View) {
+    /// Lets the next task arrive.
+    pub(super) fn admit(&mut self, view: &mut View) {
+        let task = TaskId::new(view.arrived());
         self.last_progress = view.now();
         self.ledger.record_arrival(view);
+        view.arrive(self.truth.estimated_demand(task), self.truth.bytes(task));
     }
 
     /// A guess at the machine whose attempt ends after so many others.
@@ -130,7 +180,8 @@ impl<'a> Attempts<'a> {
 
     pub(super) fn next_end(&mut self) -> Time {
         while let Some((end, machine)) = self.ends.first() {
-            if self.on_machine[machine.index()].is_some_and(|attempt| attempt.end == end) {
+            let attempt = self.on_machine[machine.index()].as_ref();
+            if attempt.is_some_and(|attempt| attempt.end == end && !attempt.is_suspended) {
                 return end;
             }
             self.ends.pop();
@@ -138,65 +189,56 @@ impl<'a> Attempts<'a> {
         Time::NEVER
     }
 
-    /// Sets going the task that the view shows on the machine.
+    /// Sets going the attempt that the view shows on the machine.
     pub(super) fn begin(&mut self, view: &mut View, machine: MachineId) {
         let task = view.running(machine).expect("the machine has just started a task").task;
         let mut base = Checkpoint::default();
-        if self.rules.recovery.checkpoint.is_some() {
+        if self.recovery.checkpoint.is_some() && self.copies_race {
             for other in view.running_on(task).collect::<Vec<_>>() {
                 self.bank(view, other);
             }
             base = self.legacies.get(&task).map_or(base, |legacy| legacy.best);
             view.expect_end(machine, view.now() + view.estimate(task, machine));
         }
-        let compute = self.world.run_times.of(
-            task,
-            (self.world.true_demand(task) - base.demand_met).max(0.0),
-            machine,
-        );
-        self.active += 1;
-        self.ledger.outcome.attempts += 1;
-        self.set_going(
-            view.now(),
-            machine,
-            Attempt {
-                task,
-                is_copy: view.running_on(task).next() != Some(machine),
-                base,
-                compute,
-                every: view.pauses().every,
-                restores: view.has_checkpoint(task),
-                since: view.now(),
-                earlier: Time::ZERO,
-                end: Time::NEVER,
-            },
-        );
+        let demand = (self.truth.true_demand(task) - base.demand_met).max(0.0);
+        let compute = self.truth.costs.run_time(task, demand, machine);
+        let attempt = Attempt { base, compute, ..Attempt::of(view, machine) };
+        self.add(machine, attempt, view.now() + attempt.pauses(&self.recovery).duration(compute));
     }
 
-    fn set_going(&mut self, now: Time, machine: MachineId, attempt: Attempt) {
-        let end = (now + (attempt.pauses(self.rules).duration(attempt.compute) - attempt.earlier))
-            .min(Time::NEVER - Time::TICK);
-        self.on_machine[machine.index()] = Some(Attempt { since: now, end, ..attempt });
+    #[inline]
+    fn add(&mut self, machine: MachineId, attempt: Attempt, end: Time) {
+        self.active += 1;
+        self.ledger.outcome.attempts += 1;
+        self.on_machine[machine.index()] = Some(attempt);
+        self.set_end(machine, end);
+    }
+
+    #[inline]
+    fn set_end(&mut self, machine: MachineId, end: Time) {
+        let end = end.min(Time::NEVER - Time::TICK);
+        self.attempt_on(machine).end = end;
         self.ends.push(end, machine);
+    }
+
+    fn attempt_on(&mut self, machine: MachineId) -> &mut Attempt {
+        self.on_machine[machine.index()].as_mut().expect("the machine has an attempt")
     }
 
     /// Makes the latest checkpoint of the machine's attempt the task's own, if it is the furthest.
     fn bank(&mut self, view: &mut View, machine: MachineId) {
         let Some(attempt) = self.on_machine[machine.index()] else { return };
-        let saved = attempt.progress(self.rules, view.now()).saved;
+        let (task, saved) = (attempt.task, attempt.progress(&self.recovery, view.now()).saved);
         if saved == Time::ZERO {
             return;
         }
         let demand_met =
-            attempt.base.demand_met + self.world.run_times.met(attempt.task, machine, saved);
-        let legacy = self.legacies.entry(attempt.task).or_default();
+            attempt.base.demand_met + self.truth.costs.demand_met(task, machine, saved);
+        let legacy = self.legacies.entry(task).or_default();
         if demand_met > legacy.best.demand_met {
             legacy.best = Checkpoint { demand_met, compute: attempt.base.compute + saved };
             // A task that has outrun its estimate is expected to need as much again as the excess.
-            view.note_checkpoint(
-                attempt.task,
-                (self.world.estimated_demand(attempt.task) - demand_met).abs(),
-            );
+            view.note_checkpoint(task, (self.truth.estimated_demand(task) - demand_met).abs());
             self.last_progress = view.now();
         }
     }
@@ -208,95 +250,123 @@ impl<'a> Attempts<'a> {
             && let Some((_, machine)) = self.ends.pop()
         {
             unforeseen |= view.count_completion(machine);
-            let (attempt, _) = self.remove(view, machine, Fate::Completed);
-            let mut others = self.legacies.remove(&attempt.task).unwrap_or_default().kept;
-            while let Some(copy) = { view.running_on(attempt.task).next() } {
-                others += self.remove(view, copy, Fate::Cancelled).1;
+            let (Attempt { task, base, compute, .. }, _) =
+                self.remove(view, machine, Fate::Completed, TaskState::Completed);
+            if !self.copies_race && !view.has_ended(task) {
+                continue;
+            }
+            let mut others = self.legacies.remove(&task).unwrap_or_default().kept;
+            while let Some(copy) = { view.running_on(task).next() } {
+                others += self.remove(view, copy, Fate::Cancelled, TaskState::Completed).1;
                 unforeseen = true;
             }
             let times = &mut self.ledger.outcome.times;
-            times.useful += attempt.base.compute + attempt.compute;
-            times.cancelled += others - attempt.base.compute;
-            self.ledger.record_completion(self.world, attempt.task, now);
+            times.useful += base.compute + compute;
+            times.cancelled += others - base.compute;
+            let shortest = self.truth.costs.least_run_time(task, self.truth.true_demand(task));
+            self.ledger.record_completion(now - view.arrival(task), shortest);
             self.last_progress = now;
         }
         unforeseen
     }
 
-    /// Applies an outage to whatever the machine is running.
+    /// Applies an outage to the machine's attempt.
     pub(super) fn interrupt(&mut self, view: &mut View, machine: MachineId) {
-        let Some(attempt) = self.on_machine[machine.index()] else { return };
-        let (now, task) = (view.now(), attempt.task);
+        let (attempt, now) = (*self.attempt_on(machine), view.now());
+        let task = attempt.task;
         self.ledger.outcome.failures += 1;
         view.count_failure(task);
-        if self.rules.recovery.on_failure == OnFailure::Suspend {
-            self.ledger.record_stint(attempt.stint(self.rules, machine, now, Fate::Suspended));
-            self.on_machine[machine.index()] = Some(Attempt {
-                since: now,
-                earlier: attempt.elapsed(now),
-                end: Time::NEVER,
-                ..attempt
-            });
+        if self.recovery.on_failure == OnFailure::Suspend {
+            self.suspend(view, machine, now);
             self.last_progress = now;
             return;
         }
         self.bank(view, machine);
-        let saved = attempt.progress(self.rules, now).saved;
-        let lost = self.remove(view, machine, Fate::Failed).1 - saved;
+        let is_spent = self
+            .recovery
+            .failure_limit()
+            .is_some_and(|limit| view.failures(task) as usize >= limit);
+        let then = if is_spent { TaskState::Abandoned } else { TaskState::Pending };
+        let saved = attempt.progress(&self.recovery, now).saved;
+        let lost = self.remove(view, machine, Fate::Failed, then).1 - saved;
         self.ledger.outcome.times.lost += lost;
-        self.ledger.outcome.lost_work += self.world.run_times.work_in(machine, lost);
+        self.ledger.outcome.lost_work += self.truth.costs.work_in(machine, lost);
         if saved > Time::ZERO {
             self.legacies.entry(task).or_default().kept += saved;
         }
-        if !view.has_ended(task) {
-            return;
-        }
-        if self
-            .rules
-            .recovery
-            .failure_limit()
-            .is_some_and(|limit| view.failures(task) as usize >= limit)
-        {
+        if view.state(task) == TaskState::Abandoned {
             self.ledger.outcome.times.cancelled +=
                 self.legacies.remove(&task).unwrap_or_default().kept;
             self.ledger.record_abandonment();
             self.last_progress = now;
-        } else {
-            view.make_pending(task);
         }
     }
 
-    /// Continues the attempt, if any, that was suspended on a machine that has come back.
+    fn suspend(&mut self, view: &View, machine: MachineId, time: Time) {
+        self.record_stint(view, machine, time, Fate::Suspended);
+        let attempt = self.attempt_on(machine);
+        (attempt.earlier, attempt.since, attempt.is_suspended) =
+            (attempt.elapsed(time), time, true);
+    }
+
+    /// Continues the attempt that was suspended on a machine that has come back.
     pub(super) fn resume(&mut self, view: &mut View, machine: MachineId) {
-        if let (Some(attempt), Some(running)) =
-            (self.on_machine[machine.index()], view.running(machine))
-        {
-            view.expect_end(machine, running.expected_end + (view.now() - attempt.since));
-            self.set_going(view.now(), machine, attempt);
+        let attempt = self.attempt_on(machine);
+        let delay = view.now() - attempt.since;
+        (attempt.since, attempt.is_suspended) = (view.now(), false);
+        let end = attempt.end + delay;
+        self.set_end(machine, end);
+        let expected_end = view.running(machine).expect("the machine is busy").expected_end;
+        view.expect_end(machine, expected_end + delay);
+    }
+
+    /// Ends the machine's attempt. Returns it with its computing time, which the caller accounts for.
+    /// If it was its task's last, the task takes the state `then`.
+    #[inline]
+    fn remove(
+        &mut self,
+        view: &mut View,
+        machine: MachineId,
+        fate: Fate,
+        then: TaskState,
+    ) -> (Attempt, Time) {
+        let settled = self.settle(view, machine, fate);
+        view.end_attempt(machine, then);
+        settled
+    }
+
+    fn settle(&mut self, view: &View, machine: MachineId, fate: Fate) -> (Attempt, Time) {
+        let (attempt, now) = (*self.attempt_on(machine), view.now());
+        if !attempt.is_suspended {
+            self.record_stint(view, machine, now, fate);
         }
-    }
-
-    /// EndQueue the machine's attempt. Returns it with its computing time, which the caller accounts for.
-    fn remove(&mut self, view: &mut View, machine: MachineId, fate: Fate) -> (Attempt, Time) {
-        view.vacate(machine);
-        self.settle(view.now(), machine, fate)
-    }
-
-    fn settle(&mut self, now: Time, machine: MachineId, fate: Fate) -> (Attempt, Time) {
-        let attempt = self.on_machine[machine.index()].take().expect("the machine has an attempt");
+        self.on_machine[machine.index()] = None;
         self.active -= 1;
-        if !attempt.is_suspended() {
-            self.ledger.record_stint(attempt.stint(self.rules, machine, now, fate));
-        }
-        let computed = attempt.progress(self.rules, now).computed;
+        let computed = attempt.progress(&self.recovery, now).computed;
         self.ledger.outcome.times.overhead += attempt.elapsed(now) - computed;
         (attempt, computed)
+    }
+
+    #[inline]
+    fn record_stint(&mut self, view: &View, machine: MachineId, end: Time, fate: Fate) {
+        let attempt = *self.attempt_on(machine);
+        self.ledger.record_stint(Stint {
+            attempt: view.running(machine).expect("the machine is busy").attempt,
+            task: attempt.task,
+            machine,
+            start: attempt.since,
+            end,
+            fate,
+            is_copy: attempt.is_copy,
+            pauses: attempt.pauses(&self.recovery),
+            earlier: attempt.earlier,
+        });
     }
 
     pub(super) fn close(mut self, view: &View, ending: Ending) -> Outcome {
         for machine in view.machines() {
             if self.on_machine[machine.index()].is_some() {
-                let computed = self.settle(view.now(), machine, Fate::Unfinished).1;
+                let computed = self.settle(view, machine, Fate::Unfinished).1;
                 self.ledger.outcome.times.running += computed;
             }
         }

@@ -1,9 +1,10 @@
 //! A makespan that no schedule can beat, even one that knows the future.
 
+use super::World;
 use super::fluid::Fluid;
-use super::{OnFailure, Recovery, World};
 use crate::base::units::{MachineId, TaskId, Time};
-use crate::inputs::trace::{Availability, Interval};
+use crate::inputs::trace::{Availability, Interval, Intervals};
+use crate::simulation::model::{OnFailure, Recovery};
 
 /// The larger of two bounds: the earliest that each task could complete if it had the grid to
 /// itself, and the time by which the machines that are up could have done all the work.
@@ -38,12 +39,12 @@ pub(super) fn longest_intervals(availability: &Availability, lap: Time) -> Vec<O
 }
 
 /// One machine's intervals, read as far as they have been needed.
-struct Known<'a> {
+struct Known {
     read: Vec<Interval>,
-    rest: Box<dyn Iterator<Item = Interval> + 'a>,
+    rest: Intervals,
 }
 
-impl Known<'_> {
+impl Known {
     fn after(&mut self, time: Time) -> impl Iterator<Item = Interval> {
         while self.read.last().is_none_or(|up| up.end <= time)
             && let Some(up) = self.rest.next()
@@ -64,12 +65,12 @@ struct Alone<'a> {
     recovery: &'a Recovery,
     stop: Time,
     fastest_first: Vec<MachineId>,
-    known: Vec<Option<Known<'a>>>,
+    known: Vec<Option<Known>>,
 }
 
 impl<'a> Alone<'a> {
     fn new(world: &'a World, recovery: &'a Recovery, stop: Time) -> Self {
-        let speeds = &world.run_times.speeds;
+        let speeds = world.costs.speeds();
         let mut fastest_first: Vec<MachineId> = (0..speeds.len()).map(MachineId::new).collect();
         fastest_first.sort_by(|a, b| speeds[b.index()].total_cmp(&speeds[a.index()]));
         Self { world, recovery, stop, fastest_first, known: speeds.iter().map(|_| None).collect() }
@@ -79,16 +80,13 @@ impl<'a> Alone<'a> {
     fn earliest_end(&mut self, task: TaskId, enough: Time) -> Option<Time> {
         let world = self.world;
         let arrival = world.workload.tasks[task.index()].arrival;
-        let run_on = |machine| world.run_times.of(task, world.true_demand(task), machine);
-        let by_speed = world.run_times.matrix.is_none();
+        let run_on = |machine| world.costs.run_time(task, world.true_demand(task), machine);
+        let by_speed = world.costs.is_by_speed();
         // With checkpoints a task may begin on any machine and go on at the best pace, less one rounding.
-        let best_pace = self.recovery.checkpoint.and_then(|_| {
-            self.fastest_first
-                .iter()
-                .take(if by_speed { 1 } else { usize::MAX })
-                .map(|&machine| run_on(machine))
-                .min()
-        });
+        let best_pace = self
+            .recovery
+            .checkpoint
+            .map(|_| world.costs.least_run_time(task, world.true_demand(task)));
         let mut earliest = self.stop + Time::TICK;
         for &machine in &self.fastest_first {
             let mut left =

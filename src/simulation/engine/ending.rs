@@ -1,6 +1,6 @@
 //! How a run ends, and how one that can never finish is told.
 
-use super::Engine;
+use super::Simulation;
 use crate::base::units::{TaskId, Time};
 use crate::inputs::trace::Source;
 
@@ -19,7 +19,7 @@ pub(crate) enum Ending {
     Settled,
     /// Tasks remain, for this reason.
     Cut(String),
-    /// The policy failed, for this reason.
+    /// The policy or the predictor failed, for this reason.
     Fault(String),
 }
 
@@ -33,7 +33,7 @@ pub(super) struct StallWatch {
 
 const NEVER_ASSIGNS: &str = "it leaves tasks pending while machines are idle and nothing runs";
 
-impl Engine<'_> {
+impl Simulation {
     fn is_shirking(&self) -> bool {
         self.attempts.active() == 0 && self.view.pending_count() > 0 && self.view.up_count() > 0
     }
@@ -48,12 +48,14 @@ impl Engine<'_> {
 
     /// The run has reached the end of the trace, or of time.
     pub(super) fn stopped(&self) -> Ending {
-        self.cut(match (&self.world.availability.source, self.world.availability.stop()) {
-            (Source::Endless(..), _) => "the trace model reached its limit of 10 years".to_owned(),
-            (_, Some(_)) => {
+        self.cut(match self.availability.as_ref().map(|trace| (&trace.source, trace.stop())) {
+            Some((Source::Endless(..), _)) => {
+                "the trace model reached its limit of 10 years".to_owned()
+            }
+            Some((_, Some(_))) => {
                 "the trace ended; set trace.at_end to \"wrap\" or \"hold\" to go on".to_owned()
             }
-            (_, None) => "the run reached the limit of 250 years".to_owned(),
+            _ => "the run reached the limit of 250 years".to_owned(),
         })
     }
 
@@ -88,7 +90,8 @@ impl Engine<'_> {
         {
             return Some(Ending::Fault(NEVER_ASSIGNS.to_owned()));
         }
-        let (now, lap) = (self.view.now(), self.world.availability.lap()?);
+        let availability = self.availability.as_ref()?;
+        let (now, lap) = (self.view.now(), availability.lap()?);
         let waited = now - self.attempts.last_progress;
         if waited < lap.times(2) || now < self.watch.next_look || self.next_arrival() < Time::NEVER
         {
@@ -102,30 +105,33 @@ impl Engine<'_> {
         }) {
             return None;
         }
-        let recovery = self.rules.recovery;
+        let (rules, truth) = (self.view.rules(), &self.attempts.truth);
+        let recovery = rules.recovery;
         let mut open = (0..self.view.arrived())
             .map(TaskId::new)
             .filter(|&task| !self.view.has_ended(task))
             .peekable();
         let first = *open.peek()?;
         if recovery.needs_unbroken_run() && recovery.failure_limit().is_none() {
-            let longest = super::bound::longest_intervals(&self.world.availability, lap);
+            let longest = super::bound::longest_intervals(availability, lap);
             let fits = |task| {
                 self.view.machines().any(|machine| {
                     longest[machine.index()].is_some_and(|up| {
-                        self.world.run_times.of(task, self.world.true_demand(task), machine) <= up
+                        truth.costs.run_time(task, truth.true_demand(task), machine) <= up
                     })
                 })
             };
             if !open.any(fits) {
-                return Some(self.cut(format!(
-                    "task {} is longer than every up interval",
-                    self.world.workload.name(first)
-                )));
+                return Some(
+                    self.cut(format!(
+                        "task {} is longer than every up interval",
+                        truth.name(first)
+                    )),
+                );
             }
         }
         // A short trace must not run out of laps before passes and forecasts have had their turn.
-        let round = lap.max(self.rules.sampling.step).max(self.rules.reschedule.period());
+        let round = lap.max(rules.sampling.step).max(rules.reschedule.period());
         let limited = recovery.failure_limit().is_some() && self.watch.idle_decisions == 0;
         (waited >= round.times(PATIENT_LAPS) && !limited)
             .then(|| self.cut(format!("no task completed in {PATIENT_LAPS} laps of the trace")))

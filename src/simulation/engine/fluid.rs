@@ -1,7 +1,10 @@
 //! Work as a fluid that all machines drain together, which no schedule can outdo.
+//!
+//! Where run times go by speed, a machine drains work at its speed. Otherwise each drains at rate 1,
+//! and a task counts with its least run time.
 
 use super::World;
-use crate::base::units::{MachineId, Time};
+use crate::base::units::{MachineId, TaskId, Time};
 use crate::inputs::trace::Timeline;
 
 /// Into how many slices the rough test cuts the time.
@@ -15,9 +18,9 @@ pub(super) struct Fluid<'a> {
 
 impl<'a> Fluid<'a> {
     pub(super) fn new(world: &'a World) -> Self {
-        let times = &world.run_times;
-        let is_exact = times.matrix.is_none() && times.speeds.iter().all(|&speed| speed == 1.0);
-        let fastest = times.speeds.iter().fold(1.0, |fastest: f64, &speed| fastest.max(speed));
+        let speeds = world.costs.speeds();
+        let is_exact = world.costs.is_by_speed() && speeds.iter().all(|&speed| speed == 1.0);
+        let fastest = speeds.iter().fold(1.0, |fastest: f64, &speed| fastest.max(speed));
         Self { world, rounding: if is_exact { 0.0 } else { fastest / 2.0 } }
     }
 
@@ -32,14 +35,16 @@ impl<'a> Fluid<'a> {
     }
 
     fn rate(&self, machine: MachineId) -> f64 {
-        let times = &self.world.run_times;
-        if times.matrix.is_some() { 1.0 } else { times.speeds[machine.index()] }
+        let costs = &self.world.costs;
+        if costs.is_by_speed() { costs.speeds()[machine.index()] } else { 1.0 }
     }
 
     fn amount(&self, task: usize) -> f64 {
-        let least = match &self.world.run_times.matrix {
-            Some(matrix) => matrix.least(task),
-            None => self.world.workload.tasks[task].work,
+        let (costs, id) = (&self.world.costs, TaskId::new(task));
+        let least = if costs.is_by_speed() {
+            self.world.workload.tasks[task].work
+        } else {
+            costs.least_run_time(id, self.world.true_demand(id))
         };
         (least.as_f64() - self.rounding).max(0.0)
     }
@@ -122,7 +127,7 @@ mod tests {
     use crate::base::rng::Seed;
     use crate::inputs::trace::{Availability, Model, Source};
     use crate::inputs::workload::{Arrivals, Generator};
-    use crate::simulation::model::RunTimes;
+    use crate::simulation::model::CostModel;
 
     #[test]
     fn the_rough_test_never_passes_before_all_is_drained() {
@@ -140,7 +145,7 @@ mod tests {
                     rows: (0..4).map(Some).collect(),
                     start: Time::WEEK,
                 },
-                run_times: RunTimes { speeds: [0.5, 1.0, 1.5, 2.0].into(), matrix: None },
+                costs: CostModel::by_speed(vec![0.5, 1.0, 1.5, 2.0]),
                 workload: Arc::new(generator.generate(seed)),
                 estimate_error: 0.0,
                 seed,

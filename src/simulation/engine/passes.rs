@@ -1,71 +1,14 @@
-//! When a policy is called without an event: passes, and the wakes that it asked for.
+//! When a decision falls without an event: passes, and the wakes that a policy asked for.
+//!
+//! A pass is a decision at which queued tasks are reconsidered. One falls at the first chance that
+//! `Reschedule` allows after something unforeseen has happened, so a plan that comes true is left alone.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-
-use crate::base::error::{folded, nearest};
 use crate::base::units::{TaskId, Time};
-use crate::simulation::model::{Requests, View};
-
-/// When queued tasks are reconsidered, provided that something unforeseen has happened.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Reschedule {
-    Always,
-    Every(Time),
-    Never,
-}
-
-impl Default for Reschedule {
-    fn default() -> Self {
-        Self::Every(Time::MINUTE.times(15))
-    }
-}
-
-impl Reschedule {
-    pub(super) fn period(self) -> Time {
-        if let Self::Every(period) = self { period } else { Time::ZERO }
-    }
-
-    /// The first time from `time` on at which a pass may fall.
-    fn first_from(self, time: Time) -> Time {
-        match self {
-            Self::Always => time,
-            Self::Every(period) => time.ceil_to(period),
-            Self::Never => Time::NEVER,
-        }
-    }
-}
-
-impl Serialize for Reschedule {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Always => serializer.serialize_str("always"),
-            Self::Every(period) => period.serialize(serializer),
-            Self::Never => serializer.serialize_str("never"),
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Reschedule {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let value = toml::Value::deserialize(deserializer)?;
-        let word = value.as_str().map(folded).unwrap_or_default();
-        match (word.as_str(), Time::deserialize(value)) {
-            ("always", _) => Ok(Self::Always),
-            ("never", _) => Ok(Self::Never),
-            (_, Ok(Time::ZERO)) => {
-                Err(de::Error::custom("this must be longer than 0, or \"always\""))
-            }
-            (_, Ok(period)) => Ok(Self::Every(period)),
-            (_, Err(cause)) => Err(de::Error::custom(match nearest(&word, ["always", "never"]) {
-                Some(meant) => format!("`{word}` is not a duration; did you mean `{meant}`?"),
-                None => format!("{}; or write \"always\" or \"never\"", cause.message()),
-            })),
-        }
-    }
-}
+use crate::simulation::model::{Reschedule, View};
+use crate::simulation::plan::Requests;
 
 pub(super) struct Passes {
     reschedule: Reschedule,
@@ -88,6 +31,11 @@ impl Passes {
             waits: BinaryHeap::new(),
             wakes: BinaryHeap::new(),
         }
+    }
+
+    /// Goes on from the decision that the view shows.
+    pub(super) fn resume(&mut self, view: &View) {
+        self.last_pass = view.is_pass().then_some(view.now());
     }
 
     pub(super) fn surprise(&mut self) {

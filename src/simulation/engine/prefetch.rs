@@ -1,14 +1,15 @@
-//! Asks the processor early for the memory that coming events need. This changes no result.
+//! Asks the processor early for the memory that coming events need.
+//!
+//! On a large grid, each event touches a machine and a task that have long left the cache. Events are
+//! sorted in blocks, so the next few are known and their state can be on its way. This changes no result.
 
-use prefetch_index::prefetch_index;
-
-use super::Engine;
+use super::Simulation;
 use crate::base::units::MachineId;
 
 /// So many events of a kind take longer than a fetch from memory.
 const LEAD: usize = 4;
 
-impl Engine<'_> {
+impl Simulation {
     pub(super) fn prefetch_for_changes(&self) {
         if let Some(machine) = self.timeline.coming(LEAD) {
             self.prefetch_machine(machine);
@@ -36,6 +37,6 @@ impl Engine<'_> {
 
     fn prefetch_task(&self, task: usize) {
         self.view.prefetch_task(task);
-        prefetch_index(&self.world.workload.tasks, task);
+        self.attempts.truth.prefetch(task);
     }
 }

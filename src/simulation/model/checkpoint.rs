@@ -1,8 +1,9 @@
 //! Checkpoints: when an attempt pauses, and what it has saved.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::base::checked::WordOrPeriod;
 use crate::base::units::Time;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
@@ -36,19 +37,8 @@ impl Serialize for Every {
 
 impl<'de> Deserialize<'de> for Every {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let time = match toml::Value::deserialize(deserializer)? {
-            toml::Value::String(text) if text.trim().eq_ignore_ascii_case("daly") => {
-                return Ok(Self::Daly);
-            }
-            other => Time::deserialize(other).map_err(|cause| {
-                de::Error::custom(format!("{}; or write \"daly\"", cause.message()))
-            })?,
-        };
-        if time > Time::ZERO {
-            Ok(Self::Fixed(time))
-        } else {
-            Err(de::Error::custom("this must be longer than 0"))
-        }
+        deserializer
+            .deserialize_any(WordOrPeriod { words: &[("daly", Self::Daly)], period: Self::Fixed })
     }
 }
 

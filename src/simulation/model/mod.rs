@@ -1,18 +1,26 @@
-//! What a scheduler can observe, and the moves that it can make.
+//! What a scheduler can observe.
+//!
+//! The [`View`] is a facade over four parts that do not know each other: `tasks`, `machines`,
+//! `estimates` and `risks`. `view` reads them, `price` combines them into the one price that every
+//! heuristic uses, and `update` keeps them in step through each event and move.
 
 mod checkpoint;
-mod offer;
-mod plan;
+mod costs;
+mod estimates;
+mod machines;
+mod prefetch;
 mod price;
-mod run_times;
-mod search;
+mod risks;
+mod rules;
+mod tasks;
 mod update;
 mod view;
 
 pub(crate) use checkpoint::{Checkpoints, Every, Pauses, Progress};
-pub use offer::Offer;
-pub(crate) use offer::Shortlist;
-pub use plan::Plan;
-pub(crate) use plan::Requests;
-pub(crate) use run_times::RunTimes;
-pub use view::{Running, View};
+#[cfg(test)]
+pub(crate) use costs::RunTimes;
+pub(crate) use costs::{ByMatrix, BySpeed, CostModel, Shape};
+pub use machines::Running;
+pub(crate) use rules::{Copies, OnFailure, Recovery, Reschedule, Rules, When};
+pub use tasks::TaskState;
+pub use view::View;

@@ -1,6 +1,10 @@
-//! The one mechanism of availability awareness: the view prices a task on a machine.
+//! The one price of a task on a machine.
+//!
+//! A heuristic asks when a machine would complete a task. With a predictor, the answer includes the
+//! time that outages are expected to waste. So every heuristic becomes aware of availability without
+//! a second version of its code.
 
-use super::view::View;
+use super::{BySpeed, View};
 use crate::base::units::{MachineId, TaskId, Time};
 use crate::learning::predictors::{Curve, Outlook};
 
@@ -21,14 +25,19 @@ impl View {
         self.priced(self.estimate(task, machine), machine, wait)
     }
 
-    /// The least `completion` of any task with this demand, where run times go by speed.
-    pub(super) fn completion_of_demand(&self, demand: f64, machine: MachineId) -> Time {
-        self.priced(self.run_of_demand(demand, machine), machine, self.ready(machine))
+    /// The least `completion` of any task with this demand.
+    pub(crate) fn completion_of_demand(
+        &self,
+        shape: BySpeed,
+        demand: f64,
+        machine: MachineId,
+    ) -> Time {
+        self.priced(self.run_of_demand(shape, demand, machine), machine, self.ready(machine))
     }
 
     /// The least `estimate` of any task with this demand.
-    pub(super) fn run_of_demand(&self, demand: f64, machine: MachineId) -> Time {
-        let pauses = self.pauses.restoring(false);
+    pub(crate) fn run_of_demand(&self, _: BySpeed, demand: f64, machine: MachineId) -> Time {
+        let pauses = self.pauses().restoring(false);
         pauses.duration(Time::nearest(demand / self.speed(machine)))
     }
 
@@ -53,33 +62,35 @@ impl View {
     /// the machine goes down or [`forecast_is_new`](Self::forecast_is_new).
     pub fn stretch(&self, machine: MachineId) -> f64 {
         1.0 + self
+            .risks
             .typical_run
             .map_or(0.0, |run| self.typical_waste(machine).as_f64() / run.as_f64())
     }
 
-    /// The time that outages are expected to add to a typical run on the machine.
-    pub(crate) fn typical_waste(&self, machine: MachineId) -> Time {
-        self.typical_run
+    /// The time that outages are expected to add to a typical run on the machine; 0 without a predictor.
+    pub fn typical_waste(&self, machine: MachineId) -> Time {
+        self.risks
+            .typical_run
             .zip(self.curve(machine))
             .map_or(Time::ZERO, |(run, curve)| self.expected_waste(curve, curve.origin(), run))
     }
 
     /// Whether every machine's forecast may have changed since the last decision.
     pub fn forecast_is_new(&self) -> bool {
-        self.forecast_is_new
+        self.risks.are_new
     }
 
     /// Whether an offer is just a wait plus work over speed.
-    pub(crate) fn has_straight_prices(&self) -> bool {
-        self.runs_by_speed() && !self.has_forecasts() && self.pauses.every == Time::NEVER
+    pub(crate) fn has_straight_prices(&self, _: BySpeed) -> bool {
+        !self.has_forecasts() && self.pauses().every == Time::NEVER
     }
 
     pub(crate) fn has_forecasts(&self) -> bool {
-        self.forecasts.is_some()
+        self.risks.forecasts.is_some()
     }
 
     pub(crate) fn curve(&self, machine: MachineId) -> Option<&Curve> {
-        self.forecasts.as_ref()?.curve(machine.index(), || self.up_since(machine))
+        self.risks.forecasts.as_ref()?.curve(machine.index(), || self.up_since(machine))
     }
 
     /// The expected number of failed attempts, times what each sets the task back: the time lost in
@@ -91,12 +102,13 @@ impl View {
             return Time::ZERO;
         }
         let lost = (mean_time - survival * run.as_f64()) / (1.0 - survival);
-        let setback = lost.max(self.typical_run.unwrap_or_default().as_f64());
+        let setback = lost.max(self.risks.typical_run.unwrap_or_default().as_f64());
         let survival = survival.max(LEAST_SURVIVAL);
-        Time::nearest(match self.pauses.every {
+        Time::nearest(match self.pauses().every {
             Time::NEVER => (1.0 - survival) / survival * setback,
             every => {
-                -libm::log(survival) * (setback.min(every.as_f64()) + self.pauses.restore.as_f64())
+                -libm::log(survival)
+                    * (setback.min(every.as_f64()) + self.pauses().restore.as_f64())
             }
         })
     }

@@ -6,7 +6,8 @@ use rand::RngExt;
 use super::{Policy, oldest_pending};
 use crate::base::rng::Seed;
 use crate::base::units::MachineId;
-use crate::simulation::model::{Plan, View};
+use crate::simulation::model::View;
+use crate::simulation::plan::Plan;
 
 /// No machine's share is smaller, which bounds the search for the next one.
 const LEAST_SHARE: f64 = 1.0 / 64.0;

@@ -4,40 +4,16 @@ use std::cmp::Reverse;
 
 use priority_queue::PriorityQueue;
 use rustc_hash::FxBuildHasher;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 use super::Policy;
 use super::work_queue::{IdleMachines, WorkQueue};
-use crate::base::checked::{Share, Small};
+use crate::base::checked::Small;
 use crate::base::units::{MachineId, TaskId};
-use crate::simulation::model::{Offer, Plan, View};
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Copies {
-    pub(crate) when: When,
-    /// How many of a task may run at once, the original included.
-    #[serde(default = "two")]
-    pub(crate) max: Small,
-    /// For "at-risk": the forecast chance of losing all of a task's copies above which it gets another. By default 0.2.
-    pub(crate) risk: Option<Share>,
-}
-
-fn two() -> Small {
-    Small(2)
-}
+use crate::simulation::model::{Copies, View, When};
+use crate::simulation::plan::Plan;
+use crate::simulation::search::Offer;
 
 const USUAL_RISK: f64 = 0.2;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum When {
-    /// Once no task waits: the task with the fewest copies, on the first idle machine.
-    Tail,
-    /// While no task is pending: the task most at risk, on the idle machine that completes it soonest.
-    AtRisk,
-}
 
 impl Copies {
     /// How much a task wants another copy, if it is to get one.

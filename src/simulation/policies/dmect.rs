@@ -3,7 +3,9 @@
 
 use super::{Policy, oldest_pending};
 use crate::base::units::{MachineId, TaskId, Time};
-use crate::simulation::model::{Offer, Plan, View};
+use crate::simulation::model::{Shape, View};
+use crate::simulation::plan::Plan;
+use crate::simulation::search::Offer;
 
 pub(crate) struct Dmect {
     /// A task's patience as a multiple of its least estimate; 0 gives DMECT2.
@@ -18,10 +20,10 @@ impl Dmect {
     }
 
     /// The last instant at which the task has not yet waited too long.
-    fn deadline(&self, view: &View, task: TaskId, since: Time, fastest: MachineId) -> Time {
-        let least = match view.runs_by_speed() {
-            true => view.estimate(task, fastest),
-            false => view
+    fn deadline(&self, view: &View, task: TaskId, since: Time, fastest: Option<MachineId>) -> Time {
+        let least = match fastest {
+            Some(fastest) => view.estimate(task, fastest),
+            None => view
                 .up_machines()
                 .map(|machine| view.estimate(task, machine))
                 .min()
@@ -30,7 +32,7 @@ impl Dmect {
         since + least.scaled(self.alpha)
     }
 
-    fn watch(&self, plan: &mut Plan, task: TaskId, fastest: MachineId) {
+    fn watch(&self, plan: &mut Plan, task: TaskId, fastest: Option<MachineId>) {
         if let Some((_, since)) = plan.queued_on(task) {
             let deadline = self.deadline(plan, task, since, fastest);
             if deadline >= plan.now() {
@@ -45,7 +47,7 @@ impl Dmect {
         tasks.sort_unstable();
         self.youngest = tasks.last().map(|last| last.0);
         plan.take_back_queued();
-        let fastest = plan.fastest_up();
+        let fastest = fastest_for_all(plan);
         let is_patient = |view: &View, task: TaskId, since: Time| {
             view.now() <= self.deadline(view, task, since, fastest)
         };
@@ -72,21 +74,32 @@ impl Dmect {
     }
 
     fn place(&mut self, plan: &mut Plan, task: TaskId) {
-        let best = if self.youngest < Some(task) {
+        if self.youngest < Some(task) {
             self.youngest = Some(task);
-            plan.least_offer(task)
+            plan.assign_soonest(task);
         } else {
             let offer = |machine| {
-                Offer::new(
-                    plan.completion_after(task, machine, plan.ready_for_age(machine, task)),
-                    machine,
-                )
+                let wait = plan.ready_at(machine, position(plan, task, machine));
+                Offer::new(plan.completion_after(task, machine, wait), machine)
             };
-            plan.up_machines().map(offer).min().expect("a machine is up")
-        };
-        plan.assign_by_age(task, best.machine);
-        let fastest = plan.fastest_up();
+            let best = plan.up_machines().map(offer).min().expect("a machine is up").machine;
+            plan.assign_at(task, best, position(plan, task, best));
+        }
+        let fastest = fastest_for_all(plan);
         self.watch(plan, task, fastest);
+    }
+}
+
+/// Where the task belongs in the machine's queue.
+fn position(view: &View, task: TaskId, machine: MachineId) -> usize {
+    view.queue(machine).take_while(|&queued| queued < task).count()
+}
+
+/// The machine that is up and on which every task is shortest, if the cost model has one.
+fn fastest_for_all(plan: &mut Plan) -> Option<MachineId> {
+    match plan.costs().shape() {
+        Shape::BySpeed(shape) => Some(plan.fastest_up(shape)),
+        Shape::ByMatrix(_) | Shape::General => None,
     }
 }
 

@@ -4,7 +4,7 @@ use super::min_max::{Batch, End};
 use super::unmapped::Unmapped;
 use super::{Policy, batch};
 use crate::base::units::TaskId;
-use crate::simulation::model::Plan;
+use crate::simulation::plan::Plan;
 
 /// The shorter of the two plans; Min-Min's if they tie (Braun et al. 2001).
 pub(crate) struct Duplex;
@@ -25,9 +25,9 @@ impl Policy for Duplex {
 pub(super) fn map_by_shorter(plan: &mut Plan, tasks: &[TaskId]) {
     let by_min = End::Min.map(plan, tasks.to_vec());
     if tasks.len() > 1 {
-        plan.withdraw(tasks);
+        plan.take_back(tasks);
         if End::Max.map(plan, tasks.to_vec()) >= by_min {
-            plan.withdraw(tasks);
+            plan.take_back(tasks);
             End::Min.map(plan, tasks.to_vec());
         }
     }

@@ -2,7 +2,9 @@
 
 use super::{Policy, oldest_pending};
 use crate::base::units::{MachineId, TaskId, Time};
-use crate::simulation::model::{Offer, Plan, View};
+use crate::simulation::model::View;
+use crate::simulation::plan::Plan;
+use crate::simulation::search::Offer;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Immediate {

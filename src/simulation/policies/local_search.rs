@@ -9,7 +9,8 @@ use rand::RngExt;
 use super::{Policy, batch, hybrids};
 use crate::base::rng::{Seed, Stream};
 use crate::base::units::{MachineId, TaskId};
-use crate::simulation::model::{Plan, View};
+use crate::simulation::model::View;
+use crate::simulation::plan::Plan;
 
 /// How often the weights are renewed in one search.
 const ROUNDS: usize = 400;
@@ -41,7 +42,7 @@ impl Policy for LocalSearch {
                 plan.queue(machine).filter(in_batch).map(move |task| (task, place))
             })
             .unzip();
-        plan.withdraw(&tasks);
+        plan.take_back(&tasks);
         let steps =
             self.steps.min(STEPS_PER_NEIGHBOUR * tasks.len() * (tasks.len() + machines.len()));
         let mut stream = Seed::new(plan.seed()).at(plan.now().as_micros() as usize).stream();

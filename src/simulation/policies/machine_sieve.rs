@@ -1,19 +1,22 @@
 //! Finds the best machine for tasks that come in order of work, without pricing every machine for each.
 //!
-//! The next k assignments leave one of any k machines untouched, and an offer grows with work. So
-//! the k-th best offer for the longest of the next k tasks bars every machine that offers worse
-//! even for the shortest. What passes is sifted again for a sixth as many tasks, and so on.
+//! Take the next k tasks, and the k machines that offer best for the longest of them. Fewer than k
+//! assignments leave one of those machines untouched, and it offers no worse for a shorter task. So a
+//! machine that offers worse than all k even for the shortest task cannot win any of the next k, and
+//! is sifted out. The machines that pass form a *level*. That is sifted again for a sixth as many
+//! tasks, and so on, until few are left to price. A level is made anew when its tasks are used up.
 
 use std::ops::RangeInclusive;
 
 use crate::base::units::{MachineId, TaskId, Time};
-use crate::simulation::model::{Offer, View};
+use crate::simulation::model::{BySpeed, View};
+use crate::simulation::search::Offer;
 
+/// Each level lasts for one in so many of the tasks of the level before.
 const NARROWING: usize = 6;
-/// So few machines are simply all priced.
+/// A level with no more machines than this is not sifted again, as pricing them all costs less.
 const FEW: usize = 12;
 
-#[derive(Default)]
 pub(super) struct Sieve {
     /// Each holds some of the machines of the one before; the first holds all that are up.
     levels: Vec<Level>,
@@ -55,6 +58,10 @@ struct Candidate {
 }
 
 impl Sieve {
+    pub(super) fn new(_: BySpeed) -> Self {
+        Self { levels: Vec::new(), assignments: 0, ready: Vec::new() }
+    }
+
     /// `reach` gives the shortest and the longest of so many next tasks. There is no answer for a task outside them.
     pub(super) fn best_offer(
         &mut self,

@@ -1,11 +1,15 @@
-//! Min-Min on an ETC matrix, without forecasts: each machine's best task is its shortest unmapped one.
+//! Min-Min on an ETC matrix, without forecasts.
+//!
+//! The least completion time of all belongs to some machine and that machine's shortest unmapped
+//! task. So each machine keeps its column of the matrix in order, and a heap picks among the machines.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 
 use crate::base::units::{MachineId, TaskId, Time};
-use crate::simulation::model::Plan;
+use crate::simulation::model::ByMatrix;
+use crate::simulation::plan::Plan;
 
 /// A column is put in order only this far at a time, as other machines take most of its tasks.
 const LEAST_SORTED: usize = 32;
@@ -41,7 +45,7 @@ impl Column {
 }
 
 /// Maps `tasks`, which are in order, and returns the latest of their completion times.
-pub(super) fn min_min(plan: &mut Plan, tasks: &[TaskId]) -> Time {
+pub(super) fn min_min(plan: &mut Plan, _: ByMatrix, tasks: &[TaskId]) -> Time {
     let mut columns: Vec<Column> = plan
         .up_machines()
         .map(|machine| Column {

@@ -6,7 +6,9 @@ use super::sorted_by_work::SortedByWork;
 use super::unmapped::Unmapped;
 use super::{Policy, batch};
 use crate::base::units::{TaskId, Time};
-use crate::simulation::model::{Offer, Plan};
+use crate::simulation::model::Shape;
+use crate::simulation::plan::Plan;
+use crate::simulation::search::Offer;
 
 pub(crate) struct MinMin;
 pub(crate) struct MaxMin;
@@ -42,8 +44,10 @@ impl End {
         if let [task] = *tasks {
             return plan.assign_soonest(task).completion;
         }
-        if self == Self::Min && !plan.runs_by_speed() && !plan.has_forecasts() {
-            return matrix_min_min::min_min(plan, &tasks);
+        if let (Self::Min, Shape::ByMatrix(shape)) = (self, plan.costs().shape())
+            && !plan.has_forecasts()
+        {
+            return matrix_min_min::min_min(plan, shape, &tasks);
         }
         let mut unmapped = Batch::new(plan, tasks);
         std::iter::from_fn(|| unmapped.assign_next(plan, self))
@@ -61,10 +65,9 @@ pub(super) enum Batch {
 
 impl Batch {
     pub(super) fn new(plan: &mut Plan, tasks: Vec<TaskId>) -> Self {
-        if plan.runs_by_speed() {
-            Self::SortedByWork(SortedByWork::new(plan, tasks))
-        } else {
-            Self::ByOffers(Unmapped::new(plan, tasks))
+        match plan.costs().shape() {
+            Shape::BySpeed(shape) => Self::SortedByWork(SortedByWork::new(plan, shape, tasks)),
+            Shape::ByMatrix(_) | Shape::General => Self::ByOffers(Unmapped::new(plan, tasks)),
         }
     }
 

@@ -7,7 +7,8 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Policy, batch};
 use crate::base::units::MachineId;
-use crate::simulation::model::{Plan, View};
+use crate::simulation::model::View;
+use crate::simulation::plan::Plan;
 
 pub(crate) struct MinQl {
     prefers_fast: bool,
@@ -35,7 +36,7 @@ impl MinQl {
 impl Policy for MinQl {
     fn decide(&mut self, plan: &mut Plan) {
         let tasks = batch(plan);
-        if plan.forecast_is_new() || self.machines.is_empty() {
+        if plan.forecast_is_new() || plan.speeds_are_new() || self.machines.is_empty() {
             plan.machines().for_each(|machine| self.rank(plan, machine));
         } else {
             plan.changed_machines().iter().for_each(|&machine| self.rank(plan, machine));

@@ -1,9 +1,13 @@
 //! Scheduling policies, a file for each heuristic.
+//!
+//! `unmapped` is the plain way to map a batch. `sorted_by_work`, `machine_sieve`, `sparse_sufferage`
+//! and `matrix_min_min` reach the same schedules faster, each for one shape of cost model.
 
 mod blind;
 mod copies;
 mod dmect;
 mod external;
+mod guarded;
 mod hybrids;
 mod immediate;
 mod local_search;
@@ -22,9 +26,10 @@ mod work_queue;
 use std::sync::Arc;
 
 pub(crate) use blind::{Random, RoundRobin};
-pub(crate) use copies::{Copier, Copies, When, Wqr};
+pub(crate) use copies::{Copier, Wqr};
 pub(crate) use dmect::Dmect;
 pub(crate) use external::External;
+pub(crate) use guarded::Role;
 pub(crate) use hybrids::{Duplex, Rasa, Selective};
 pub(crate) use immediate::Immediate;
 pub(crate) use local_search::LocalSearch;
@@ -33,8 +38,8 @@ pub(crate) use minql::MinQl;
 pub(crate) use sufferage::{Sufferage, SufferagePass};
 pub(crate) use work_queue::WorkQueue;
 
-use crate::base::units::{TaskId, Time};
-use crate::simulation::model::Plan;
+use crate::base::units::TaskId;
+use crate::simulation::plan::Plan;
 
 /// Decides which task goes to which machine. Each run has a policy of its own.
 pub trait Policy {
@@ -44,6 +49,21 @@ pub trait Policy {
 
 /// Makes a policy for each run.
 pub(crate) type PolicyMaker = Arc<dyn Fn() -> Box<dyn Policy> + Send + Sync>;
+
+/// A policy that is ready to run: as an entry of a scenario, or as a selector's candidate.
+#[derive(Clone)]
+pub(crate) struct Strategy {
+    pub(crate) label: Arc<str>,
+    pub(crate) make: PolicyMaker,
+    /// Whether it may call users' code, so that a run of it needs the guard.
+    pub(crate) has_users_code: bool,
+}
+
+impl Strategy {
+    pub(crate) fn built_in(label: &str, make: PolicyMaker) -> Self {
+        Self { label: label.into(), make, has_users_code: false }
+    }
+}
 
 /// The tasks that a batch policy maps now, oldest first: the pending ones, and in a pass the queued ones too.
 fn batch(plan: &mut Plan) -> Vec<TaskId> {
@@ -61,12 +81,4 @@ fn oldest_pending(plan: &Plan) -> Vec<TaskId> {
     let mut tasks: Vec<TaskId> = plan.pending().collect();
     tasks.sort_unstable();
     tasks
-}
-
-/// Why a policy that hangs was given up.
-pub(crate) fn overdue(timeout: Time) -> String {
-    format!(
-        "it made no decision within {}; if it needs longer, raise scheduler.timeout",
-        timeout.readable()
-    )
 }

@@ -1,5 +1,9 @@
 //! A batch in order of work. When run times are `work / speed`, more work never completes sooner,
 //! so Min-Min and Max-Min need only price the tasks at one end.
+//!
+//! Two things complicate that. Tasks that first restore a checkpoint are longer than their work says,
+//! so they stand in a row of their own. And amounts of work that are very close can round to the same
+//! run time, where the older task wins, so a step looks inward for as long as offers tie.
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
@@ -8,10 +12,14 @@ use super::machine_sieve::Sieve;
 use super::min_max::End;
 use super::unmapped;
 use crate::base::units::TaskId;
-use crate::simulation::model::{Offer, Plan};
+use crate::simulation::model::BySpeed;
+use crate::simulation::plan::Plan;
+use crate::simulation::search::Offer;
 
-/// Without forecasts, the view's own search is faster on fewer machines. The literal heuristics in tests cannot afford so many.
-const MANY_MACHINES: usize = if cfg!(test) { 30 } else { 1000 };
+/// Without forecasts, the speed tree is faster than a sieve on fewer machines than this.
+pub(super) const MANY_MACHINES: usize = 1000;
+/// A sieve begins by pricing every machine, which a smaller batch does not repay.
+const LEAST_SIFTED_TASKS: usize = 16;
 
 pub(super) struct SortedByWork {
     /// Groups of twins: those that start afresh, and those that first restore a checkpoint.
@@ -23,14 +31,14 @@ pub(super) struct SortedByWork {
 }
 
 impl SortedByWork {
-    pub(super) fn new(plan: &mut Plan, tasks: Vec<TaskId>) -> Self {
+    pub(super) fn new(plan: &mut Plan, shape: BySpeed, tasks: Vec<TaskId>) -> Self {
         let outgrows_tree =
             plan.up_count() >= MANY_MACHINES && 4 * tasks.len() * tasks.len() >= plan.up_count();
-        let is_large = tasks.len() >= 16 && (plan.has_forecasts() || outgrows_tree);
-        let fastest = (!tasks.is_empty()).then(|| plan.fastest_up());
+        let is_large = tasks.len() >= LEAST_SIFTED_TASKS && (plan.has_forecasts() || outgrows_tree);
+        let fastest = (!tasks.is_empty()).then(|| plan.fastest_up(shape));
         Self {
             kinds: unmapped::twins_by_kind(plan, tasks).map(VecDeque::from),
-            sieves: (0..4).filter(|_| is_large).map(|_| Sieve::default()).collect(),
+            sieves: (0..4).filter(|_| is_large).map(|_| Sieve::new(shape)).collect(),
             resolution: fastest.map_or(0.0, |fastest| 2.0 * plan.speed(fastest)),
         }
     }

@@ -1,18 +1,24 @@
 //! Sufferage where run times are `work / speed`, without pricing every task at every step.
 //!
-//! Tasks stand in order of work, and only some, the markers, have offers. An offer grows at least as
-//! fast as its run time, so two markers bound the sufferage of all tasks between them. Where that
-//! bound reaches the greatest sufferage known, a marker is added in the middle.
+//! Tasks stand in order of work. Only some, the *markers*, have their best offers worked out, and the
+//! tasks between two markers are *hidden*. An offer grows at least as fast as its run time, so two
+//! markers bound the sufferage of all tasks between them. Where that bound reaches the greatest
+//! sufferage known, the task in the middle becomes a marker too. When no bound does, the best marker
+//! is the best of all tasks. After an assignment, only markers whose best two offers may have changed
+//! are priced again.
 
 use std::cmp::Reverse;
 
 use super::unmapped::{self, Twins};
 use crate::base::units::{MachineId, TaskId, Time};
-use crate::simulation::model::{Offer, Plan, Shortlist, View};
+use crate::simulation::model::{BySpeed, View};
+use crate::simulation::plan::Plan;
+use crate::simulation::search::{Offer, Shortlist};
 
 /// Covers the rounding of run times.
 const MARGIN: Time = Time::from_micros(8);
 
+/// The offers kept for each marker. With more, fewer need a new search, but each search costs more.
 const KEPT: usize = 10;
 /// A new marker takes its offers from the one below, unless fewer than this many would be left.
 const LEAST_INHERITED: usize = 3;
@@ -47,8 +53,8 @@ struct Marker {
 }
 
 /// In no order. The first and the last task of each kind are markers.
-#[derive(Default)]
 struct SparseBatch {
+    shape: BySpeed,
     /// The groups of twins; a marker takes its own out.
     groups: Vec<Vec<TaskId>>,
     /// Those from here on restore a checkpoint.
@@ -65,12 +71,18 @@ struct SparseBatch {
 
 /// The second-best offer lies under a convex function of work and the best over a concave one,
 /// so their difference is greatest at an end.
-fn bound_between(low: &Twins<KEPT>, high: &Twins<KEPT>, view: &View, top_speed: f64) -> Time {
+fn bound_between(
+    low: &Twins<KEPT>,
+    high: &Twins<KEPT>,
+    view: &View,
+    shape: BySpeed,
+    top_speed: f64,
+) -> Time {
     let more = view.demand(high.oldest()) - view.demand(low.oldest());
     let longer = |offer: &Offer| Time::nearest(more / view.speed(offer.machine));
     let least_longer = Time::nearest(more / top_speed);
     let mut best_at_high = high.offers()[0].completion;
-    if !view.has_straight_prices() {
+    if !view.has_straight_prices(shape) {
         best_at_high = low.offers.floor() + least_longer;
         for offer in low.offers() {
             if offer.completion + least_longer >= best_at_high {
@@ -207,7 +219,13 @@ impl SparseBatch {
             // An old bound holds, but may have become loose.
             self.summaries[at].bound =
                 next.filter(|_| !hidden.is_empty()).map_or(NO_BOUND, |next| {
-                    bound_between(twins, &self.markers[next].twins, plan, self.top_speed)
+                    bound_between(
+                        twins,
+                        &self.markers[next].twins,
+                        plan,
+                        self.shape,
+                        self.top_speed,
+                    )
                 });
             if self.summaries[at].bound >= self.summaries[best].claim.0 {
                 let (middle, next) = (hidden.len() / 2, *next);
@@ -282,11 +300,11 @@ impl SparseBatch {
 }
 
 /// At least two machines must be up.
-pub(super) fn map_by_sufferage(plan: &mut Plan, tasks: Vec<TaskId>) {
+pub(super) fn map_by_sufferage(plan: &mut Plan, shape: BySpeed, tasks: Vec<TaskId>) {
     if tasks.is_empty() {
         return;
     }
-    let fastest = plan.fastest_up();
+    let fastest = plan.fastest_up(shape);
     let top_speed = plan.speed(fastest);
     if !plan.has_forecasts() && plan.up_machines().all(|machine| plan.speed(machine) == top_speed) {
         // Every task has the same sufferage, so the oldest goes first.
@@ -301,8 +319,17 @@ pub(super) fn map_by_sufferage(plan: &mut Plan, tasks: Vec<TaskId>) {
     groups.extend(restoring);
     let kinds = [0..first_restoring, first_restoring..groups.len() as u32];
     let last_step = vec![0; plan.machines().len()];
-    let mut markers =
-        SparseBatch { groups, first_restoring, top_speed, last_step, ..SparseBatch::default() };
+    let mut markers = SparseBatch {
+        shape,
+        groups,
+        first_restoring,
+        markers: Vec::new(),
+        summaries: Vec::new(),
+        top_speed,
+        step: 0,
+        last_step,
+        concerned: Vec::new(),
+    };
     for kind in kinds {
         markers.add(plan, kind.collect(), None, None);
     }

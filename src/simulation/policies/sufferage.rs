@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use super::unmapped::{Twins, Unmapped};
 use super::{Policy, batch, sparse_sufferage};
-use crate::simulation::model::Plan;
+use crate::simulation::model::Shape;
+use crate::simulation::plan::Plan;
 
 /// Assigns one task at a time.
 pub(crate) struct Sufferage;
@@ -20,8 +21,10 @@ impl Policy for Sufferage {
             plan.assign_soonest(task);
             return;
         }
-        if plan.runs_by_speed() && plan.up_count() > 1 {
-            return sparse_sufferage::map_by_sufferage(plan, tasks);
+        if let Shape::BySpeed(shape) = plan.costs().shape()
+            && plan.up_count() > 1
+        {
+            return sparse_sufferage::map_by_sufferage(plan, shape, tasks);
         }
         let mut unmapped = Unmapped::new(plan, tasks);
         while unmapped.assign_next(plan, Twins::sufferage).is_some() {}

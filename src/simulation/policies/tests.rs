@@ -3,16 +3,21 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use super::sorted_by_work::MANY_MACHINES;
 use super::*;
 use crate::base::checked::{NonNegative, Period, Positive, Variation};
 use crate::base::distribution::{Distribution, Shape};
 use crate::base::rng::Seed;
+use crate::base::units::{MachineId, Time};
 use crate::inputs::platform::Speeds;
 use crate::inputs::trace::{Availability, Model, Source};
 use crate::inputs::workload::{Arrivals, Consistency, EtcModel, Generator};
 use crate::learning::predictors::{Jaccard, JaccardSurvival, PredictorMaker, Sampling, Ties};
-use crate::simulation::engine::{Recovery, Reschedule, Rules, World, simulate};
-use crate::simulation::model::{Checkpoints, Every, Offer, RunTimes};
+use crate::simulation::engine::{Simulation, World};
+use crate::simulation::model::{
+    Checkpoints, CostModel, Every, Recovery, Reschedule, Rules, RunTimes,
+};
+use crate::simulation::search::Offer;
 
 /// Prices every task on every machine at every step.
 struct Literal(&'static str);
@@ -26,7 +31,8 @@ impl Policy for Literal {
                     .up_machines()
                     .map(|machine| Offer::new(plan.completion(task, machine), machine))
                     .collect();
-                offers.sort_unstable();
+                let second = 1.min(offers.len() - 1);
+                offers.select_nth_unstable(second);
                 let least = offers[0].completion;
                 let urgency = match (self.0, step % 2) {
                     ("max-min", _) | ("rasa", 0) => least,
@@ -45,8 +51,41 @@ impl Policy for Literal {
     }
 }
 
-fn world(case: usize) -> World {
-    let (seed, machines, tasks) = (Seed::new(case as u64), [45, 90, 20][case % 3], 110);
+/// Run times by speed, after a download that is slow for some pairs of a task and a machine. A search
+/// that went by the speeds would be misled.
+struct WithDownloads(CostModel);
+
+impl RunTimes for WithDownloads {
+    fn run_time(&self, task: TaskId, demand: f64, machine: MachineId) -> Time {
+        let download = Time::HOUR.times((task.index() * machine.index() % 5) as i64);
+        download + self.0.run_time(task, demand, machine)
+    }
+
+    fn whole_demand(&self, work: Time) -> f64 {
+        self.0.whole_demand(work)
+    }
+
+    fn demand_met(&self, task: TaskId, machine: MachineId, time: Time) -> f64 {
+        self.0.demand_met(task, machine, time)
+    }
+
+    fn work(&self, task: TaskId, demand: f64) -> f64 {
+        self.0.work(task, demand)
+    }
+
+    fn work_in(&self, machine: MachineId, time: Time) -> Time {
+        self.0.work_in(machine, time)
+    }
+
+    fn speeds(&self) -> &Arc<[f64]> {
+        self.0.speeds()
+    }
+}
+
+const TASKS: usize = 110;
+
+fn world(case: usize, machines: u32) -> World {
+    let (seed, tasks) = (Seed::new(case as u64), TASKS);
     let rows: Vec<u32> = (0..machines).collect();
     let speeds = match case % 4 {
         0 => Speeds::Drawn(Distribution::Fixed(Positive(1.0))),
@@ -70,9 +109,13 @@ fn world(case: usize) -> World {
         machine: Variation(0.5),
         consistency: Consistency::SemiConsistent,
     };
-    let matrix = (case % 11 > 8).then(|| Arc::new(model.generate(tasks, rows.len(), seed)));
+    let costs = if case % 11 > 8 {
+        CostModel::by_matrix(Arc::new(model.generate(tasks, rows.len(), seed)))
+    } else {
+        CostModel::by_speed(speeds.of(seed, &rows))
+    };
     World {
-        run_times: RunTimes { speeds: speeds.of(seed, &rows).into(), matrix },
+        costs,
         availability: Availability {
             source: Source::Endless(Model::Microsoft, seed),
             rows: rows.into_iter().map(Some).collect(),
@@ -84,50 +127,75 @@ fn world(case: usize) -> World {
     }
 }
 
-#[test]
-fn the_fast_searches_give_the_literal_schedules() {
-    let jaccard = PredictorMaker::new(
-        || Jaccard { window: 3, ties: Ties::Majority },
-        || JaccardSurvival::new(12, 10.0, 5.0),
-    );
+/// The case also picks the recovery.
+fn compare_with_literal(case: usize, world: &World, predictor: Option<&PredictorMaker>) {
     let checkpoints = Checkpoints {
         every: Every::Fixed(Time::MINUTE.times(40)),
         cost: Time::MINUTE,
         restore: Time::MINUTE.times(5),
     };
+    let rules = Rules {
+        reschedule: Reschedule::Every(Time::HOUR),
+        sampling: Sampling { step: Time::HOUR, samples: 336 },
+        recovery: Recovery {
+            checkpoint: (case % 7 < 2).then_some(checkpoints),
+            ..Recovery::default()
+        },
+    };
+    let starts = |policy: &mut dyn Policy| {
+        let outcome = Simulation::new(world, rules, predictor).keeping_schedule(true).run(policy);
+        assert_eq!(outcome.completed, TASKS, "case {case}: {}", outcome.note());
+        outcome
+            .schedule
+            .iter()
+            .map(|stint| (stint.start, stint.machine, stint.task))
+            .collect::<Vec<_>>()
+    };
+    let policies: [(_, &mut dyn Policy); 5] = [
+        ("min-min", &mut MinMin),
+        ("max-min", &mut MaxMin),
+        ("rasa", &mut Rasa),
+        ("sufferage", &mut Sufferage),
+        ("mct", &mut Immediate::Mct),
+    ];
+    for (name, fast) in policies {
+        assert!(starts(fast) == starts(&mut Literal(name)), "case {case}, {name}");
+    }
+}
+
+fn predictor(case: usize) -> Option<PredictorMaker> {
+    let jaccard = || {
+        PredictorMaker::new(
+            || Jaccard { window: 3, ties: Ties::Majority },
+            || JaccardSurvival::new(12, 10.0, 5.0),
+        )
+    };
+    match case / 2 % 4 {
+        0 => None,
+        3 => Some(PredictorMaker::oracle()),
+        _ => Some(jaccard()),
+    }
+}
+
+#[test]
+fn the_fast_searches_give_the_literal_schedules() {
     for case in 0..42 {
-        let recovery =
-            Recovery { checkpoint: (case % 7 < 2).then_some(checkpoints), ..Recovery::default() };
-        let rules = Rules {
-            reschedule: Reschedule::Every(Time::HOUR),
-            sampling: Sampling { step: Time::HOUR, samples: 336 },
-            recovery,
-            keeps_schedule: true,
-        };
-        let (world, predictor) = (
-            world(case),
-            [None, Some(jaccard.clone()), Some(jaccard.clone()), Some(PredictorMaker::oracle())]
-                [case / 2 % 4]
-                .clone(),
-        );
-        let starts = |policy: &mut dyn Policy| {
-            let outcome = simulate(&world, &rules, policy, predictor.as_ref());
-            assert_eq!(outcome.completed, 110, "case {case}: {:?}", outcome.ending);
-            outcome
-                .schedule
-                .iter()
-                .map(|stint| (stint.start, stint.machine, stint.task))
-                .collect::<Vec<_>>()
-        };
-        let policies: [(_, &mut dyn Policy); 5] = [
-            ("min-min", &mut MinMin),
-            ("max-min", &mut MaxMin),
-            ("rasa", &mut Rasa),
-            ("sufferage", &mut Sufferage),
-            ("mct", &mut Immediate::Mct),
-        ];
-        for (name, fast) in policies {
-            assert!(starts(fast) == starts(&mut Literal(name)), "case {case}, {name}");
-        }
+        compare_with_literal(case, &world(case, [45, 90, 20][case % 3]), predictor(case).as_ref());
+    }
+}
+
+#[test]
+fn so_does_the_sieve_on_a_grid_that_is_large_enough_for_it_without_forecasts() {
+    for case in 0..4 {
+        compare_with_literal(case, &world(case, 3 * MANY_MACHINES as u32 / 2), None);
+    }
+}
+
+#[test]
+fn a_cost_model_of_no_stated_shape_gets_the_literal_schedules_too() {
+    for case in 0..8 {
+        let world = world(case, 20);
+        let costs = CostModel::General(Arc::new(WithDownloads(world.costs.clone())));
+        compare_with_literal(case, &World { costs, ..world }, predictor(case).as_ref());
     }
 }

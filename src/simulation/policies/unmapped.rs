@@ -1,9 +1,15 @@
 //! What the batch heuristics share: each unmapped task's best offers, kept up to date.
+//!
+//! Tasks with the same estimates everywhere are *twins*, and share one list of offers. Where run times
+//! are fixed, an assignment changes only its own machine's offers, so a list needs a new search only
+//! when too few offers are left on it. Under any other cost model, every list is searched anew.
 
 use std::cmp::Reverse;
 
 use crate::base::units::{MachineId, TaskId, Time};
-use crate::simulation::model::{Offer, Plan, Shortlist, View};
+use crate::simulation::model::{Shape, View};
+use crate::simulation::plan::Plan;
+use crate::simulation::search::{Offer, Shortlist};
 
 /// Tasks with the same estimates on every machine. `KEPT` offers are kept, so that few need a new search when a ready time moves.
 pub(super) struct Twins<const KEPT: usize = 8> {
@@ -65,7 +71,7 @@ fn twins(view: &View, mut tasks: Vec<TaskId>) -> Vec<Vec<TaskId>> {
     let key = |task: TaskId| (view.has_checkpoint(task), view.demand(task).to_bits());
     tasks.sort_unstable_by_key(|&task| (key(task), Reverse(task)));
     tasks
-        .chunk_by(|&a, &b| view.runs_by_speed() && key(a) == key(b))
+        .chunk_by(|&a, &b| view.costs().is_by_speed() && key(a) == key(b))
         .map(<[TaskId]>::to_vec)
         .collect()
 }
@@ -111,8 +117,9 @@ impl Unmapped {
             self.0.swap_remove(group);
         }
         let ready = plan.ready(machine);
+        let is_fixed = matches!(plan.costs().shape(), Shape::BySpeed(_) | Shape::ByMatrix(_));
         for group in &mut self.0 {
-            if group.reprice(plan, machine, ready) && group.is_spent() {
+            if !is_fixed || (group.reprice(plan, machine, ready) && group.is_spent()) {
                 group.renew(plan);
             }
         }

@@ -5,7 +5,8 @@ use std::collections::BinaryHeap;
 
 use super::Policy;
 use crate::base::units::MachineId;
-use crate::simulation::model::{Plan, View};
+use crate::simulation::model::View;
+use crate::simulation::plan::Plan;
 
 #[derive(Default)]
 pub(crate) struct WorkQueue {

@@ -1,10 +1,11 @@
 //! Best selection: try every candidate on what is known, and take the least makespan.
 
-use super::Candidate;
+use super::rehearsal::{Turn, rehearse};
+use crate::base::guard::Failure;
 use crate::base::rng::{self, Seed};
 use crate::base::units::Time;
-use crate::simulation::engine::{Reschedule, Turn, rehearse};
 use crate::simulation::model::View;
+use crate::simulation::policies::Strategy;
 
 const DRAWS: usize = 128;
 /// A logistic distribution is nearest the normal one if its scale is the deviation over this.
@@ -54,16 +55,15 @@ impl Doubt {
     }
 }
 
-/// Each candidate's makespan from now; `NEVER` for one that fails.
+/// Each candidate's makespan from now; `NEVER` for one that would not get all tasks started.
 pub(super) fn makespans(
     view: &View,
-    candidates: &[Candidate],
-    reschedule: Reschedule,
+    candidates: &[Strategy],
     doubt: &Doubt,
-) -> Vec<Time> {
-    let makespan = |candidate: &Candidate| {
-        rehearse(view, &mut *(candidate.make)(), reschedule)
-            .map_or(Time::NEVER, |turns| doubt.makespan(&turns))
+) -> Result<Vec<Time>, Failure> {
+    let makespan = |candidate: &Strategy| {
+        let turns = rehearse(view, &mut *(candidate.make)())?;
+        Ok(turns.map_or(Time::NEVER, |turns| doubt.makespan(&turns)))
     };
     candidates.iter().map(makespan).collect()
 }
@@ -74,8 +74,8 @@ pub(super) fn winner(makespans: &[Time]) -> usize {
 }
 
 /// Takes the estimates for true, as the paper does.
-pub(super) fn choose(view: &View, candidates: &[Candidate], reschedule: Reschedule) -> usize {
-    winner(&makespans(view, candidates, reschedule, &Doubt::default()))
+pub(super) fn choose(view: &View, candidates: &[Strategy]) -> Result<usize, Failure> {
+    Ok(winner(&makespans(view, candidates, &Doubt::default())?))
 }
 
 #[cfg(test)]

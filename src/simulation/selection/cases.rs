@@ -13,7 +13,7 @@ use crate::inputs::platform::Speeds;
 use crate::inputs::trace::{AtEnd, Availability, Model, Source, Trace};
 use crate::inputs::workload::{Arrivals, Consistency, EtcModel, Generator, Task, Workload};
 use crate::simulation::engine::World;
-use crate::simulation::model::RunTimes;
+use crate::simulation::model::CostModel;
 
 /// A trace with less history than this is not trained on.
 const LEAST_HISTORY: Time = Time::DAY.times(2);
@@ -104,13 +104,9 @@ impl Mix {
     }
 }
 
-fn speeds(heterogeneity: f64, availability: &Availability, seed: Seed) -> RunTimes {
-    RunTimes {
-        speeds: Speeds::Heterogeneity(heterogeneity)
-            .of(seed, &(0..availability.machines() as u32).collect::<Vec<_>>())
-            .into(),
-        matrix: None,
-    }
+fn speeds(heterogeneity: f64, availability: &Availability, seed: Seed) -> CostModel {
+    let machines: Vec<u32> = (0..availability.machines() as u32).collect();
+    CostModel::by_speed(Speeds::Heterogeneity(heterogeneity).of(seed, &machines))
 }
 
 /// A plain log-normal bag on machines that are always up.
@@ -123,7 +119,7 @@ pub(super) fn bag(tasks: usize, machines: usize, seed: Seed) -> World {
     let workload =
         Arc::new(Generator { tasks, work, size: None, arrivals: Arrivals::AtOnce }.generate(seed));
     World {
-        run_times: speeds(3.0, &availability, seed),
+        costs: speeds(3.0, &availability, seed),
         availability,
         workload,
         estimate_error: 0.0,
@@ -136,7 +132,7 @@ pub(super) fn from_own(own: World, churn: &Churn, mix: Mix, seed: Seed) -> World
     let stream = &mut seed.of("case").stream();
     let all = &own.workload.tasks;
     let count = all.len().min(MOST_OWN_TASKS);
-    let first = if own.run_times.matrix.is_some() {
+    let first = if !own.costs.is_by_speed() {
         0
     } else {
         stream.random_range(0..=(all.len() - count) as u64) as usize
@@ -155,13 +151,13 @@ pub(super) fn from_own(own: World, churn: &Churn, mix: Mix, seed: Seed) -> World
     let mut availability = churn.availability(machines, seed);
     let rows = rng::shuffled(availability.machines(), stream).into_iter().cycle().take(machines);
     availability.rows = rows.map(|row| availability.rows[row]).collect();
-    let run_times = match mix {
-        Mix::Heterogeneity(factor) if own.run_times.matrix.is_none() => {
+    let costs = match mix {
+        Mix::Heterogeneity(factor) if own.costs.is_by_speed() => {
             speeds(factor, &availability, seed)
         }
-        _ => own.run_times,
+        _ => own.costs.showing_speeds(),
     };
-    World { availability, run_times, workload, ..own }
+    World { availability, costs, workload, ..own }
 }
 
 pub(super) fn draw(churn: &Churn, mix: Mix, seed: Seed) -> World {
@@ -191,16 +187,15 @@ pub(super) fn draw(churn: &Churn, mix: Mix, seed: Seed) -> World {
     let size = stream.random_bool(0.5).then_some(Distribution::Drawn(size));
     let availability = if stream.random_bool(0.75) { churn } else { &Churn::None }
         .availability(machines as usize, seed);
-    let mut run_times = speeds(heterogeneity, &availability, seed);
+    let mut costs = speeds(heterogeneity, &availability, seed);
     if mix == Mix::Varied && stream.random_bool(0.5) {
         let model = etc_model(median_run, stream);
         let matrix = model.generate(tasks, availability.machines(), seed);
-        run_times =
-            RunTimes { speeds: matrix.apparent_speeds().into(), matrix: Some(Arc::new(matrix)) };
+        costs = CostModel::by_matrix(Arc::new(matrix)).showing_speeds();
     }
     World {
         availability,
-        run_times,
+        costs,
         workload: Arc::new(Generator { tasks, work, size, arrivals }.generate(seed)),
         estimate_error,
         seed,

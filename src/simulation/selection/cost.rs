@@ -1,14 +1,16 @@
 //! What a decision costs, by a classifier and by best selection, measured side by side.
 
-use std::cell::RefCell;
 use std::hint::black_box;
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::{Selector, Training, best, cases, features};
+use super::{Training, best, cases};
+use crate::base::guard::Failure;
+
 use crate::learning::classifiers::Model;
-use crate::simulation::engine::simulate;
-use crate::simulation::model::{Plan, Requests, View};
+use crate::simulation::engine::Simulation;
+use crate::simulation::model::View;
+use crate::simulation::policies::Strategy;
 
 pub(crate) const TIMED_TASKS: usize = 500;
 pub(crate) const TIMED_MACHINES: usize = 50;
@@ -32,43 +34,34 @@ fn least_time<T>(work: impl Fn() -> T) -> f64 {
     (0..REPEATS).map(once).fold(f64::INFINITY, f64::min)
 }
 
+fn cost(
+    view: &View,
+    candidates: &[Strategy],
+    choose: impl Fn() -> Result<usize, Failure>,
+) -> Result<Cost, Failure> {
+    let (chosen, choice) = (&candidates[choose()?], least_time(&choose));
+    let mapping = least_time(|| {
+        let mut trial = Simulation::rehearsal(view);
+        trial.next_decision().map(|mut plan| (chosen.make)().decide(&mut plan))
+    });
+    Ok(Cost { choice, decision: choice + mapping })
+}
+
 impl Training<'_> {
     /// The cost of each model, then of best selection, at the first event of one large bag.
-    pub(crate) fn costs(&self, models: &[Arc<Model>]) -> Vec<Cost> {
-        let costs = RefCell::new(Vec::new());
-        let cost = |view: &View, choose: &dyn Fn() -> usize| {
-            let (choice, chosen) = (least_time(choose), &self.candidates[choose()]);
-            Cost {
-                choice,
-                decision: choice
-                    + least_time(|| {
-                        (chosen.make)()
-                            .decide(&mut Plan::new(&mut view.fork(), &mut Requests::default()))
-                    }),
-            }
-        };
-        let mut timer = Selector::new(self.candidates.clone(), |view: &View| {
-            if costs.borrow().is_empty() {
-                let learned = models
-                    .iter()
-                    .map(|model| cost(view, &|| model.classify(&features::describe(view))));
-                costs.replace(
-                    learned
-                        .chain([cost(view, &|| {
-                            best::choose(view, &self.candidates, self.rules.reschedule)
-                        })])
-                        .collect(),
-                );
-            }
-            0
-        });
-        simulate(
-            &cases::bag(TIMED_TASKS, TIMED_MACHINES, self.seed.of("timed")),
-            &self.rules,
-            &mut timer,
-            self.predictor.as_ref(),
-        );
-        drop(timer);
-        costs.into_inner()
+    pub(crate) fn costs(&self, models: Vec<Arc<Model>>) -> Result<Vec<Cost>, Failure> {
+        let mut bag =
+            self.simulation(&cases::bag(TIMED_TASKS, TIMED_MACHINES, self.seed.of("timed")));
+        let (candidates, features) = (self.candidates.clone(), self.features.clone());
+        self.guard.supervise(move || {
+            bag.next_decision();
+            bag.check()?;
+            let view = bag.view();
+            let learned = |model: &Arc<Model>| {
+                cost(view, &candidates, || model.classify(&features.describe(view)))
+            };
+            let rehearsed = cost(view, &candidates, || best::choose(view, &candidates));
+            models.iter().map(learned).chain([rehearsed]).collect()
+        })
     }
 }

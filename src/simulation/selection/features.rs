@@ -1,4 +1,9 @@
 //! The description of a scheduling event that a classifier sees.
+//!
+//! A stored model lists the features that it was trained on, and is given just those, by name. So
+//! a feature can be added here without breaking any model, but none can change its name or meaning.
+
+use std::sync::Arc;
 
 use super::cases::MEAN_ESTIMATE_ERROR;
 use super::fit::Fit;
@@ -7,35 +12,115 @@ use crate::base::units::{TaskId, Time};
 use crate::learning::classifiers::Attribute;
 use crate::simulation::model::View;
 
-/// Amounts that span orders of magnitude are given as `log10(1 + x)`, and named so.
-const NAMES: [&str; 23] = [
-    "log_eet_mean_s",
-    "log_eet_deviation_s",
-    "log_ect_mean_s",
-    "log_ect_deviation_s",
-    "log_size_mean_bytes",
-    "log_size_deviation_bytes",
-    "log_tasks",
-    "log_long_tasks",
-    "long_share",
-    "log_heterogeneity",
-    "log_machines_up",
-    "risk",
-    "log_tasks_per_machine",
-    "log_work_variation",
-    "pending_share",
-    "running_share",
-    "longest_share",
-    "affinity",
-    "irregularity",
-    "fit_at_stake",
-    "log_best_speedup",
-    "estimate_error",
-    "error_at_stake",
+#[derive(Clone, Copy)]
+struct Feature {
+    name: &'static str,
+    /// An amount that spans orders of magnitude is given as `log10(1 + x)`. This is its plain name.
+    logarithm_of: Option<&'static str>,
+    value: fn(&Facts) -> f64,
+}
+
+const fn plain(name: &'static str, value: fn(&Facts) -> f64) -> Feature {
+    Feature { name, logarithm_of: None, value }
+}
+
+const fn log(name: &'static str, of: &'static str, value: fn(&Facts) -> f64) -> Feature {
+    Feature { name, logarithm_of: Some(of), value }
+}
+
+/// EET is a task's expected execution time on a machine, and ECT its expected completion time there.
+const FEATURES: [Feature; 23] = [
+    log("log_eet_mean_s", "eet_mean_s", |event| event.eet.0),
+    log("log_eet_deviation_s", "eet_deviation_s", |event| event.eet.1),
+    log("log_ect_mean_s", "ect_mean_s", |event| event.ect.0),
+    log("log_ect_deviation_s", "ect_deviation_s", |event| event.ect.1),
+    log("log_size_mean_bytes", "size_mean_bytes", |event| event.size.mean),
+    log("log_size_deviation_bytes", "size_deviation_bytes", |event| event.size.deviation()),
+    log("log_tasks", "tasks", |event| event.tasks),
+    log("log_long_tasks", "long_tasks", |event| event.long_tasks),
+    plain("long_share", |event| event.long_tasks / event.tasks),
+    log("log_heterogeneity", "heterogeneity", |event| event.heterogeneity),
+    log("log_machines_up", "machines_up", |event| event.machines),
+    plain("risk", |event| event.risk),
+    log("log_tasks_per_machine", "tasks_per_machine", |event| event.tasks / event.machines),
+    log("log_work_variation", "work_variation", |Facts { work, .. }| {
+        if work.mean > 0.0 { work.deviation() / work.mean } else { 0.0 }
+    }),
+    plain("pending_share", |event| event.pending / event.tasks),
+    plain("running_share", |event| share(event.running, event.spread.max(event.fit.longest))),
+    plain("longest_share", |event| share(event.fit.longest, event.spread)),
+    plain("affinity", |event| event.fit.affinity),
+    plain("irregularity", |event| event.fit.irregularity),
+    // A poor fit of tasks to machines costs makespan only while the work as a whole bounds it.
+    plain("fit_at_stake", |event| {
+        event.fit.irregularity * share(event.spread, event.fit.longest.max(event.running))
+    }),
+    log("log_best_speedup", "best_speedup", |event| (event.fit.speedup - 1.0).max(0.0)),
+    plain("estimate_error", |event| event.error),
+    // A wrong estimate costs the more, the slower the machine that it sends a task to.
+    plain("error_at_stake", |event| event.error * libm::log10(1.0 + event.heterogeneity)),
 ];
 
-pub(super) fn attributes() -> Vec<Attribute> {
-    NAMES.map(Attribute::numeric).into()
+fn share(part: f64, other: f64) -> f64 {
+    if part > 0.0 { part / (part + other) } else { 0.0 }
+}
+
+/// Some features, in the order in which a classifier gets them.
+#[derive(Clone)]
+pub(crate) struct Features(Arc<[Feature]>);
+
+impl Default for Features {
+    fn default() -> Self {
+        Self(FEATURES.into())
+    }
+}
+
+impl Features {
+    /// Those with these names, or else the first name that none has.
+    pub(crate) fn named<'a>(&self, names: &'a [String]) -> Result<Self, &'a str> {
+        let find = |name: &'a String| self.0.iter().find(|own| own.name == name).ok_or(&name[..]);
+        names.iter().map(|name| find(name).copied()).collect::<Result<_, _>>().map(Self)
+    }
+
+    /// These features behind a further one, as a later version might have them.
+    #[cfg(test)]
+    pub(crate) fn with_first(&self, name: &'static str) -> Self {
+        Self(
+            [plain(name, |event| event.pending)]
+                .into_iter()
+                .chain(self.0.iter().copied())
+                .collect(),
+        )
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.0.iter().map(|feature| feature.name)
+    }
+
+    pub(super) fn attributes(&self) -> Vec<Attribute> {
+        self.names().map(Attribute::numeric).collect()
+    }
+
+    /// Describes the waiting tasks and the machines that are up, of which there must be some.
+    pub(super) fn describe(&self, view: &View) -> Vec<f64> {
+        let facts = Facts::of(view);
+        let value = |feature: &Feature| match (feature.value)(&facts) {
+            amount if feature.logarithm_of.is_some() => libm::log10(1.0 + amount),
+            value => value,
+        };
+        self.0.iter().map(value).collect()
+    }
+
+    /// An interval of the feature at `position` in words, in its natural unit.
+    pub(crate) fn condition(&self, position: usize, low: f64, high: f64) -> String {
+        let Feature { name, logarithm_of, .. } = self.0[position];
+        let [low, high] = [low, high].map(|value| {
+            let value = if logarithm_of.is_some() { libm::pow(10.0, value) - 1.0 } else { value };
+            format!("{value:.3e}").parse().unwrap_or(value)
+        });
+        let name = logarithm_of.unwrap_or(name);
+        if low == high { format!("{name} = {low}") } else { format!("{low} <= {name} <= {high}") }
+    }
 }
 
 /// How wrong the estimates seem. Before any task has ended they are not known to be good,
@@ -44,90 +129,78 @@ pub(super) fn expected_error(view: &View) -> f64 {
     view.estimate_error(MEAN_ESTIMATE_ERROR, 2.0)
 }
 
-/// Describes the waiting tasks and the machines that are up, of which there must be some.
-/// Means over all pairs of the two come from sums over each, so the cost is linear.
-pub(super) fn describe(view: &View) -> Vec<f64> {
-    let waiting: Vec<TaskId> = view.waiting().collect();
-    let mut works: Vec<f64> = waiting.iter().map(|&task| view.work(task).as_secs()).collect();
-    let work = Moments::of(works.iter().copied());
-    let size = Moments::of(waiting.iter().map(|&task| view.size(task)));
-    let middle = works.len() / 2;
-    let median = *works.select_nth_unstable_by(middle, f64::total_cmp).1;
-    let long = works.iter().filter(|&&work| work > 2.0 * median).count() as f64;
-
-    let rest_of = |machine| view.rest_of_running(machine).as_secs();
-    let speed = Moments::of(view.up_machines().map(|machine| view.speed(machine)));
-    let slowness = Moments::of(view.up_machines().map(|machine| 1.0 / view.speed(machine)));
-    let rest = Moments::of(view.up_machines().map(rest_of));
-    let rest_by_slowness =
-        Moments::of(view.up_machines().map(|machine| rest_of(machine) / view.speed(machine)));
-    let (eet, eet_square) = (work.mean * slowness.mean, work.square * slowness.square);
-    let (ect, ect_square) =
-        (rest.mean + eet, rest.square + 2.0 * work.mean * rest_by_slowness.mean + eet_square);
-    let typical = Time::from_secs(1).scaled(work.mean / speed.mean);
-    let risk = Moments::of(
-        view.up_machines().map(|machine| 1.0 - view.survival(machine, view.now(), typical)),
-    );
-
-    let (tasks, machines) = (waiting.len() as f64, view.up_count() as f64);
-    let fit = if view.runs_by_speed() {
-        Fit { longest: work.max / speed.max, speedup: speed.max * slowness.mean, ..Fit::default() }
-    } else {
-        Fit::of_matrix(view, &waiting)
-    };
-    // Three things bound the makespan: the longest running task, the longest waiting one, and all the work.
-    let running_work: f64 =
-        view.up_machines().map(|machine| rest_of(machine) * view.speed(machine)).sum();
-    let spread =
-        (running_work + (1.0 - fit.affinity) * work.mean * tasks) / (speed.mean * machines);
-    let longest = fit.longest;
-    let (heterogeneity, error) = ((speed.max * slowness.max - 1.0).max(0.0), expected_error(view));
-    let share = |part: f64, other: f64| if part > 0.0 { part / (part + other) } else { 0.0 };
-    let values: [f64; NAMES.len()] = [
-        eet,
-        deviation(eet, eet_square),
-        ect,
-        deviation(ect, ect_square),
-        size.mean,
-        deviation(size.mean, size.square),
-        tasks,
-        long,
-        long / tasks,
-        heterogeneity,
-        machines,
-        risk.mean,
-        tasks / machines,
-        if work.mean > 0.0 { deviation(work.mean, work.square) / work.mean } else { 0.0 },
-        view.pending_count() as f64 / tasks,
-        share(rest.max, spread.max(longest)),
-        share(longest, spread),
-        fit.affinity,
-        fit.irregularity,
-        // A poor fit of tasks to machines costs makespan only while the work as a whole bounds it.
-        fit.irregularity * share(spread, longest.max(rest.max)),
-        (fit.speedup - 1.0).max(0.0),
-        error,
-        // A wrong estimate costs the more, the slower the machine that it sends a task to.
-        error * libm::log10(1.0 + heterogeneity),
-    ];
-    values
-        .iter()
-        .zip(NAMES)
-        .map(
-            |(&value, name)| {
-                if name.starts_with("log_") { libm::log10(1.0 + value) } else { value }
-            },
-        )
-        .collect()
+/// What features are made of. Times are in seconds.
+struct Facts {
+    /// Counts of those that wait, of those among them that are pending or long, and of machines up.
+    tasks: f64,
+    pending: f64,
+    long_tasks: f64,
+    machines: f64,
+    work: Moments,
+    size: Moments,
+    /// The mean and the deviation over all pairs of a task and a machine.
+    eet: (f64, f64),
+    ect: (f64, f64),
+    heterogeneity: f64,
+    /// The mean chance that a machine goes down during a typical run.
+    risk: f64,
+    /// Three things bound the makespan: the longest rest of a running task, all the work spread
+    /// over all the machines, and the longest waiting task, which is in `fit`.
+    running: f64,
+    spread: f64,
+    fit: Fit,
+    error: f64,
 }
 
-/// An interval of a feature in words, in its natural unit.
-pub(super) fn condition(name: &str, low: f64, high: f64) -> String {
-    let plain = name.strip_prefix("log_");
-    let [low, high] = [low, high].map(|value| {
-        let value = if plain.is_some() { libm::pow(10.0, value) - 1.0 } else { value };
-        format!("{value:.3e}").parse().unwrap_or(value)
-    });
-    let name = plain.unwrap_or(name);
-    if low == high { format!("{name} = {low}") } else { format!("{low} <= {name} <= {high}") }
+impl Facts {
+    /// Means over all pairs come from sums over the tasks and over the machines, so the cost is linear.
+    fn of(view: &View) -> Self {
+        let waiting: Vec<TaskId> = view.waiting().collect();
+        let mut works: Vec<f64> = waiting.iter().map(|&task| view.work(task).as_secs()).collect();
+        let work = Moments::of(works.iter().copied());
+        let middle = works.len() / 2;
+        let median = *works.select_nth_unstable_by(middle, f64::total_cmp).1;
+
+        let rest_of = |machine| view.rest_of_running(machine).as_secs();
+        let speed = Moments::of(view.up_machines().map(|machine| view.speed(machine)));
+        let slowness = Moments::of(view.up_machines().map(|machine| 1.0 / view.speed(machine)));
+        let rest = Moments::of(view.up_machines().map(rest_of));
+        let rest_by_slowness =
+            Moments::of(view.up_machines().map(|machine| rest_of(machine) / view.speed(machine)));
+        let (eet, eet_square) = (work.mean * slowness.mean, work.square * slowness.square);
+        let (ect, ect_square) =
+            (rest.mean + eet, rest.square + 2.0 * work.mean * rest_by_slowness.mean + eet_square);
+        let typical = Time::from_secs(1).scaled(work.mean / speed.mean);
+        let risk = |machine| 1.0 - view.survival(machine, view.now(), typical);
+
+        let (tasks, machines) = (waiting.len() as f64, view.up_count() as f64);
+        let fit = if view.costs().is_by_speed() {
+            Fit {
+                longest: work.max / speed.max,
+                speedup: speed.max * slowness.mean,
+                ..Fit::default()
+            }
+        } else {
+            Fit::of_matrix(view, &waiting)
+        };
+        let running_work: f64 =
+            view.up_machines().map(|machine| rest_of(machine) * view.speed(machine)).sum();
+        Self {
+            tasks,
+            pending: view.pending_count() as f64,
+            long_tasks: works.iter().filter(|&&work| work > 2.0 * median).count() as f64,
+            machines,
+            size: Moments::of(waiting.iter().map(|&task| view.size(task))),
+            eet: (eet, deviation(eet, eet_square)),
+            ect: (ect, deviation(ect, ect_square)),
+            heterogeneity: (speed.max * slowness.max - 1.0).max(0.0),
+            risk: Moments::of(view.up_machines().map(risk)).mean,
+            running: rest.max,
+            spread: (running_work + (1.0 - fit.affinity) * work.mean * tasks)
+                / (speed.mean * machines),
+            error: expected_error(view),
+            work,
+            fit,
+        }
+    }
 }

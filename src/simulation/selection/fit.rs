@@ -1,6 +1,6 @@
 //! What an ETC matrix holds beyond the sizes of tasks and the speeds of machines.
 
-use super::moments::{Moments, deviation};
+use super::moments::Moments;
 use crate::base::units::{MachineId, TaskId, Time};
 use crate::simulation::model::View;
 
@@ -37,7 +37,7 @@ impl Fit {
         Self {
             longest,
             speedup: libm::exp(logs.mean),
-            irregularity: deviation(logs.mean, logs.square),
+            irregularity: logs.deviation(),
             affinity: savings / waiting.len() as f64,
         }
     }

@@ -17,6 +17,10 @@ impl Moments {
         );
         Self { mean: sum / count, square: squares / count, max }
     }
+
+    pub(super) fn deviation(&self) -> f64 {
+        deviation(self.mean, self.square)
+    }
 }
 
 pub(super) fn deviation(mean: f64, mean_square: f64) -> f64 {

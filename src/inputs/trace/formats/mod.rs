@@ -58,7 +58,7 @@ pub(crate) enum Format {
 }
 
 /// What a scenario says about reading its trace.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Reading {
     pub(crate) format: Option<Format>,
     pub(crate) dialect: Dialect,

@@ -48,7 +48,7 @@ impl Spell {
 }
 
 impl Habit {
-    pub(super) fn intervals(self, stream: Stream) -> Box<dyn Iterator<Item = Interval>> {
+    pub(super) fn intervals(self, stream: Stream) -> Box<dyn Iterator<Item = Interval> + Send> {
         let in_time = |(start, end): (f64, f64)| Interval {
             start: Time::HOUR.scaled(start),
             end: Time::HOUR.scaled(end),

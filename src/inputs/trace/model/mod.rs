@@ -119,7 +119,11 @@ impl Model {
     }
 
     /// One machine's up intervals, which depend on no other machine nor on how many are read.
-    pub(super) fn intervals(self, seed: Seed, machine: usize) -> impl Iterator<Item = Interval> {
+    pub(super) fn intervals(
+        self,
+        seed: Seed,
+        machine: usize,
+    ) -> impl Iterator<Item = Interval> + Send {
         let recipe = self.recipe();
         let mut stream = seed.of("machine").at(machine).stream();
         let mut drawn: f64 = stream.random();

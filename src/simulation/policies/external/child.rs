@@ -9,6 +9,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use crate::base::error::{printable, quoted};
+use crate::base::guard::UsersCode;
 use crate::base::units::Time;
 
 const LONGEST_REPLY: u64 = 256 << 20;
@@ -73,7 +74,7 @@ impl Child {
             Ok(answer) => Ok(answer),
             Err(RecvTimeoutError::Timeout) => {
                 self.is_hung = true;
-                Err(crate::simulation::policies::overdue(timeout)
+                Err(UsersCode::new("it", "decision").overdue(timeout)
                     + ", and see that it flushes its output")
             }
             Err(RecvTimeoutError::Disconnected) => Err(self.cause_of_silence()),

@@ -12,18 +12,17 @@ pub(super) struct Greeting<'a> {
     protocol: u32,
     seed: u64,
     speeds: Vec<f64>,
-    parameters: &'a toml::Table,
+    parameters: &'a serde_json::Value,
 }
 
 impl<'a> Greeting<'a> {
-    pub(super) fn new(view: &View, parameters: &'a toml::Table) -> Self {
-        Self {
-            protocol: PROTOCOL,
-            seed: view.seed(),
-            speeds: view.machines().map(|machine| view.speed(machine)).collect(),
-            parameters,
-        }
+    pub(super) fn new(view: &View, parameters: &'a serde_json::Value) -> Self {
+        Self { protocol: PROTOCOL, seed: view.seed(), speeds: speeds(view), parameters }
     }
+}
+
+pub(super) fn speeds(view: &View) -> Vec<f64> {
+    view.machines().map(|machine| view.speed(machine)).collect()
 }
 
 #[derive(Deserialize)]
@@ -42,6 +41,8 @@ pub(super) struct News {
     pub(super) forecasts: Vec<ForecastNews>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) checkpoint: Option<CheckpointNews>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) speeds: Option<Vec<f64>>,
 }
 
 #[derive(Serialize)]
@@ -64,11 +65,15 @@ impl TaskNews {
         Self {
             task: task.index(),
             arrival: view.arrival(task).as_micros(),
-            work: if view.runs_by_speed() { view.demand(task) } else { view.work(task).as_f64() },
+            work: if view.costs().is_by_speed() {
+                view.demand(task)
+            } else {
+                view.work(task).as_f64()
+            },
             size: view.size(task),
             failures: view.failures(task),
             restores: view.has_checkpoint(task),
-            run_times: (!view.runs_by_speed()).then(row),
+            run_times: (!view.costs().is_by_speed()).then(row),
         }
     }
 }
@@ -83,6 +88,7 @@ pub(super) struct MachineNews {
 
 #[derive(Serialize)]
 struct RunningNews {
+    attempt: usize,
     task: usize,
     start: i64,
     expected_end: i64,
@@ -94,6 +100,7 @@ impl MachineNews {
             machine: machine.index(),
             up: view.is_up(machine),
             running: view.running(machine).map(|running| RunningNews {
+                attempt: running.attempt.index(),
                 task: running.task.index(),
                 start: running.start.as_micros(),
                 expected_end: running.expected_end.as_micros(),
@@ -152,8 +159,12 @@ pub(super) struct Decision {
 #[derive(Deserialize)]
 #[serde(tag = "do", rename_all = "snake_case", deny_unknown_fields)]
 pub(super) enum Move {
-    Assign { task: u32, machine: u32 },
+    Assign { task: u32, machine: u32, position: Option<usize> },
+    TakeBack { tasks: Vec<u32> },
     TakeBackQueued {},
+    StartQueued {},
     Copy { task: u32, machine: u32 },
     WakeAt { time: i64 },
+    LimitWait { task: u32, time: i64 },
+    RecordChoice { policy: String },
 }

@@ -17,13 +17,14 @@ use self::messages::{
 use super::Policy;
 use crate::base::error::{printable, quoted};
 use crate::base::units::{MachineId, TaskId, Time};
-use crate::simulation::model::{Pauses, Plan, View};
+use crate::simulation::model::{Pauses, View};
+use crate::simulation::plan::Plan;
 
 #[derive(Clone)]
 pub(crate) struct External {
     /// The program and its arguments.
     pub(crate) command: Vec<String>,
-    pub(crate) parameters: toml::Table,
+    pub(crate) parameters: serde_json::Value,
     /// Further files that its results depend on.
     pub(crate) files: Vec<PathBuf>,
     /// Where it starts.
@@ -93,6 +94,7 @@ impl Told {
                 .collect(),
             checkpoint: CheckpointNews::of(view)
                 .filter(|_| self.pauses.replace(view.pauses()) != Some(view.pauses())),
+            speeds: view.speeds_are_new().then(|| messages::speeds(view)),
         }
     }
 
@@ -140,27 +142,34 @@ impl Conversation {
         let child = self.child.take().map_or_else(|| self.begin(plan), Ok)?;
         let Decision { moves } =
             exchange(self.child.insert(child), &self.told.news(plan), self.timeout)?;
-        let ids = |task: u32, machine: u32| {
-            (TaskId::new(task as usize), MachineId::new(machine as usize))
-        };
-        for wanted in moves {
-            match wanted {
-                Move::Assign { task, machine } => {
-                    let (task, machine) = ids(task, machine);
-                    self.told.pending.remove(&task);
-                    plan.assign(task, machine);
-                }
-                Move::TakeBackQueued {} => plan.take_back_queued(),
-                Move::Copy { task, machine } => {
-                    let (task, machine) = ids(task, machine);
-                    plan.copy(task, machine);
-                }
-                Move::WakeAt { time } => plan.wake_at(Time::from_micros(time)),
-            }
-        }
+        moves.into_iter().for_each(|wanted| self.make(wanted, plan));
         plan.start_queued();
         self.told.note_moves(plan);
         Ok(())
+    }
+
+    fn make(&mut self, wanted: Move, plan: &mut Plan) {
+        let task_id = |task: u32| TaskId::new(task as usize);
+        let machine_id = |machine: u32| MachineId::new(machine as usize);
+        match wanted {
+            Move::Assign { task, machine, position } => {
+                self.told.pending.remove(&task_id(task));
+                plan.assign_at(task_id(task), machine_id(machine), position.unwrap_or(usize::MAX));
+            }
+            Move::TakeBack { tasks } => {
+                let tasks: Vec<TaskId> = tasks.into_iter().map(task_id).collect();
+                self.told.pending.extend(&tasks);
+                plan.take_back(&tasks);
+            }
+            Move::TakeBackQueued {} => plan.take_back_queued(),
+            Move::StartQueued {} => plan.start_queued(),
+            Move::Copy { task, machine } => plan.copy(task_id(task), machine_id(machine)),
+            Move::WakeAt { time } => plan.wake_at(Time::from_micros(time)),
+            Move::LimitWait { task, time } => {
+                plan.limit_wait(task_id(task), Time::from_micros(time))
+            }
+            Move::RecordChoice { policy } => plan.record_choice(&printable(&policy)),
+        }
     }
 }
 

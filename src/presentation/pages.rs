@@ -1,64 +1,38 @@
-//! From stored runs to tables, figures and the report, on disk and in the terminal.
+//! Puts the tables and figures of stored runs together into a report.
 
 use std::path::Path;
 
-use super::{show, warn};
-use crate::base::error::{Error, Result};
-use crate::base::output::point_suffix;
-use crate::experiments::runs::{Manifest, Publication, Results, Status, Store, StoredScenario};
-use crate::experiments::scenario::{Document, Drawing, InputFile, Style};
-use crate::presentation::figure::{self, Figure, Request};
-use crate::presentation::report::{self, Report};
+use super::figure::{self, Figure, Request};
+use super::report::{self, Report};
+use crate::base::error::Result;
+use crate::base::output::{point_suffix, shell_line};
+use crate::experiments::runs::{Manifest, Results, StoredScenario};
+use crate::experiments::scenario::{Document, Drawing, InputFile, Source, Style};
 
-/// The sweep points that get tables in the terminal, and in files.
-const PRINTED_POINTS: usize = 6;
+/// The sweep points that get tables of their own.
 const TABULATED_POINTS: usize = 50;
 
 /// The figures to draw.
-pub(super) struct Gallery {
-    pub(super) requests: Vec<Request>,
-    pub(super) style: Style,
+pub(crate) struct Gallery {
+    pub(crate) requests: Vec<Request>,
+    style: Style,
 }
 
 impl Gallery {
-    pub(super) fn of(
-        manifest: &Manifest,
-        document: &Document,
-        overrides: &[String],
-    ) -> Result<Self> {
-        let drawing = Drawing::of(document, overrides)?;
-        Ok(Self {
-            requests: figure::requests(manifest, &drawing)
-                .map_err(|fault| document.error(&fault))?,
-            style: drawing.figures,
-        })
+    /// Errors point into the `document`.
+    pub(crate) fn new(manifest: &Manifest, drawing: Drawing, document: &Document) -> Result<Self> {
+        let requests =
+            figure::requests(manifest, &drawing).map_err(|fault| document.error(&fault))?;
+        Ok(Self { requests, style: drawing.figures })
+    }
+
+    pub(crate) fn of(manifest: &Manifest, source: &Source) -> Result<Self> {
+        Self::new(manifest, Drawing::of(source)?, &source.document)
     }
 }
 
-/// Publishes an experiment whose runs are all in the store.
-pub(super) fn publish(store: &Store, manifest: Manifest, gallery: Option<&Gallery>) -> Result<()> {
-    let publication = Publication::begin(store, manifest)?;
-    let results = Results::read(publication.staging(), publication.manifest.clone())?;
-    let warnings = present(&results, gallery, publication.staging())?;
-    let aside = publication.commit()?;
-    results
-        .by_point()
-        .take(PRINTED_POINTS)
-        .flat_map(|series| report::run_tables(&results, series))
-        .for_each(|(_, table)| show(table));
-    if let Some(more @ 1..) = results.manifest.points.len().checked_sub(PRINTED_POINTS) {
-        show(format_args!("{more} more sweep points are in summary.csv and comparisons.csv."));
-    }
-    warn(&warnings);
-    super::say_where(&store.folder, aside);
-    match results.count(Status::Error) {
-        0 => Ok(()),
-        errors => Err(Error::Failed(format!("{errors} runs ended in an error"))),
-    }
-}
-
-/// Writes the statistics, the tables, the figures and the report. Returns the warnings that have not been shown yet.
-pub(super) fn present(
+/// Writes the statistics, the tables, the figures and the report. Returns what the figures lack.
+pub(crate) fn write_report(
     results: &Results,
     gallery: Option<&Gallery>,
     folder: &Path,
@@ -68,7 +42,7 @@ pub(super) fn present(
     let manifest = &results.manifest;
     let (figures, lacks) = gallery
         .map_or(Ok(Default::default()), |gallery| figure::of_results(results, &gallery.requests))?;
-    let warnings = [results.warnings(), lacks].concat();
+
     let points = || results.by_point().take(TABULATED_POINTS);
     let mut page = Report::new(&manifest.name);
     page.element("h2", "Findings");
@@ -88,7 +62,7 @@ pub(super) fn present(
             ),
         );
     }
-    page.warnings(&[&manifest.warnings[..], &warnings].concat());
+    page.warnings(&[&manifest.warnings[..], &results.doubts(), &lacks].concat());
     if let Some(gallery) = gallery {
         present_figures(&figures, &gallery.style, &mut page, folder)?;
     }
@@ -104,6 +78,9 @@ pub(super) fn present(
         }
     }
     how_to_reproduce(&mut page, "run", &manifest.scenario, &manifest.inputs);
+    if manifest.starts_programs() {
+        page.element("p", "An external policy needs --allow-exec too.");
+    }
     page.element(
         "p",
         &format!(
@@ -113,7 +90,7 @@ pub(super) fn present(
         ),
     );
     page.write(&folder.join("report.html"))?;
-    Ok(warnings)
+    Ok(lacks)
 }
 
 pub(super) fn present_figures(
@@ -142,14 +119,9 @@ pub(super) fn how_to_reproduce(
     let overrides = scenario.overrides.iter().flat_map(|text| ["--set", text]);
     page.element(
         "pre",
-        &super::shell_line(["idlegrid", command, "scenario.toml"].into_iter().chain(overrides)),
+        &shell_line(["idlegrid", command, "scenario.toml"].into_iter().chain(overrides)),
     );
     page.element("pre", &scenario.text);
-    if command == "run"
-        && scenario.overrides.iter().chain([&scenario.text]).any(|text| text.contains("external"))
-    {
-        page.element("p", "An external policy needs --allow-exec too.");
-    }
     if !inputs.is_empty() {
         page.element("p", "The SHA-256 of each input:");
         page.element(

@@ -1,0 +1,68 @@
+//! The numeric columns of `runs.csv`.
+//!
+//! A result folder's manifest lists the columns that it has, and everything reads them by name. So a
+//! column can be added here without breaking any folder, but none can change its name or meaning.
+
+use crate::base::units::{Time, seconds_text};
+use crate::simulation::engine::{Outcome, Total, World};
+
+/// What columns are made of.
+pub(crate) struct Run<'a> {
+    pub(crate) world: &'a World,
+    pub(crate) outcome: &'a Outcome,
+    pub(crate) bound: Option<Time>,
+}
+
+fn or_empty(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+fn seconds(total: Total) -> String {
+    seconds_text(total.0)
+}
+
+/// A column's name, and its text for a run.
+pub(crate) type Column = (&'static str, fn(&Run) -> String);
+
+pub(crate) const COLUMNS: &[Column] = &[
+    ("tasks", |run| run.world.workload.tasks.len().to_string()),
+    ("completed", |run| run.outcome.completed.to_string()),
+    ("abandoned", |run| run.outcome.abandoned.to_string()),
+    ("unfinished", |run| run.outcome.unfinished.to_string()),
+    ("makespan_s", |run| or_empty(run.outcome.makespan)),
+    ("failures", |run| run.outcome.failures.to_string()),
+    ("lost_work_s", |run| seconds(run.outcome.lost_work)),
+    ("lower_bound_s", |run| or_empty(run.bound)),
+    ("attempts", |run| run.outcome.attempts.to_string()),
+    ("busy_time_s", |run| seconds(run.outcome.times.busy)),
+    ("useful_time_s", |run| seconds(run.outcome.times.useful)),
+    ("lost_time_s", |run| seconds(run.outcome.times.lost)),
+    ("cancelled_time_s", |run| seconds(run.outcome.times.cancelled)),
+    ("overhead_time_s", |run| seconds(run.outcome.times.overhead)),
+    ("running_time_s", |run| seconds(run.outcome.times.running)),
+    ("flow_mean_s", |run| or_empty(run.outcome.flow.map(|flow| flow.mean))),
+    ("flow_median_s", |run| or_empty(run.outcome.flow.map(|flow| flow.percentile(50)))),
+    ("flow_p95_s", |run| or_empty(run.outcome.flow.map(|flow| flow.percentile(95)))),
+    ("slowdown", |run| or_empty(run.outcome.flow.map(|flow| format!("{:.6}", flow.slowdown)))),
+    ("utilisation", |run| {
+        let times = run.outcome.times;
+        or_empty(
+            (times.up.0 > 0).then(|| format!("{:.6}", times.busy.0 as f64 / times.up.0 as f64)),
+        )
+    }),
+    ("machines", |run| run.world.availability.machines().to_string()),
+    ("trace_start_s", |run| run.world.availability.start.to_string()),
+    ("end_s", |run| run.outcome.end.to_string()),
+    ("past_trace_end", |run| {
+        u8::from(run.world.availability.trace_end().is_some_and(|end| run.outcome.end > end))
+            .to_string()
+    }),
+];
+
+/// The columns of a folder whose manifest does not list them.
+pub(crate) fn of_first_release() -> Vec<String> {
+    let names = "tasks completed abandoned unfinished makespan_s failures lost_work_s lower_bound_s \
+        attempts busy_time_s useful_time_s lost_time_s cancelled_time_s overhead_time_s running_time_s \
+        flow_mean_s flow_median_s flow_p95_s slowdown utilisation machines trace_start_s end_s past_trace_end";
+    names.split(' ').map(str::to_owned).collect()
+}

@@ -1,0 +1,115 @@
+//! From a scenario to its manifest.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use super::manifest::{Build, Cell, FORMAT, Manifest, Point, StoredScenario};
+use crate::base::error::{Error, Result};
+use crate::base::{digest, limits};
+use crate::experiments::scenario::{Catalog, Fault, PolicyKind, Scenario, Setup, TrainOn, at_most};
+
+impl Build {
+    /// That of the code in a catalog. Unless the catalog says otherwise, it is all in the executable.
+    pub(super) fn of(catalog: &Catalog) -> Result<Self> {
+        let of_executable = || std::env::current_exe().and_then(|path| digest::fingerprint(&path));
+        let build = catalog.build_id.clone().map_or_else(of_executable, Ok).map_err(|cause| {
+            Error::Failed(format!(
+                "cannot read the program's own file, which identifies its results: {cause}"
+            ))
+        })?;
+        Ok(Self { version: env!("CARGO_PKG_VERSION").to_owned(), build })
+    }
+}
+
+impl Manifest {
+    /// The experiment that a scenario describes, to be stored in `folder`.
+    pub(crate) fn of(scenario: &Scenario, folder: &Path) -> Result<Self> {
+        let runs =
+            scenario.setups.iter().map(|setup| setup.replications().saturating_mul(setup.cells()));
+        at_most(
+            "experiment.replications",
+            runs.fold(0, usize::saturating_add),
+            limits::RUNS,
+            "runs",
+        )
+        .map_err(|fault| scenario.error(&fault))?;
+        let program = Build::of(&scenario.catalog)?;
+        let points = scenario
+            .setups
+            .iter()
+            .map(|setup| point(setup, &program))
+            .collect::<Result<_, _>>()
+            .map_err(|fault| scenario.error(&fault))?;
+        Ok(Self {
+            format: FORMAT,
+            name: scenario.name.clone(),
+            program,
+            scenario: StoredScenario::of(scenario, folder),
+            inputs: scenario.inputs(),
+            warnings: scenario.warnings.clone(),
+            swept_keys: scenario.swept_keys.clone(),
+            columns: scenario.catalog.columns.iter().map(|column| column.0.to_owned()).collect(),
+            points,
+            files: Vec::new(),
+        })
+    }
+}
+
+impl StoredScenario {
+    pub(crate) fn of(scenario: &Scenario, folder: &Path) -> Self {
+        Self {
+            path: relative(&scenario.document.path, folder),
+            text: scenario.document.text.clone(),
+            overrides: scenario.overrides.clone(),
+        }
+    }
+}
+
+/// Relative, so that a project folder can be moved or shared whole.
+fn relative(scenario: &Path, folder: &Path) -> Option<String> {
+    let (beside, folder) = (std::path::absolute(scenario).ok()?, std::path::absolute(folder).ok()?);
+    let existing = folder.ancestors().find(|ancestor| ancestor.exists())?;
+    let folder = existing.canonicalize().ok()?.join(folder.strip_prefix(existing).ok()?);
+    let scenario = beside.parent()?.canonicalize().ok()?.join(beside.file_name()?);
+    scenario
+        .is_file()
+        .then(|| pathdiff::diff_paths(&scenario, folder).unwrap_or(scenario).display().to_string())
+}
+
+fn point(setup: &Setup, build: &Build) -> Result<Point, Fault> {
+    if setup.settings.selector.train_on == TrainOn::Workload
+        && setup.policies.iter().any(|policy| matches!(policy.item, PolicyKind::Learning(_)))
+    {
+        return Err(Fault::at(
+            "selector.train_on",
+            "a run never trains on the workload that it judges; train with `idlegrid select`, and \
+             name the result as selector.model",
+        ));
+    }
+    let cell = |cell| {
+        let (policy, predictor) = setup.cell(cell);
+        let digest = setup.run_key(cell, &build.version, &build.build).digest();
+        Cell::new(
+            &setup.policies[policy].label,
+            &setup.predictors[predictor].label,
+            &setup.swept,
+            digest,
+        )
+    };
+    Ok(Point {
+        swept: setup.swept.clone(),
+        seed: setup.settings.experiment.seed,
+        replications: setup.replications(),
+        machines: setup.grid.count(),
+        tasks: setup.tasks()?.count(),
+        trace: setup.grid.trace_name(),
+        has_trace: setup.grid.has_trace(),
+        synthetic_trace: setup.grid.is_synthetic(),
+        at_end: setup.settings.trace.as_ref().and_then(|trace| trace.at_end).unwrap_or_default(),
+        baseline: setup.baseline,
+        settings: serde_json::value::to_raw_value(&json!(setup.settings))
+            .expect("a value is valid JSON"),
+        cells: (0..setup.cells()).map(cell).collect(),
+    })
+}

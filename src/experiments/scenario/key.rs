@@ -1,0 +1,157 @@
+//! What a run depends on, so that a stored result is reused only if nothing of that has changed.
+//!
+//! The settings are taken apart here with no `..` in any pattern. A new key of a scenario therefore
+//! does not compile until someone has said whether results depend on it.
+
+use serde::Serialize;
+
+use super::entry::Entry;
+use super::files::{InputFile, Inputs};
+use super::inputs::{MachineSettings, TraceSettings, WorkloadSettings};
+use super::settings::{
+    ExperimentSettings, PredictionSettings, SchedulerSettings, SelectorSettings, Settings,
+};
+use super::setup::Setup;
+use crate::base::checked::Period;
+use crate::base::digest;
+use crate::simulation::model::{Recovery, Reschedule};
+
+/// All that the runs of one policy with one predictor depend on, but for the replication.
+#[derive(Serialize)]
+pub(crate) struct RunKey<'a> {
+    version: &'a str,
+    build: &'a str,
+    conditions: Conditions<'a>,
+    machines: &'a MachineSettings,
+    workload: &'a Option<WorkloadSettings>,
+    workload_files: Vec<&'a str>,
+    policy: &'a Entry,
+    program_files: Vec<&'a str>,
+    /// Only for a selector.
+    selector: Option<Selection<'a>>,
+}
+
+/// All that a selector's training set depends on. Its cases have tasks and speeds of their own.
+#[derive(Serialize)]
+pub(crate) struct TrainingKey<'a> {
+    conditions: Conditions<'a>,
+    selector: Selection<'a>,
+}
+
+/// What runs and training cases have in common.
+#[derive(Serialize)]
+struct Conditions<'a> {
+    seed: u64,
+    trace: &'a Option<TraceSettings>,
+    /// The machines' files are among these, as a platform may bring its own trace.
+    grid_files: Vec<&'a str>,
+    reschedule: Reschedule,
+    step: Period,
+    history: Period,
+    recovery: &'a Recovery,
+    predictor: &'a Entry,
+}
+
+#[derive(Serialize)]
+struct Selection<'a> {
+    settings: &'a SelectorSettings,
+    files: Vec<&'a str>,
+}
+
+fn contents(files: &[InputFile]) -> Vec<&str> {
+    files.iter().map(|file| file.sha256.as_str()).collect()
+}
+
+fn digest_of(key: &impl Serialize) -> String {
+    digest::of_text(&serde_json::to_string(key).expect("settings are valid JSON"))[..32].to_owned()
+}
+
+impl RunKey<'_> {
+    pub(crate) fn digest(&self) -> String {
+        digest_of(self)
+    }
+}
+
+impl TrainingKey<'_> {
+    pub(crate) fn digest(&self) -> String {
+        digest_of(self)
+    }
+}
+
+impl Setup {
+    /// `version` and `build` say which code does the runs.
+    pub(crate) fn run_key<'a>(
+        &'a self,
+        cell: usize,
+        version: &'a str,
+        build: &'a str,
+    ) -> RunKey<'a> {
+        let Settings {
+            // These name runs, count them and compare them.
+            experiment: ExperimentSettings { seed, name: _, replications: _, baseline: _ },
+            trace,
+            machines,
+            workload,
+            // A run that times out has an error, and errors are never reused.
+            scheduler: SchedulerSettings { reschedule, policies: _, timeout: _ },
+            // The last three are for `predict`.
+            prediction:
+                PredictionSettings {
+                    step,
+                    history,
+                    predictors: _,
+                    windows: _,
+                    lookahead: _,
+                    horizons: _,
+                },
+            recovery,
+            selector,
+            figures: _,
+            figure: _,
+            // Its values are in the settings already.
+            sweep: _,
+        } = &self.settings;
+        let Inputs { selector: model, programs, workload: workload_files, grid } = &self.inputs;
+        let (policy, predictor) = self.cell(cell);
+        RunKey {
+            version,
+            build,
+            conditions: Conditions {
+                seed: *seed,
+                trace,
+                grid_files: contents(grid),
+                reschedule: *reschedule,
+                step: *step,
+                history: *history,
+                recovery,
+                predictor: &self.predictors[predictor].resolved,
+            },
+            machines,
+            workload,
+            workload_files: contents(workload_files),
+            policy: &self.policies[policy].resolved,
+            program_files: contents(&programs[policy]),
+            selector: self.policies[policy]
+                .item
+                .is_selector()
+                .then(|| Selection { settings: selector, files: contents(model) }),
+        }
+    }
+
+    /// `None` unless the cell's policy is a selector.
+    pub(crate) fn training_key(&self, cell: usize) -> Option<TrainingKey<'_>> {
+        let RunKey {
+            conditions,
+            selector,
+            // Training is shared only within one process, where it never sees these.
+            version: _,
+            build: _,
+            machines: _,
+            workload: _,
+            workload_files: _,
+            policy: _,
+            program_files: _,
+        } = self.run_key(cell, "", "");
+        Some(TrainingKey { conditions, selector: selector? })
+    }
+}

@@ -1,0 +1,24 @@
+//! Doing stored runs again.
+
+use std::path::Path;
+
+use crate::base::error::Result;
+use crate::experiments::runs::{Audit, Manifest};
+use crate::experiments::scenario::Catalog;
+
+/// Loads a result folder's scenario anew. Its paths start from `inputs`, or else from where its file was.
+pub(crate) fn open_audit(
+    folder: &Path,
+    inputs: Option<&Path>,
+    allows_exec: bool,
+    catalog: &Catalog,
+) -> Result<Audit> {
+    let stored = Manifest::read(folder)?;
+    let mut source = stored.scenario.source(folder);
+    if let Some(inputs) = inputs {
+        source = source.relative_to(inputs);
+    }
+    let scenario = source.load(catalog)?;
+    scenario.check_exec(allows_exec)?;
+    Audit::new(folder, &stored, scenario)
+}

@@ -1,0 +1,168 @@
+//! Running a scenario.
+
+use std::path::{Path, PathBuf};
+
+use super::results::publish;
+use crate::base::error::{Error, Result, quoted};
+use crate::base::output;
+use crate::experiments::runs::{
+    Job, Manifest, Progress, Results, RunIndex, Shard, Store, StoredScenario, Strategies,
+};
+use crate::experiments::scenario::Scenario;
+use crate::presentation::figure;
+use crate::presentation::pages::Gallery;
+use crate::simulation::engine::Simulation;
+use crate::simulation::policies::Policy;
+
+/// The runs that a scenario describes: every policy with every predictor, at every sweep point, in
+/// every replication.
+///
+/// ```
+/// use idlegrid::{Catalog, Experiment, Source};
+///
+/// let text = "workload = { tasks = 32, work = '1h' }\nscheduler.policies = ['min-min']";
+/// let scenario = Source::text(text).load(&Catalog::new())?;
+/// # let folder = tempfile::tempdir().unwrap();
+/// let results = Experiment::new(scenario)?.figures(false).run(&folder)?;
+/// // There are 16 machines unless the scenario says otherwise.
+/// assert_eq!(results.runs().next().unwrap().number("makespan_s"), Some(7200.0));
+/// # Ok::<(), idlegrid::Error>(())
+/// ```
+#[must_use]
+pub struct Experiment {
+    pub(crate) scenario: Scenario,
+    pub(crate) manifest: Manifest,
+    gallery: Gallery,
+    /// Those that `start` has prepared.
+    strategies: Strategies,
+    pub(super) draws: bool,
+    pub(super) keeps_schedules: bool,
+    pub(super) allows_exec: bool,
+}
+
+impl Experiment {
+    /// Lists the runs, and checks the figures that are asked for.
+    ///
+    /// # Errors
+    ///
+    /// If the scenario has no workload or too many runs, or asks for a figure that cannot be drawn.
+    pub fn new(scenario: Scenario) -> Result<Self> {
+        let manifest = Manifest::of(&scenario, Path::new("."))?;
+        Ok(Self {
+            gallery: Gallery::new(&manifest, scenario.drawing(), &scenario.document)?,
+            scenario,
+            manifest,
+            strategies: Strategies::default(),
+            draws: true,
+            keeps_schedules: false,
+            allows_exec: false,
+        })
+    }
+
+    /// Says whether figures are drawn, which by default they are.
+    pub fn figures(self, draws: bool) -> Self {
+        Self { draws, ..self }
+    }
+
+    /// Says whether every attempt of every run is written to `schedules`, which by default it is not.
+    pub fn schedules(self, keeps_schedules: bool) -> Self {
+        Self { keeps_schedules, ..self }
+    }
+
+    /// Says whether the scenario may start the programs of its external policies, which by default it may not.
+    pub fn allow_exec(self, allows_exec: bool) -> Self {
+        Self { allows_exec, ..self }
+    }
+
+    /// Does the runs that the folder does not hold yet, in parallel, and writes the tables, the
+    /// figures and the report there.
+    ///
+    /// # Errors
+    ///
+    /// If an input is wrong or a file cannot be written. A run that fails is no error here: see
+    /// [`Run::status`](crate::Run::status).
+    pub fn run(self, folder: impl AsRef<Path>) -> Result<Results> {
+        self.run_showing(folder.as_ref(), &())
+    }
+
+    /// The ids of its runs, as in the column `run`.
+    pub fn run_ids(&self) -> impl Iterator<Item = String> {
+        self.manifest.runs().map(|run| self.manifest.run_id(run))
+    }
+
+    /// One run, to step by hand: its simulation, and the policy that the scenario gives it. You may
+    /// decide with any other. A selector is trained first, once for all of its runs.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such run, its world cannot be drawn, or your own code fails in training.
+    pub fn start(&mut self, run_id: &str) -> Result<(Simulation, Box<dyn Policy>)> {
+        self.scenario.check_exec(self.allows_exec)?;
+        let run = self.manifest.find(run_id);
+        let run =
+            run.ok_or_else(|| Error::input(format!("no run has the id {}", quoted(run_id))))?;
+        let setup = &self.scenario.setups[run.point];
+        let (world, _) =
+            setup.world(run.replication).map_err(|fault| self.scenario.error(&fault))?;
+        let strategy = self.strategies.prepare(setup, run.cell, &())?;
+        Ok((setup.simulation(&world, run.cell).keeping_schedule(true), (strategy.make)()))
+    }
+
+    pub(crate) fn run_showing(mut self, folder: &Path, progress: &dyn Progress) -> Result<Results> {
+        let store = self.open(folder)?;
+        self.fill(&store, self.manifest.runs().collect(), progress)?;
+        // Its traces and workloads may be most of the memory.
+        drop(self.scenario);
+        publish(&store, self.manifest, self.draws.then_some(&self.gallery))
+    }
+
+    /// Only stores its part of the runs. Returns their number, and the notes of those that ended in an error.
+    pub(crate) fn run_shard(
+        mut self,
+        folder: &Path,
+        shard: Shard,
+        progress: &dyn Progress,
+    ) -> Result<(usize, Vec<String>)> {
+        let store = self.open(folder)?;
+        let runs = shard.begin(&store, &self.manifest)?;
+        Ok((runs.len(), self.fill(&store, runs, progress)?))
+    }
+
+    /// Finds the faults that show only in a draw.
+    pub(crate) fn try_first_world(&self) -> Result<()> {
+        self.scenario.setups[0].world(0).map(drop).map_err(|fault| self.scenario.error(&fault))
+    }
+
+    fn open(&mut self, folder: &Path) -> Result<Store> {
+        self.scenario.check_exec(self.allows_exec)?;
+        self.manifest.scenario = StoredScenario::of(&self.scenario, folder);
+        Store::open(folder)
+    }
+
+    fn fill(
+        &self,
+        store: &Store,
+        runs: Vec<RunIndex>,
+        progress: &dyn Progress,
+    ) -> Result<Vec<String>> {
+        let job = Job {
+            scenario: &self.scenario,
+            manifest: &self.manifest,
+            keeps_schedules: self.keeps_schedules,
+            timelines: &figure::timelines(&self.manifest, &self.gallery.requests, self.draws),
+            progress,
+        };
+        job.fill(store, runs)
+    }
+}
+
+impl Scenario {
+    /// Where its results go unless the user names a folder.
+    pub(crate) fn usual_folder(&self) -> PathBuf {
+        let name = &self.name;
+        let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_. ".contains(c))
+            && !name.starts_with('.')
+            && (1..200).contains(&name.len());
+        Path::new("output").join(if is_plain { name.clone() } else { output::slug(name) })
+    }
+}

@@ -1,0 +1,53 @@
+//! A synthetic trace as a file.
+
+use std::path::Path;
+
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::base::rng::Seed;
+use crate::base::units::Time;
+use crate::inputs::trace::{MODEL_LIMIT, Model};
+
+/// The trace of a scenario's first replication.
+pub(crate) struct SyntheticTrace {
+    pub(crate) model: Model,
+    /// By default as many as in the real trace.
+    pub(crate) machines: Option<usize>,
+    pub(crate) length: Time,
+    pub(crate) seed: u64,
+}
+
+impl SyntheticTrace {
+    /// Returns what was written, in words.
+    pub(crate) fn write(&self, file: &Path) -> Result<String> {
+        let machines = self.machines.unwrap_or(self.model.machines());
+        if machines > limits::MACHINES || self.length == Time::ZERO || self.length > MODEL_LIMIT {
+            return Err(Error::input(format!(
+                "a model has at most {} machines, and a length above 0 of at most 10 years",
+                limits::MACHINES
+            )));
+        }
+        let is_csv = match file.extension().map(|extension| extension.to_ascii_lowercase()) {
+            Some(extension) if extension == "csv" || extension == "avt" => extension == "csv",
+            _ => return Err(Error::in_file(file, "the name must end in .avt or .csv")),
+        };
+        self.model.check_size(machines, self.length).map_err(Error::input)?;
+        let trace = self.model.generate(
+            Seed::new(self.seed).replication(0).of("trace"),
+            &(0..machines as u32).collect::<Vec<_>>(),
+            self.length,
+        );
+        let about = format!(
+            "synthetic {} trace: {machines} machines, {}, seed {}",
+            self.model.name(),
+            self.length.readable(),
+            self.seed
+        );
+        if is_csv {
+            trace.write_csv(file)?
+        } else {
+            trace.write_avt(file, &about)?
+        }
+        Ok(about)
+    }
+}

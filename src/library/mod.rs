@@ -1,0 +1,26 @@
+//! Whole jobs, from a scenario or a folder to results and a report. The command and other programs
+//! call these alike. Nothing here prints.
+
+mod audit;
+mod classify;
+mod experiment;
+mod generate;
+mod merge;
+mod redraw;
+mod results;
+mod slurm;
+mod starter;
+mod studies;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use audit::open_audit;
+pub(crate) use classify::Classification;
+pub use experiment::Experiment;
+pub(crate) use generate::SyntheticTrace;
+pub(crate) use merge::Merger;
+pub(crate) use redraw::redraw;
+pub use results::Run;
+pub(crate) use slurm::JobArray;
+pub(crate) use starter::write_starter;
+pub(crate) use studies::{Studied, predict, select};

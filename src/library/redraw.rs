@@ -1,0 +1,70 @@
+//! Tables, figures and reports made anew from a result folder, with no simulation.
+
+use std::path::Path;
+
+use crate::base::error::{Error, Result, printable};
+use crate::experiments::runs::{
+    Manifest, Publication, Results, StoredScenario, Study, StudyFolder,
+};
+use crate::experiments::scenario::{Drawing, Source};
+use crate::presentation::pages::{self, Gallery};
+use crate::presentation::study_pages;
+
+/// Redraws all that the folder holds, and returns any warnings. The figures are as the `scenario`
+/// file says, else as the folder's own scenario does, with the `overrides`.
+pub(crate) fn redraw(
+    folder: &Path,
+    scenario: Option<&Path>,
+    overrides: &[String],
+) -> Result<Vec<String>> {
+    if let Some(other) = overrides.iter().find(|text| !Drawing::is_set_by(text)) {
+        return Err(Error::input(format!(
+            "--set {}: plot simulates nothing, so it takes only keys of figures",
+            printable(other)
+        )));
+    }
+    let mut has_study = false;
+    for study in Study::ALL {
+        if let Some(results) = StudyFolder::again(folder, study)? {
+            let source = source(&results.index.scenario, folder, scenario, overrides)?;
+            study_pages::write_report(&results, Some(&Drawing::of(&source)?.figures))?;
+            results.commit()?;
+            has_study = true;
+        }
+    }
+    if has_study && !Manifest::is_in(folder) {
+        return Ok(Vec::new());
+    }
+    Ok(redraw_runs(folder, scenario, overrides)?.warnings())
+}
+
+pub(super) fn redraw_runs(
+    folder: &Path,
+    scenario: Option<&Path>,
+    overrides: &[String],
+) -> Result<Results> {
+    let publication = Publication::again(folder)?;
+    let manifest = &publication.manifest;
+    let gallery = Gallery::of(manifest, &source(&manifest.scenario, folder, scenario, overrides)?)?;
+    let results = Results::read(folder, manifest.clone())?;
+    let lacks = pages::write_report(&results, Some(&gallery), publication.staging())?;
+    publication.commit()?;
+    Ok(Results { lacks, ..results })
+}
+
+/// The file that is `named`; else the stored scenario as its file is now; else as it was run.
+fn source(
+    stored: &StoredScenario,
+    folder: &Path,
+    named: Option<&Path>,
+    overrides: &[String],
+) -> Result<Source> {
+    let mut source = match (named, stored.file(folder).filter(|file| file.is_file())) {
+        // The overrides of the run would silently overrule a file that is named now.
+        (Some(file), _) => Source::file(file)?,
+        (None, Some(file)) => Source { overrides: stored.overrides.clone(), ..Source::file(file)? },
+        (None, None) => stored.source(folder),
+    };
+    source.overrides.extend_from_slice(overrides);
+    Ok(source)
+}

@@ -1,0 +1,73 @@
+//! The two papers' studies, from a scenario to a result folder.
+
+use std::path::{Path, PathBuf};
+
+use crate::base::error::Result;
+use crate::experiments::runs::{Progress, Study, StudyFolder};
+use crate::experiments::scenario::{Fault, Scenario};
+use crate::experiments::studies::{PredictionStudy, SelectionStudy};
+use crate::presentation::report::{self, Table};
+use crate::presentation::study_pages::{Findings, write_report};
+
+/// A study that has been done and stored.
+pub(crate) struct Studied {
+    pub(crate) tables: Vec<Table>,
+    pub(crate) warning: Option<String>,
+    /// Where the different results that these replaced have been moved.
+    pub(crate) moved_aside: Option<PathBuf>,
+}
+
+/// Scores the scenario's predictors on its trace.
+pub(crate) fn predict(
+    scenario: &Scenario,
+    folder: &Path,
+    draws: bool,
+    progress: &dyn Progress,
+) -> Result<Studied> {
+    let studies =
+        scenario.setups.iter().map(|setup| PredictionStudy::run(scenario, setup, progress));
+    let findings = Findings::of_predictions(studies.collect::<Result<_>>()?);
+    let results = StudyFolder::begin(folder, Study::Predict, scenario, findings)?;
+    report::write_prediction(
+        &results.index.findings.predictions,
+        &scenario.swept_keys,
+        results.staging(),
+    )?;
+    let is_replicated = scenario.setups.iter().any(|setup| setup.replications() > 1);
+    let warning = is_replicated.then(|| "predict scores the first replication only".to_owned());
+    publish(results, scenario, draws, warning)
+}
+
+/// Compares the scenario's classifiers as selectors, and trains those that it keeps.
+pub(crate) fn select(
+    scenario: &Scenario,
+    folder: &Path,
+    draws: bool,
+    progress: &dyn Progress,
+) -> Result<Studied> {
+    let [setup] = scenario.setups.as_slice() else {
+        return Err(scenario.error(&Fault::at(
+            "sweep",
+            "select trains one selector, so it takes no sweep; use --set and --out for each value",
+        )));
+    };
+    let study = SelectionStudy::run(scenario, setup, progress)?;
+    let results =
+        StudyFolder::begin(folder, Study::Select, scenario, Findings::of_selection(&study))?;
+    report::write_selection(&study, results.staging())?;
+    let warning = (setup.predictors.len() > 1).then(|| {
+        format!("select trains with the first predictor only, {}", setup.predictors[0].label)
+    });
+    publish(results, scenario, draws, warning)
+}
+
+fn publish(
+    results: StudyFolder<Findings>,
+    scenario: &Scenario,
+    draws: bool,
+    warning: Option<String>,
+) -> Result<Studied> {
+    write_report(&results, draws.then_some(&scenario.drawing().figures))?;
+    let tables = results.index.findings.tables.iter().map(|(_, table)| table.clone()).collect();
+    Ok(Studied { tables, warning, moved_aside: results.commit()? })
+}

@@ -1,0 +1,67 @@
+//! Stored formats can grow: a later version, with one more column and one more feature, still opens
+//! what the first release stored.
+
+use std::path::Path;
+use std::process::Command;
+
+use super::{Experiment, open_audit, redraw};
+use crate::experiments::columns::{COLUMNS, Column};
+use crate::experiments::runs::Results;
+use crate::experiments::scenario::{Catalog, Source};
+use crate::experiments::selector_file::StoredSelector;
+use crate::presentation::report;
+
+/// Both additions come first, so that whatever goes by position goes wrong.
+fn later_version() -> Catalog {
+    let added: Column = ("added", |_| "7".to_owned());
+    let mut catalog = Catalog::new();
+    catalog.columns = [&[added], COLUMNS].concat().into();
+    catalog.features = catalog.features.with_first("added");
+    catalog
+}
+
+fn copy_of_format_1() -> tempfile::TempDir {
+    let copy = tempfile::tempdir().unwrap();
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/v1/.");
+    assert!(Command::new("cp").arg("-r").args([&stored, copy.path()]).status().unwrap().success());
+    copy
+}
+
+#[test]
+fn format_1_opens_and_verifies_after_a_column_and_a_feature_are_added() {
+    let (copy, later) = (copy_of_format_1(), later_version());
+    let folder = copy.path().join("run");
+    let audit = open_audit(&folder, None, false, &later).unwrap();
+    assert_eq!(audit.manifest.columns[0], "added");
+    assert_eq!(audit.sample(None, 1).len(), 12);
+    assert_eq!(audit.rerun(audit.sample(None, 1), None, &()).unwrap(), [""; 0]);
+
+    redraw(&folder, None, &["figures.formats=[]".to_owned()]).unwrap();
+    let results = Results::open(&folder).unwrap();
+    assert!(
+        results.runs().all(|run| (run.number("tasks"), run.number("added")) == (Some(12.0), None))
+    );
+
+    let rules = |catalog: &Catalog| {
+        let model = copy.path().join("select/selector.json");
+        let (selector, features) = StoredSelector::read(&model, &catalog.features).unwrap();
+        report::rules(&selector, &features)
+    };
+    assert_eq!(rules(&later), rules(&Catalog::new()));
+}
+
+#[test]
+fn an_added_column_is_stored_and_read_by_its_name() {
+    let copy = copy_of_format_1();
+    let scenario = Source::file(copy.path().join("run.toml")).unwrap().load(&later_version());
+    let new = copy.path().join("new");
+    Experiment::new(scenario.unwrap()).unwrap().figures(false).run(&new).unwrap();
+    let [old, new] = [copy.path().join("run"), new].map(|folder| Results::open(folder).unwrap());
+    assert_eq!(new.runs().count(), 12);
+    for (old, new) in old.runs().zip(new.runs()) {
+        assert_eq!(
+            (new.number("added"), new.number("makespan_s")),
+            (Some(7.0), old.number("makespan_s"))
+        );
+    }
+}

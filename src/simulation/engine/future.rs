@@ -1,0 +1,108 @@
+//! A made-up future, with which a simulation is resumed from a view.
+
+use std::collections::BTreeMap;
+
+use super::truth::{Inherited, Truth};
+use crate::base::units::{MachineId, TaskId, Time};
+use crate::inputs::trace::{Change, Timeline};
+use crate::inputs::workload::{Task, Workload};
+use crate::simulation::model::View;
+
+/// What is to happen after a view, for [`Simulation::resume`](super::Simulation::resume).
+///
+/// As it comes from [`new`](Self::new), nothing arrives, machines stay as they are, and every task
+/// takes just as long as the view expects. Times count from the start of the workload.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Future {
+    changes: Vec<Change>,
+    arrivals: Vec<Task>,
+    factors: BTreeMap<TaskId, f64>,
+}
+
+impl Future {
+    /// The future in which nothing unforeseen happens.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The machine, which must be up until then, goes down at `time`.
+    pub fn goes_down(mut self, machine: MachineId, time: Time) -> Self {
+        self.changes.push(Change { time, up: false, machine });
+        self
+    }
+
+    /// The machine, which must be down until then, comes up at `time`.
+    pub fn comes_up(mut self, machine: MachineId, time: Time) -> Self {
+        self.changes.push(Change { time, up: true, machine });
+        self
+    }
+
+    /// A task arrives, with an exact estimate of its `work`. An ETC matrix has no row for it, and so takes none.
+    pub fn arrives(mut self, time: Time, work: Time) -> Self {
+        self.arrivals.push(Task { arrival: time, work });
+        self
+    }
+
+    /// What is left of a task in the view takes `factor` times as long as the view expects.
+    pub fn takes(mut self, task: TaskId, factor: f64) -> Self {
+        self.factors.insert(task, factor);
+        self
+    }
+
+    pub(super) fn factor(&self, task: TaskId) -> Option<f64> {
+        self.factors.get(&task).copied()
+    }
+
+    /// Says why this cannot follow the view, if it cannot.
+    pub(super) fn check(&self, view: &View) -> Result<(), String> {
+        let mut times = (self.changes.iter().map(|change| change.time))
+            .chain(self.arrivals.iter().map(|task| task.arrival));
+        if let Some(time) = times.find(|&time| time <= view.now() || time > Time::LIMIT) {
+            return Err(format!("{time} s is not between now, {} s, and 250 years", view.now()));
+        }
+        if !self.arrivals.is_empty() && !view.costs().is_by_speed() {
+            return Err("no task can be added to an ETC matrix".to_owned());
+        }
+        if let Some(task) = self.arrivals.iter().find(|task| task.work < Time::ZERO) {
+            return Err(format!("the work of a task cannot be {} s", task.work));
+        }
+        for (task, factor) in &self.factors {
+            if task.index() >= view.arrived() {
+                return Err(format!("task {task} is not in the view"));
+            } else if !(factor.is_finite() && *factor >= 0.0) {
+                return Err(format!("task {task} cannot take {factor} times as long"));
+            }
+        }
+        self.check_changes(view)
+    }
+
+    fn check_changes(&self, view: &View) -> Result<(), String> {
+        let mut is_up: Vec<bool> = view.machines().map(|machine| view.is_up(machine)).collect();
+        let mut timeline = self.timeline();
+        while let Some(Change { time, up, machine }) = timeline.pop(Time::LIMIT) {
+            let state = is_up.get_mut(machine.index());
+            let state = state.ok_or_else(|| format!("there is no machine {machine}"))?;
+            if std::mem::replace(state, up) == up {
+                let already = if up { "up" } else { "down" };
+                return Err(format!("machine {machine} is {already} already at {time} s"));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn timeline(&self) -> Timeline {
+        Timeline::of_changes(self.changes.clone())
+    }
+
+    pub(super) fn truth(&self, view: &View) -> Truth {
+        let inherited = (0..view.arrived()).map(TaskId::new).map(|task| Inherited {
+            true_demand: view.demand(task) * self.factor(task).unwrap_or(1.0),
+            estimated_demand: view.demand(task),
+        });
+        let mut tasks = self.arrivals.clone();
+        tasks.sort_by_key(|task| task.arrival);
+        let coming = Workload { tasks, ..Workload::default() };
+        Truth::resumed(view.costs().clone(), inherited.collect(), coming)
+    }
+}

@@ -1,0 +1,204 @@
+//! What happened in a run.
+
+use std::ops::AddAssign;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Ending;
+use crate::base::guard::Failure;
+use crate::base::units::{AttemptId, MachineId, TaskId, Time};
+use crate::simulation::model::Pauses;
+
+/// What happened in a run.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outcome {
+    /// When the run ended, in workload time.
+    pub end: Time,
+    /// The last completion minus the first arrival, if every task completed.
+    pub makespan: Option<Time>,
+    /// How many tasks completed.
+    pub completed: usize,
+    /// How many were given up after too many failures.
+    pub abandoned: usize,
+    /// How many are left, whether they have arrived or not.
+    pub unfinished: usize,
+    /// How many attempts were made.
+    pub attempts: u64,
+    /// How often an outage hit an attempt.
+    pub failures: u64,
+    /// What each machine did when: by start, then machine.
+    pub schedule: Vec<Stint>,
+    pub(crate) ending: Ending,
+    pub(crate) lost_work: Total,
+    pub(crate) times: MachineTimes,
+    pub(crate) flow: Option<Flow>,
+    pub(crate) choices: Vec<Choice>,
+}
+
+impl Outcome {
+    /// Of a run that could not begin, or that hung. Nothing is known of what it did.
+    pub(crate) fn of_failure(Failure { cause, at }: Failure, tasks: usize) -> Self {
+        Self { ending: Ending::Fault(cause), end: at, unfinished: tasks, ..Self::default() }
+    }
+
+    /// Whether the run is complete.
+    pub fn status(&self) -> Status {
+        match self.ending {
+            Ending::Settled if self.abandoned == 0 => Status::Complete,
+            Ending::Settled | Ending::Cut(_) => Status::Incomplete,
+            Ending::Fault(_) => Status::Error,
+        }
+    }
+
+    /// Why it is not complete; empty if it is.
+    pub fn note(&self) -> String {
+        match &self.ending {
+            Ending::Settled if self.abandoned == 0 => String::new(),
+            Ending::Settled => "tasks were abandoned".to_owned(),
+            Ending::Cut(reason) => reason.clone(),
+            Ending::Fault(cause) => format!("failed at {} s: {cause}", self.end),
+        }
+    }
+}
+
+/// The column `status` of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Status {
+    /// Every task completed.
+    Complete,
+    /// Some were abandoned, or the run ended before them.
+    Incomplete,
+    /// A policy, predictor or classifier failed.
+    Error,
+}
+
+impl Status {
+    pub(crate) const ALL: [Self; 3] = [Self::Complete, Self::Incomplete, Self::Error];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Complete => "complete",
+            Self::Incomplete => "incomplete",
+            Self::Error => "error",
+        }
+    }
+}
+
+/// Microseconds summed over machines, which can outgrow `Time`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Total(pub(crate) i128);
+
+impl AddAssign<Time> for Total {
+    fn add_assign(&mut self, time: Time) {
+        self.0 += i128::from(time.as_micros());
+    }
+}
+
+/// Machine time. `busy` is exactly the sum of the five after it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct MachineTimes {
+    pub(crate) busy: Total,
+    pub(crate) useful: Total,
+    pub(crate) lost: Total,
+    pub(crate) cancelled: Total,
+    pub(crate) overhead: Total,
+    pub(crate) running: Total,
+    /// From the first arrival to the end of the run.
+    pub(crate) up: Total,
+}
+
+/// How a [`Stint`] ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fate {
+    /// It completed its task.
+    Completed,
+    /// An outage ended the attempt.
+    Failed,
+    /// Another copy completed first.
+    Cancelled,
+    /// An outage paused the attempt.
+    Suspended,
+    /// The run ended first.
+    Unfinished,
+}
+
+impl Fate {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Completed => "completed",
+            Self::Failed => "failed",
+            Self::Cancelled => "cancelled",
+            Self::Suspended => "suspended",
+            Self::Unfinished => "unfinished",
+        }
+    }
+}
+
+/// An unbroken stretch of one attempt on its machine.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stint {
+    /// The attempt, which has several stints if it was suspended.
+    pub attempt: AttemptId,
+    /// Its task.
+    pub task: TaskId,
+    /// Its machine.
+    pub machine: MachineId,
+    /// When the stretch began.
+    pub start: Time,
+    /// When it ended.
+    pub end: Time,
+    /// How it ended.
+    pub fate: Fate,
+    /// Whether the task was running elsewhere when the attempt began.
+    pub(crate) is_copy: bool,
+    pub(crate) pauses: Pauses,
+    /// The attempt's time on the machine before this stretch.
+    pub(crate) earlier: Time,
+}
+
+impl Stint {
+    /// When it paused to restore or to write a checkpoint.
+    pub(crate) fn checkpoints(&self) -> impl Iterator<Item = (Time, Time)> {
+        let Pauses { every, cost, restore } = self.pauses;
+        let origin = self.start - self.earlier;
+        let writes = (1..)
+            .map(move |count| origin + restore + (every + cost).times(count) - cost)
+            .map(move |start| (start, start + cost));
+        let all =
+            (restore > Time::ZERO).then_some((origin, origin + restore)).into_iter().chain(writes);
+        all.take_while(|pause| pause.0 < self.end)
+            .filter(|pause| pause.1 > self.start)
+            .map(|pause| (pause.0.max(self.start), pause.1.min(self.end)))
+    }
+}
+
+/// The percentiles of flow time that are kept of each run.
+pub(crate) const PERCENTILES: [u8; 23] =
+    [0, 1, 5, 10, 15, 20, 25, 30, 35, 40, 45, 50, 55, 60, 65, 70, 75, 80, 85, 90, 95, 99, 100];
+
+/// A selector's choice, made so many times in a row from `time` on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Choice {
+    pub(crate) time: Time,
+    pub(crate) policy: Arc<str>,
+    pub(crate) decisions: u64,
+}
+
+/// From arrival to completion, over the completed tasks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Flow {
+    pub(crate) mean: Time,
+    pub(crate) percentiles: [Time; PERCENTILES.len()],
+    pub(crate) slowdown: f64,
+}
+
+impl Flow {
+    /// One of `PERCENTILES`.
+    pub(crate) fn percentile(&self, percent: u8) -> Time {
+        self.percentiles[PERCENTILES.partition_point(|&other| other < percent)]
+    }
+}

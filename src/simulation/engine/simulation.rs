@@ -1,0 +1,349 @@
+//! The one event loop.
+//!
+//! A simulation never calls a policy. It runs up to the next decision, lends a [`Plan`] to whoever
+//! holds it, and goes on when it is asked for the decision after. Runs, rehearsals and the training
+//! of selectors are all short loops around that.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::attempts::Attempts;
+use super::ending::StallWatch;
+use super::passes::Passes;
+use super::truth::Truth;
+use super::{Ending, Future, Outcome, World};
+use crate::base::error::Error;
+use crate::base::guard::{Failure, panicked};
+use crate::base::units::{MachineId, TaskId, Time};
+use crate::inputs::trace::{Availability, Timeline};
+use crate::learning::predictors::PredictorMaker;
+use crate::simulation::model::{Every, Rules, View};
+use crate::simulation::plan::{Plan, Requests};
+use crate::simulation::policies::{Copier, Policy};
+use crate::simulation::search::Searches;
+
+/// One run, which its holder advances from decision to decision.
+///
+/// It borrows nothing and can move between threads. [`Experiment::start`](crate::Experiment::start)
+/// gives that of a scenario's run, and [`resume`](Self::resume) one that tries out a future.
+///
+/// ```
+/// # fn step(mut simulation: idlegrid::Simulation, policy: &mut dyn idlegrid::Policy) {
+/// while let Some(mut plan) = simulation.next_decision() {
+///     policy.decide(&mut plan);
+/// }
+/// println!("{:?}", simulation.finish().makespan);
+/// # }
+/// ```
+pub struct Simulation {
+    pub(super) view: View,
+    phase: Phase,
+    searches: Searches,
+    requests: Requests,
+    /// Adds the copies that the recovery asks for, after each decision.
+    copier: Option<Copier>,
+    /// The machines that started an attempt in the latest decision.
+    started: Vec<MachineId>,
+    pub(super) attempts: Attempts,
+    pub(super) timeline: Timeline,
+    /// What the timeline is read from, unless it was made up.
+    pub(super) availability: Option<Availability>,
+    /// When the trace runs out, or else time does.
+    stop: Time,
+    next_sample: Time,
+    passes: Passes,
+    pub(super) watch: StallWatch,
+}
+
+enum Phase {
+    /// The history has yet to be played.
+    New,
+    /// A decision is open, and has not been lent yet.
+    Resumed,
+    Deciding,
+    Decided,
+    Ended(Ending),
+}
+
+/// Beginnings.
+impl Simulation {
+    pub(crate) fn new(world: &World, rules: Rules, predictor: Option<&PredictorMaker>) -> Self {
+        let availability = &world.availability;
+        let learns = predictor.is_some()
+            || rules.recovery.checkpoint.is_some_and(|checkpoint| checkpoint.every == Every::Daly);
+        let from =
+            if learns { rules.sampling.first_sample(availability.start) } else { Time::ZERO };
+        let forecasts = predictor.map(|maker| maker.forecasts(availability, rules.sampling));
+        let seed = world.seed.of("policy").as_number();
+        let view = View::new(from, rules, world.costs.clone(), forecasts, seed);
+        Self {
+            availability: Some(availability.clone()),
+            stop: availability.stop().unwrap_or(Time::NEVER).min(Time::LIMIT),
+            ..Self::assembled(view, Truth::of_world(world), Timeline::new(availability, from))
+        }
+    }
+
+    /// Goes on from a view into a future of your own making, under the rules of the view's run. Its
+    /// first decision is the view's own, with any moves that were made in it.
+    ///
+    /// Nothing of the true future is in a view, so a policy may use this to look ahead. Wakes and
+    /// limits on waits are not in it either. The [`Outcome`] counts from now, but attempts under way
+    /// count from their starts.
+    ///
+    /// # Errors
+    ///
+    /// If the future cannot follow the view.
+    pub fn resume(view: &View, future: &Future) -> Result<Self, Error> {
+        future
+            .check(view)
+            .map_err(|cause| Error::input(format!("this future cannot be: {cause}")))?;
+        Ok(Self::resumed(view, future, true))
+    }
+
+    /// Goes on from a view as if estimates came true and nothing else happened at all: no forecast
+    /// is renewed, the recovery adds no copy, and each copy that there is runs to its own end.
+    pub(crate) fn rehearsal(view: &View) -> Self {
+        let mut rehearsal = Self::resumed(view, &Future::new(), false);
+        rehearsal.attempts.keep_copies_apart();
+        Self { copier: None, next_sample: Time::NEVER, ..rehearsal }
+    }
+
+    fn resumed(view: &View, future: &Future, keeps_schedule: bool) -> Self {
+        let mut resumed = Self::assembled(view.fork(), future.truth(view), future.timeline())
+            .keeping_schedule(keeps_schedule);
+        resumed.attempts.inherit(&mut resumed.view, future);
+        resumed.passes.resume(view);
+        Self { phase: Phase::Resumed, ..resumed }
+    }
+
+    fn assembled(view: View, truth: Truth, timeline: Timeline) -> Self {
+        let Rules { reschedule, recovery, .. } = *view.rules();
+        Self {
+            phase: Phase::New,
+            searches: Searches::default(),
+            requests: Requests::default(),
+            copier: recovery.copies.map(Copier::new),
+            started: Vec::new(),
+            attempts: Attempts::new(truth, recovery),
+            timeline,
+            availability: None,
+            stop: Time::LIMIT,
+            next_sample: view.next_sample(),
+            passes: Passes::new(reschedule),
+            watch: StallWatch::default(),
+            view,
+        }
+    }
+
+    /// Says whether the outcome is to list every attempt.
+    pub(crate) fn keeping_schedule(mut self, keeps: bool) -> Self {
+        self.attempts.ledger.keeps_schedule = keeps;
+        self
+    }
+}
+
+/// Stepping.
+impl Simulation {
+    /// Ends the decision under way, if there is one, and runs up to the next. `None` if the run has ended.
+    pub fn next_decision(&mut self) -> Option<Plan<'_>> {
+        self.end_decision();
+        let reached = match self.phase {
+            Phase::New => self.play_history(),
+            Phase::Decided => self.play_next_instant(),
+            Phase::Resumed | Phase::Deciding => Continue(()),
+            Phase::Ended(_) => return None,
+        };
+        self.phase = reached.break_value().map_or(Phase::Deciding, Phase::Ended);
+        self.decision()
+    }
+
+    /// Lends the decision under way once more, for a caller that makes its moves one at a time.
+    pub fn decision(&mut self) -> Option<Plan<'_>> {
+        matches!(self.phase, Phase::Deciding)
+            .then(|| Plan::new(&mut self.view, &mut self.searches, &mut self.requests))
+    }
+
+    /// Lets a policy make all remaining decisions. If it panics, the outcome has the status `Error`.
+    pub fn run(mut self, policy: &mut dyn Policy) -> Outcome {
+        let steps = AssertUnwindSafe(|| {
+            while let Some(mut plan) = self.next_decision() {
+                policy.decide(&mut plan);
+            }
+        });
+        if let Err(panic) = catch_unwind(steps) {
+            self.phase = Phase::Ended(Ending::Fault(format!("it {}", panicked(&*panic))));
+        }
+        self.finish()
+    }
+
+    /// What has happened. A run that has not ended is cut off here, and is incomplete.
+    pub fn finish(mut self) -> Outcome {
+        self.end_decision();
+        let ending = match self.phase {
+            Phase::Ended(ending) => ending,
+            _ => Ending::Cut("the run was stopped".to_owned()),
+        };
+        self.attempts.close(&self.view, ending)
+    }
+
+    /// Carries out the decision under way, if there is one, without letting time pass.
+    #[inline]
+    pub(crate) fn end_decision(&mut self) {
+        if !matches!(self.phase, Phase::Deciding) {
+            return;
+        }
+        if let Some(copier) = &mut self.copier {
+            copier.decide(&mut Plan::new(&mut self.view, &mut self.searches, &mut self.requests));
+        }
+        if let Some(fault) = self.requests.fault.take() {
+            self.phase = Phase::Ended(Ending::Fault(fault));
+            return;
+        }
+        if let Some(choice) = self.requests.choice.take() {
+            self.attempts.ledger.record_choice(self.view.now(), choice);
+        }
+        self.view.end_decision(&mut self.started);
+        self.searches.end_decision(&mut self.view);
+        self.passes.take_requests(&self.view, &mut self.requests);
+        for &machine in &self.started {
+            self.attempts.begin(&mut self.view, machine);
+        }
+        self.phase = Phase::Decided;
+    }
+
+    pub(crate) fn view(&self) -> &View {
+        &self.view
+    }
+
+    /// The machines that started an attempt in the latest decision, by number.
+    pub(crate) fn started(&self) -> &[MachineId] {
+        &self.started
+    }
+
+    /// Whether any attempt is on its way to an end.
+    pub(crate) fn is_computing(&mut self) -> bool {
+        self.attempts.next_end() < Time::NEVER
+    }
+
+    /// Why the run has ended, if a policy or the predictor failed.
+    pub(crate) fn check(&self) -> Result<(), Failure> {
+        match &self.phase {
+            Phase::Ended(Ending::Fault(cause)) => {
+                Err(Failure { cause: cause.clone(), at: self.view.now().max(Time::ZERO) })
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Time.
+impl Simulation {
+    /// All that happens in one instant, in the order of docs/model.md.
+    fn play_instant(&mut self, now: Time, has_ends: bool) -> ControlFlow<Ending> {
+        self.view.advance_to(now);
+        if has_ends {
+            self.complete_attempts();
+        }
+        self.end_if_settled()?;
+        self.end_if_stopped()?;
+        self.change_machines();
+        self.admit_arrivals();
+        self.take_sample()?;
+        self.end_if_settled()?;
+        let is_pass = self.passes.begin_decision(&self.view);
+        self.view.begin_decision(is_pass);
+        Continue(())
+    }
+
+    /// Shows predictors and Daly's interval the time before the workload, and plays the first instant.
+    fn play_history(&mut self) -> ControlFlow<Ending> {
+        while let now = self.timeline.next_time().min(self.next_sample)
+            && now < Time::ZERO
+        {
+            self.view.advance_to(now);
+            self.change_machines();
+            self.take_sample()?;
+        }
+        self.play_instant(Time::ZERO, false)
+    }
+
+    fn play_next_instant(&mut self) -> ControlFlow<Ending> {
+        if let Some(ending) = self.hopeless() {
+            return Break(ending);
+        }
+        let next_end = self.attempts.next_end();
+        // Samples alone change nothing, so they keep no run alive.
+        let next = next_end
+            .min(self.timeline.next_time())
+            .min(self.next_arrival())
+            .min(self.passes.next_time(&self.view));
+        if next == Time::NEVER && (self.view.up_count() > 0 || self.stop == Time::LIMIT) {
+            return Break(self.stalled());
+        }
+        let now = next.min(self.next_sample).min(self.stop);
+        self.play_instant(now, next_end == now)
+    }
+
+    fn complete_attempts(&mut self) {
+        self.prefetch_for_ends();
+        if self.attempts.complete_due(&mut self.view) {
+            self.passes.surprise();
+        }
+    }
+
+    fn end_if_settled(&self) -> ControlFlow<Ending> {
+        if self.attempts.open_tasks() == 0 { Break(Ending::Settled) } else { Continue(()) }
+    }
+
+    fn end_if_stopped(&self) -> ControlFlow<Ending> {
+        if self.view.now() == self.stop { Break(self.stopped()) } else { Continue(()) }
+    }
+
+    fn change_machines(&mut self) {
+        while let Some(change) = self.timeline.pop(self.view.now()) {
+            self.prefetch_for_changes();
+            let has_attempt = self.view.is_busy(change.machine);
+            if change.up {
+                self.view.come_up(change.machine);
+                if has_attempt {
+                    self.attempts.resume(&mut self.view, change.machine);
+                }
+            } else {
+                if has_attempt {
+                    self.attempts.interrupt(&mut self.view, change.machine);
+                }
+                self.view.go_down(change.machine);
+            }
+            self.surprise();
+        }
+    }
+
+    pub(super) fn next_arrival(&self) -> Time {
+        self.attempts.truth.arrival(TaskId::new(self.view.arrived()))
+    }
+
+    fn admit_arrivals(&mut self) {
+        while self.next_arrival() == self.view.now() {
+            self.prefetch_for_arrivals();
+            self.attempts.admit(&mut self.view);
+            self.surprise();
+        }
+    }
+
+    fn take_sample(&mut self) -> ControlFlow<Ending> {
+        if self.next_sample == self.view.now() {
+            if let Err(failure) = self.view.take_sample() {
+                return Break(Ending::Fault(failure.cause));
+            }
+            self.next_sample = self.view.next_sample();
+            self.surprise();
+        }
+        Continue(())
+    }
+
+    fn surprise(&mut self) {
+        if self.view.now() >= Time::ZERO {
+            self.passes.surprise();
+        }
+    }
+}

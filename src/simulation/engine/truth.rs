@@ -1,0 +1,94 @@
+//! What the engine knows of tasks and policies do not: their true demands, and which are still to come.
+
+use std::sync::Arc;
+
+use prefetch_index::prefetch_index;
+
+use super::World;
+use crate::base::distribution::lognormal_factor;
+use crate::base::rng::Seed;
+use crate::base::units::{TaskId, Time};
+use crate::inputs::workload::Workload;
+use crate::simulation::model::CostModel;
+
+/// What was left of a task when a simulation was resumed.
+#[derive(Clone, Copy)]
+pub(super) struct Inherited {
+    pub(super) true_demand: f64,
+    pub(super) estimated_demand: f64,
+}
+
+pub(super) struct Truth {
+    pub(super) costs: CostModel,
+    /// The tasks of the view that the simulation was resumed from.
+    inherited: Vec<Inherited>,
+    /// The tasks that arrive in this simulation. Their numbers follow those of the inherited ones.
+    workload: Arc<Workload>,
+    /// Sigma of the log-normal factor on their estimates, and its draws.
+    estimate_error: Option<(f64, Seed)>,
+}
+
+impl Truth {
+    pub(super) fn of_world(world: &World) -> Self {
+        let has_error = world.estimate_error != 0.0;
+        Self {
+            costs: world.costs.clone(),
+            inherited: Vec::new(),
+            workload: world.workload.clone(),
+            estimate_error: has_error.then(|| (world.estimate_error, world.seed.of("estimate"))),
+        }
+    }
+
+    pub(super) fn resumed(costs: CostModel, inherited: Vec<Inherited>, coming: Workload) -> Self {
+        Self { costs, inherited, workload: Arc::new(coming), estimate_error: None }
+    }
+
+    /// How many tasks arrive in this simulation.
+    pub(super) fn arrivals(&self) -> usize {
+        self.workload.tasks.len()
+    }
+
+    /// A task's position in the workload, unless it is inherited.
+    fn position(&self, task: TaskId) -> Option<usize> {
+        task.index().checked_sub(self.inherited.len())
+    }
+
+    /// `NEVER` if there is no such task to come.
+    pub(super) fn arrival(&self, task: TaskId) -> Time {
+        let coming = self.position(task).and_then(|position| self.workload.tasks.get(position));
+        coming.map_or(Time::NEVER, |task| task.arrival)
+    }
+
+    pub(super) fn bytes(&self, task: TaskId) -> f32 {
+        self.position(task).and_then(|at| self.workload.bytes.get(at)).copied().unwrap_or(0.0)
+    }
+
+    #[inline]
+    pub(super) fn true_demand(&self, task: TaskId) -> f64 {
+        match self.position(task) {
+            Some(position) => self.costs.whole_demand(self.workload.tasks[position].work),
+            None => self.inherited[task.index()].true_demand,
+        }
+    }
+
+    #[inline]
+    pub(super) fn estimated_demand(&self, task: TaskId) -> f64 {
+        let Some(position) = self.position(task) else {
+            return self.inherited[task.index()].estimated_demand;
+        };
+        let stated = self.workload.estimates.get(position);
+        let told = stated.map_or_else(|| self.true_demand(task), |estimate| estimate.as_f64());
+        self.estimate_error.map_or(told, |(sigma, seed)| {
+            told * lognormal_factor(sigma, &mut seed.at(position).stream())
+        })
+    }
+
+    /// For a message.
+    pub(super) fn name(&self, task: TaskId) -> String {
+        if self.inherited.is_empty() { self.workload.name(task) } else { task.to_string() }
+    }
+
+    pub(super) fn prefetch(&self, task: usize) {
+        prefetch_index(&self.workload.tasks, task.wrapping_sub(self.inherited.len()));
+    }
+}

@@ -1,0 +1,89 @@
+//! What is known of run times: the cost model, the machines' speeds, and how good estimates have been.
+
+use std::sync::Arc;
+
+use super::{CostModel, Pauses};
+use crate::base::units::{MachineId, TaskId, Time};
+use crate::inputs::workload::ApparentSpeeds;
+
+#[derive(Clone)]
+pub(super) struct Estimates {
+    pub(super) costs: CostModel,
+    pub(super) speeds: Arc<[f64]>,
+    pub(super) speeds_are_new: bool,
+    /// Where speeds are inferred, what the tasks so far have shown.
+    apparent: Option<ApparentSpeeds>,
+    /// Of an attempt that starts in this decision.
+    pub(super) pauses: Pauses,
+    /// Of all the tasks that have arrived, in microseconds.
+    work: f64,
+    /// The attempts that have completed, and the sum of their estimates' relative errors.
+    completions: u64,
+    errors: f64,
+}
+
+impl Estimates {
+    pub(super) fn new(costs: CostModel) -> Self {
+        let apparent = costs.hidden_matrix().map(|matrix| ApparentSpeeds::new(matrix.machines()));
+        Self {
+            speeds: apparent.as_ref().map_or(costs.speeds().clone(), |known| known.speeds().into()),
+            speeds_are_new: false,
+            apparent,
+            costs,
+            pauses: Pauses::NONE,
+            work: 0.0,
+            completions: 0,
+            errors: 0.0,
+        }
+    }
+
+    /// With the pauses of an attempt that starts now, and `restores` a checkpoint or not.
+    #[inline]
+    pub(super) fn run_time(
+        &self,
+        task: TaskId,
+        demand: f64,
+        restores: bool,
+        machine: MachineId,
+    ) -> Time {
+        self.pauses.restoring(restores).duration(self.costs.run_time(task, demand, machine))
+    }
+
+    #[inline]
+    pub(super) fn note_arrival(&mut self, task: TaskId, demand: f64) {
+        self.work += self.costs.work(task, demand);
+        if let (Some(apparent), Some(matrix)) = (&mut self.apparent, self.costs.hidden_matrix()) {
+            apparent.add(matrix.row(task.index()));
+            self.speeds_are_new = true;
+        }
+    }
+
+    #[inline]
+    pub(super) fn renew_speeds(&mut self) {
+        if self.speeds_are_new
+            && let Some(apparent) = &self.apparent
+        {
+            self.speeds = apparent.speeds().into();
+        }
+    }
+
+    pub(super) fn note_completion(&mut self, taken: Time, expected: Time) {
+        self.completions += 1;
+        if taken != expected {
+            let (taken, expected) = (taken.as_f64(), expected.as_f64());
+            self.errors += 2.0 * (taken - expected).abs() / (taken + expected);
+        }
+    }
+
+    /// The mean gap between estimated and true run time so far, as a share of the mean of the two.
+    /// A `guess` at it counts as `weight` completions.
+    pub(super) fn error(&self, guess: f64, weight: f64) -> f64 {
+        (self.errors + guess * weight) / (self.completions as f64 + weight)
+    }
+
+    /// The mean estimated run time at the mean speed, over the `tasks` that have arrived.
+    pub(super) fn typical_run(&self, tasks: usize) -> Time {
+        let mean_speed = self.speeds.iter().sum::<f64>() / self.speeds.len() as f64;
+        Time::nearest(self.work / tasks as f64 / mean_speed).max(Time::from_secs(1))
+    }
+}

@@ -1,0 +1,238 @@
+//! The machines: whether each is up, what it runs, and what waits for it.
+
+use std::collections::VecDeque;
+use std::ops::Index;
+
+use rustc_hash::FxHashMap;
+
+use crate::base::units::{AttemptId, MachineId, TaskId, Time};
+
+/// An attempt under way on a machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Running {
+    /// The attempt. It keeps its id when an outage suspends it.
+    pub attempt: AttemptId,
+    /// The task.
+    pub task: TaskId,
+    /// When this attempt began.
+    pub start: Time,
+    /// When it should end by its estimate. This may have passed.
+    pub expected_end: Time,
+}
+
+/// Each task with the estimate that it had when it joined.
+type Queue = VecDeque<(TaskId, Time)>;
+
+/// This fills just one cache line, as large grids spend much of their time waiting for these.
+#[derive(Clone)]
+#[repr(align(64))]
+pub(super) struct Machine {
+    /// `NEVER` while it is down.
+    up_since: Time,
+    pub(super) is_busy: bool,
+    /// These two count only while it `is_busy`.
+    task: TaskId,
+    pub(super) expected_end: Time,
+    pub(super) queue: Queue,
+    pub(super) queued_time: Time,
+    /// Whether it is listed in `Machines::changed`.
+    is_changed: bool,
+}
+
+impl Machine {
+    pub(super) fn up_since(&self) -> Option<Time> {
+        (self.up_since != Time::NEVER).then_some(self.up_since)
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Machines {
+    pub(super) all: Vec<Machine>,
+    /// Each machine's latest attempt and when it began, which searches never read.
+    pub(super) starts: Vec<(AttemptId, Time)>,
+    attempts: usize,
+    /// When the busy machines that are down went down.
+    pub(super) suspended: FxHashMap<MachineId, Time>,
+    pub(super) up_count: usize,
+    /// Machine time up so far, history included, in microseconds.
+    pub(super) uptime: i128,
+    pub(super) outages: u64,
+    /// Since the last decision ended, each once.
+    pub(super) changed: Vec<MachineId>,
+    /// Every change since the log was last read, if anyone has asked for a log.
+    pub(super) log: Option<Vec<MachineId>>,
+    /// Free machines that have been given a task.
+    startable: Vec<MachineId>,
+    /// Those that have started an attempt in this decision.
+    pub(super) started: Vec<MachineId>,
+    /// Emptied queues, whose memory is likelier to be in the cache than a free machine's own would be.
+    spare_queues: Vec<Queue>,
+}
+
+impl Index<MachineId> for Machines {
+    type Output = Machine;
+
+    fn index(&self, machine: MachineId) -> &Machine {
+        &self.all[machine.index()]
+    }
+}
+
+impl Machines {
+    /// All are down.
+    pub(super) fn new(count: usize) -> Self {
+        let machine = Machine {
+            up_since: Time::NEVER,
+            is_busy: false,
+            task: TaskId::new(0),
+            expected_end: Time::ZERO,
+            queue: Queue::new(),
+            queued_time: Time::ZERO,
+            is_changed: false,
+        };
+        let starts = vec![(AttemptId::new(0), Time::ZERO); count];
+        Self { all: vec![machine; count], starts, ..Self::default() }
+    }
+
+    #[inline]
+    pub(super) fn running(&self, machine: MachineId) -> Option<Running> {
+        let Machine { task, expected_end, is_busy, .. } = self[machine];
+        is_busy.then(|| {
+            let (attempt, start) = self.starts[machine.index()];
+            Running { attempt, task, start, expected_end }
+        })
+    }
+
+    /// The way to change a machine, which notes that it has changed.
+    #[inline]
+    pub(super) fn touch(&mut self, machine: MachineId) -> &mut Machine {
+        if let Some(log) = &mut self.log {
+            log.push(machine);
+        }
+        let own = &mut self.all[machine.index()];
+        if !std::mem::replace(&mut own.is_changed, true) {
+            self.changed.push(machine);
+        }
+        own
+    }
+
+    #[inline]
+    pub(super) fn forget_changes(&mut self) {
+        for machine in &self.changed {
+            self.all[machine.index()].is_changed = false;
+        }
+        self.changed.clear();
+    }
+
+    #[inline]
+    pub(super) fn come_up(&mut self, machine: MachineId, now: Time) {
+        self.touch(machine).up_since = now;
+        self.up_count += 1;
+        if self[machine].is_busy {
+            self.suspended.remove(&machine);
+        }
+    }
+
+    #[inline]
+    pub(super) fn go_down(&mut self, machine: MachineId, now: Time) {
+        self.touch(machine).up_since = Time::NEVER;
+        self.up_count -= 1;
+        self.outages += 1;
+        if self[machine].is_busy {
+            self.suspended.insert(machine, now);
+        }
+    }
+
+    /// Puts a task on the queue, at `position` or else at the back.
+    #[inline]
+    pub(super) fn enqueue(
+        &mut self,
+        machine: MachineId,
+        (task, estimate): (TaskId, Time),
+        position: Option<usize>,
+    ) {
+        let queue = &mut self.all[machine.index()].queue;
+        if queue.capacity() == 0 {
+            *queue = self.spare_queues.pop().unwrap_or_default();
+        }
+        match position {
+            Some(position) => queue.insert(position.min(queue.len()), (task, estimate)),
+            None => queue.push_back((task, estimate)),
+        }
+        let own = self.touch(machine);
+        own.queued_time += estimate;
+        if !own.is_busy && own.queue.len() == 1 {
+            self.startable.push(machine);
+        }
+    }
+
+    pub(super) fn retain_queued(&mut self, machine: MachineId, keeps: impl Fn(TaskId) -> bool) {
+        let own = self.touch(machine);
+        own.queue.retain(|queued| keeps(queued.0));
+        own.queued_time = own.queue.iter().map(|queued| queued.1).sum();
+    }
+
+    /// Hands over the queued tasks, next first.
+    #[inline]
+    pub(super) fn empty_queue(&mut self, machine: MachineId, mut take: impl FnMut(TaskId)) {
+        if !self[machine].queue.is_empty() {
+            let own = self.touch(machine);
+            own.queue.drain(..).for_each(|(task, _)| take(task));
+            own.queued_time = Time::ZERO;
+        }
+    }
+
+    /// Starts the head of each free machine's queue. `start` is told of it, and gives its expected end.
+    #[inline]
+    pub(super) fn start_queued(
+        &mut self,
+        now: Time,
+        mut start: impl FnMut(TaskId, MachineId) -> Time,
+    ) {
+        for next in 0..self.startable.len() {
+            let machine = self.startable[next];
+            let own = &mut self.all[machine.index()];
+            if !own.is_busy
+                && let Some((task, estimate)) = own.queue.pop_front()
+            {
+                own.queued_time -= estimate;
+                if own.queue.is_empty() {
+                    own.queued_time = Time::ZERO;
+                    self.spare_queues.push(std::mem::take(&mut own.queue));
+                }
+                self.start(machine, task, now, start(task, machine));
+            }
+        }
+        self.startable.clear();
+    }
+
+    #[inline]
+    pub(super) fn start(
+        &mut self,
+        machine: MachineId,
+        task: TaskId,
+        now: Time,
+        expected_end: Time,
+    ) {
+        let own = self.touch(machine);
+        (own.task, own.expected_end, own.is_busy) = (task, expected_end, true);
+        self.starts[machine.index()] = (AttemptId::new(self.attempts), now);
+        self.attempts += 1;
+        self.started.push(machine);
+    }
+
+    /// Ends a busy machine's attempt, and returns its task.
+    #[inline]
+    pub(super) fn vacate(&mut self, machine: MachineId) -> TaskId {
+        let own = self.touch(machine);
+        own.is_busy = false;
+        let (task, is_down) = (own.task, own.up_since().is_none());
+        if !own.queue.is_empty() {
+            self.startable.push(machine);
+        }
+        if is_down {
+            self.suspended.remove(&machine);
+        }
+        task
+    }
+}

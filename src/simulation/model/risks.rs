@@ -1,0 +1,49 @@
+//! What a predictor says of the machines.
+
+use std::sync::Arc;
+
+use crate::base::guard::Failure;
+use crate::base::units::{MachineId, Time};
+use crate::learning::predictors::Forecasts;
+
+#[derive(Clone)]
+pub(super) struct Risks {
+    /// A simulation that is resumed from a view shares these, and copies them only to change them.
+    pub(super) forecasts: Option<Arc<Forecasts>>,
+    /// The run against which risks are measured. It is set at the first decision after each sample.
+    pub(super) typical_run: Option<Time>,
+    pub(super) are_new: bool,
+    /// `NEVER` without a predictor.
+    pub(super) next_sample: Time,
+}
+
+impl Risks {
+    pub(super) fn new(forecasts: Option<Forecasts>, now: Time) -> Self {
+        let next_sample = if forecasts.is_some() { now } else { Time::NEVER };
+        Self { forecasts: forecasts.map(Arc::new), typical_run: None, are_new: false, next_sample }
+    }
+
+    /// `up_since` gives when each machine that is up came up.
+    pub(super) fn sample(
+        &mut self,
+        now: Time,
+        up_since: impl Iterator<Item = Option<Time>>,
+    ) -> Result<(), Failure> {
+        self.typical_run = None;
+        self.forecasts.as_mut().map_or(Ok(()), |shared| Arc::make_mut(shared).sample(now, up_since))
+    }
+
+    #[inline]
+    pub(super) fn forget(&mut self, machine: MachineId) {
+        if let Some(shared) = &mut self.forecasts {
+            Arc::make_mut(shared).forget(machine.index());
+        }
+    }
+
+    #[inline]
+    pub(super) fn renew(&mut self, typical_run: impl FnOnce() -> Time) {
+        if self.forecasts.is_some() && self.typical_run.is_none() {
+            (self.typical_run, self.are_new) = (Some(typical_run()), true);
+        }
+    }
+}

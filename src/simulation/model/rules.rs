@@ -1,0 +1,128 @@
+//! The settings under which a run takes place. Policies may know all of them.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::Checkpoints;
+use crate::base::checked::{Count, Share, Small, WordOrPeriod};
+use crate::base::units::Time;
+use crate::learning::predictors::Sampling;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rules {
+    pub(crate) reschedule: Reschedule,
+    pub(crate) sampling: Sampling,
+    pub(crate) recovery: Recovery,
+}
+
+/// When queued tasks are reconsidered, provided that something unforeseen has happened.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Reschedule {
+    Always,
+    Every(Time),
+    Never,
+}
+
+impl Default for Reschedule {
+    fn default() -> Self {
+        Self::Every(Time::MINUTE.times(15))
+    }
+}
+
+impl Reschedule {
+    pub(crate) fn period(self) -> Time {
+        if let Self::Every(period) = self { period } else { Time::ZERO }
+    }
+
+    /// The first time from `time` on at which a pass may fall.
+    pub(crate) fn first_from(self, time: Time) -> Time {
+        match self {
+            Self::Always => time,
+            Self::Every(period) => time.ceil_to(period),
+            Self::Never => Time::NEVER,
+        }
+    }
+}
+
+impl Serialize for Reschedule {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Always => serializer.serialize_str("always"),
+            Self::Every(period) => period.serialize(serializer),
+            Self::Never => serializer.serialize_str("never"),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Reschedule {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(WordOrPeriod {
+            words: &[("always", Self::Always), ("never", Self::Never)],
+            period: Self::Every,
+        })
+    }
+}
+
+/// What happens to a task whose machine goes down.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Recovery {
+    pub(crate) on_failure: OnFailure,
+    /// A task is abandoned once this many of its attempts have failed.
+    pub(crate) max_attempts: Option<Count>,
+    pub(crate) checkpoint: Option<Checkpoints>,
+    /// Copies of running tasks on idle machines.
+    pub(crate) copies: Option<Copies>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum OnFailure {
+    /// The task is pending again, from its last checkpoint if it has one.
+    #[default]
+    Restart,
+    /// The task stays on its machine and goes on when that returns.
+    Suspend,
+    /// The task is given up.
+    Abandon,
+}
+
+impl Recovery {
+    /// The number of failures at which a task is abandoned.
+    pub(crate) fn failure_limit(&self) -> Option<usize> {
+        if self.on_failure == OnFailure::Abandon {
+            Some(1)
+        } else {
+            self.max_attempts.map(|count| count.0)
+        }
+    }
+
+    /// Whether a task can only complete within one up interval.
+    pub(crate) fn needs_unbroken_run(&self) -> bool {
+        self.on_failure != OnFailure::Suspend && self.checkpoint.is_none()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Copies {
+    pub(crate) when: When,
+    /// How many of a task may run at once, the original included.
+    #[serde(default = "two")]
+    pub(crate) max: Small,
+    /// For "at-risk": the forecast chance of losing all of a task's copies above which it gets another. By default 0.2.
+    pub(crate) risk: Option<Share>,
+}
+
+fn two() -> Small {
+    Small(2)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum When {
+    /// Once no task waits: the task with the fewest copies, on the first idle machine.
+    Tail,
+    /// While no task is pending: the task most at risk, on the idle machine that completes it soonest.
+    AtRisk,
+}

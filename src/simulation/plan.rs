@@ -1,0 +1,187 @@
+//! A policy's moves, each checked as it is made.
+
+use std::fmt::Display;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use super::model::{BySpeed, TaskState, View};
+use super::search::{Offer, Searches, Shortlist};
+use crate::base::units::{MachineId, TaskId, Time};
+
+/// One decision. It reads as a [`View`] that already shows the moves made so far.
+///
+/// An illegal move is refused, and ends the run with the status `error`. The built-in policies
+/// make no move that is not here.
+pub struct Plan<'a> {
+    view: &'a mut View,
+    searches: &'a mut Searches,
+    requests: &'a mut Requests,
+}
+
+/// What a decision asks of the engine beyond its moves.
+#[derive(Default)]
+pub(crate) struct Requests {
+    pub(crate) fault: Option<String>,
+    pub(crate) wakes: Vec<Time>,
+    /// Times at which a task's wait runs out, if it is still queued then.
+    pub(crate) waits: Vec<(Time, TaskId)>,
+    /// The policy that a selector chose.
+    pub(crate) choice: Option<Arc<str>>,
+}
+
+impl Deref for Plan<'_> {
+    type Target = View;
+
+    fn deref(&self) -> &View {
+        self.view
+    }
+}
+
+impl<'a> Plan<'a> {
+    pub(super) fn new(
+        view: &'a mut View,
+        searches: &'a mut Searches,
+        requests: &'a mut Requests,
+    ) -> Self {
+        Self { view, searches, requests }
+    }
+
+    /// Why the run is to end, for a caller that will say so in its own words.
+    pub(super) fn take_fault(&mut self) -> Option<String> {
+        self.requests.fault.take()
+    }
+}
+
+/// Moves.
+impl Plan<'_> {
+    /// Puts a pending or queued task at the back of the queue of a machine that is up. A free
+    /// machine starts its first task when the decision ends.
+    pub fn assign(&mut self, task: TaskId, machine: MachineId) {
+        if self.may_assign(task, machine) {
+            self.view.enqueue(task, machine, None);
+        }
+    }
+
+    /// Like [`assign`](Self::assign), but with just `position` other tasks ahead of it in the queue,
+    /// or with all of them if there are fewer.
+    pub fn assign_at(&mut self, task: TaskId, machine: MachineId, position: usize) {
+        if self.may_assign(task, machine) {
+            self.view.enqueue(task, machine, Some(position));
+        }
+    }
+
+    /// Returns some queued tasks to the back of the pending list.
+    pub fn take_back(&mut self, tasks: &[TaskId]) {
+        match tasks.iter().find(|&&task| self.known_state(task) != Some(TaskState::Queued)) {
+            Some(task) => self.fail(format_args!("it took back task {task}, which is not queued")),
+            None => self.view.take_back(tasks),
+        }
+    }
+
+    /// Returns every queued task to the back of the pending list.
+    pub fn take_back_queued(&mut self) {
+        self.view.take_back_queued();
+    }
+
+    /// Lets each free machine start its first task now, and not only when the decision ends.
+    pub fn start_queued(&mut self) {
+        self.view.start_queued();
+    }
+
+    /// Starts a further copy of a running task on an idle machine; the first to finish cancels the
+    /// rest. Tasks that free machines have been given start first, so they can be copied too.
+    pub fn copy(&mut self, task: TaskId, machine: MachineId) {
+        self.start_queued();
+        if self.known_state(task) != Some(TaskState::Running) {
+            self.fail(format_args!("it copied task {task}, which is not running"));
+        } else if machine.index() >= self.machines().len() || !self.is_idle(machine) {
+            self.fail(format_args!(
+                "it copied task {task} to machine {machine}, which is not up and idle"
+            ));
+        } else {
+            self.view.start_copy(task, machine);
+        }
+    }
+
+    /// Asks for a decision at a later time, even if nothing happens then.
+    pub fn wake_at(&mut self, time: Time) {
+        if time > self.now() {
+            self.requests.wakes.push(time);
+        } else {
+            self.fail(format_args!("it asked to be woken at {time} s, which is not in the future"));
+        }
+    }
+
+    /// Counts it as unforeseen if the task is still queued at a later time, so that a pass follows.
+    /// Every such limit lapses at the next pass.
+    pub fn limit_wait(&mut self, task: TaskId, time: Time) {
+        if self.known_state(task).is_none() {
+            self.fail(format_args!("it limited the wait of task {task}, which has not arrived"));
+        } else if time <= self.now() {
+            self.fail(format_args!("it limited a wait to {time} s, which is not in the future"));
+        } else {
+            self.requests.waits.push((time, task));
+        }
+    }
+
+    /// Notes in `choices.csv` which policy makes this decision, as selectors do.
+    pub fn record_choice(&mut self, policy: &str) {
+        self.requests.choice = Some(policy.into());
+    }
+
+    /// Ends the run with the status `error` and this cause.
+    pub fn fail(&mut self, cause: impl Display) {
+        self.requests.fault.get_or_insert_with(|| cause.to_string());
+    }
+
+    fn known_state(&self, task: TaskId) -> Option<TaskState> {
+        (task.index() < self.arrived()).then(|| self.state(task))
+    }
+
+    fn may_assign(&mut self, task: TaskId, machine: MachineId) -> bool {
+        let fault = match self.known_state(task) {
+            None => "no such task has arrived",
+            Some(TaskState::Running) => "the task is running",
+            Some(TaskState::Completed | TaskState::Abandoned) => "the task has ended",
+            _ if machine.index() >= self.machines().len() => "there is no such machine",
+            _ if !self.is_up(machine) => "the machine is down",
+            Some(TaskState::Pending | TaskState::Queued) => return true,
+        };
+        self.fail(format_args!("it assigned task {task} to machine {machine}, but {fault}"));
+        false
+    }
+}
+
+/// Searches.
+impl Plan<'_> {
+    /// The machine that is up and would complete the task soonest, by [`View::completion`].
+    pub fn best_offer(&mut self, task: TaskId) -> Option<Offer> {
+        self.shortlist::<1>(task).offers().first().copied()
+    }
+
+    /// `best_offer`, for callers that know a machine to be up.
+    pub(crate) fn least_offer(&mut self, task: TaskId) -> Offer {
+        self.best_offer(task).expect("a machine is up")
+    }
+
+    /// Gives the task to the machine that would complete it soonest, of which there must be one.
+    pub(crate) fn assign_soonest(&mut self, task: TaskId) -> Offer {
+        let offer = self.least_offer(task);
+        self.assign(task, offer.machine);
+        offer
+    }
+
+    pub(crate) fn shortlist<const N: usize>(&mut self, task: TaskId) -> Shortlist<N> {
+        self.searches.shortlist(self.view, task)
+    }
+
+    /// Speeds up about so many searches for each of `tasks` in this decision.
+    pub(crate) fn expect_searches(&mut self, tasks: &[TaskId], each: usize) {
+        self.searches.expect(self.view, tasks, each);
+    }
+
+    /// The fastest machine that is up, of which there must be one.
+    pub(crate) fn fastest_up(&mut self, shape: BySpeed) -> MachineId {
+        self.searches.fastest_up(self.view, shape)
+    }
+}

@@ -1,0 +1,75 @@
+//! Finds the machines on which a task completes soonest.
+//!
+//! The answer is always that of pricing every machine that is up. Where the cost model goes by
+//! speed, a tree finds it while pricing few.
+
+mod bands;
+mod offer;
+mod speed_tree;
+
+pub use offer::Offer;
+pub(crate) use offer::Shortlist;
+
+use self::speed_tree::SpeedTree;
+use super::model::{BySpeed, Shape, View};
+use crate::base::units::{MachineId, TaskId};
+
+/// What searches keep from one to the next. The tree is built on first use, so policies that never
+/// search pay nothing for it.
+#[derive(Default)]
+pub(crate) struct Searches(Option<SpeedTree>);
+
+impl Searches {
+    /// The `N` best offers for the task.
+    pub(super) fn shortlist<const N: usize>(
+        &mut self,
+        view: &mut View,
+        task: TaskId,
+    ) -> Shortlist<N> {
+        match view.costs().shape() {
+            Shape::BySpeed(shape) => self.tree(view, shape).shortlist(view, task),
+            Shape::ByMatrix(_) | Shape::General => scan(view, task),
+        }
+    }
+
+    /// Prepares for about so many searches for each of `tasks` in this decision.
+    pub(super) fn expect(&mut self, view: &mut View, tasks: &[TaskId], each: usize) {
+        if let Shape::BySpeed(shape) = view.costs().shape()
+            && let Some(count) = bands::worthwhile_count(view, tasks.len(), each)
+        {
+            self.tree(view, shape).choose_bands(view, tasks, count);
+        }
+    }
+
+    /// A machine must be up.
+    pub(super) fn fastest_up(&mut self, view: &mut View, shape: BySpeed) -> MachineId {
+        self.tree(view, shape).fastest_up(view)
+    }
+
+    #[inline]
+    pub(super) fn end_decision(&mut self, view: &mut View) {
+        if let Some(tree) = &mut self.0 {
+            tree.drop_bands();
+            tree.note_changes(view.drain_changes());
+        }
+    }
+
+    /// The tree, told of all that has changed.
+    fn tree(&mut self, view: &mut View, shape: BySpeed) -> &mut SpeedTree {
+        let tree = self.0.get_or_insert_with(|| SpeedTree::new(view, shape));
+        tree.note_changes(view.drain_changes());
+        tree
+    }
+}
+
+/// Looks at every machine. Under any cost model, an offer is at least the wait and the computing time.
+fn scan<const N: usize>(view: &View, task: TaskId) -> Shortlist<N> {
+    let mut list = Shortlist::new();
+    for machine in view.machines() {
+        let bound = view.ready(machine) + view.computing_time(task, machine);
+        if list.admits(Offer::new(bound, machine)) && view.is_up(machine) {
+            list.consider(Offer::new(view.completion(task, machine), machine));
+        }
+    }
+    list
+}

@@ -1,0 +1,305 @@
+//! Finds the best machines for a task without pricing every one, where run times go by speed.
+//!
+//! Machines are the leaves of a binary tree, in order of speed. Each node knows their greatest speed,
+//! and the earliest that any of them would complete a task of some small demand. No machine below
+//! the node can do better for a larger task than that time plus the further work at that speed. A
+//! search skips every node whose bound is worse than the offers that it already has.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::bands;
+use super::offer::{Offer, Shortlist};
+use crate::base::units::{MachineId, TaskId, Time};
+use crate::simulation::model::{BySpeed, View};
+
+/// What the rounding of run times can take off a bound.
+const ROUNDING: Time = Time::from_micros(4);
+/// Keeps a pace below the true one in spite of floating-point error.
+const PACE_MARGIN: f64 = 1.0 - 1e-14;
+/// Longer lists of offers are filled from the most promising nodes first.
+const LONGEST_DEPTH_FIRST: usize = 8;
+
+pub(super) struct SpeedTree {
+    shape: BySpeed,
+    /// Node `n` has the children `2n` and `2n + 1`; the second half holds the leaves.
+    nodes: Vec<Node>,
+    leaf_of: Vec<u32>,
+    /// For no demand at all: when machines are free. It lasts from one decision to the next.
+    free: Earliest,
+    /// The machines whose entry in `free` is out of date.
+    stale: Vec<MachineId>,
+    is_stale: Vec<bool>,
+    /// For the batch that is being mapped, by rising demand.
+    bands: Vec<Band>,
+    /// The machines that have changed since the bands were chosen.
+    changes: Vec<MachineId>,
+    /// The machines that the latest search priced.
+    priced: Vec<MachineId>,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    /// Just under 1 over the greatest speed.
+    pace: f64,
+    lowest: MachineId,
+    has_one_speed: bool,
+}
+
+/// For each node; `NEVER` stands for machines that are down.
+#[derive(Default)]
+struct Earliest(Vec<Time>);
+
+/// The tree's times for one demand. `bands` says how those are chosen.
+#[derive(Default)]
+struct Band {
+    demand: f64,
+    earliest: Earliest,
+    /// By machine, whether its time counts the waste. Most are never near the best, and need no price.
+    is_priced: Vec<bool>,
+    changes_seen: usize,
+}
+
+impl Earliest {
+    fn set(&mut self, leaf: u32, mut time: Time) {
+        let mut node = leaf as usize;
+        while node > 0 && self.0[node] != time {
+            self.0[node] = time;
+            time = time.min(self.0[node ^ 1]);
+            node /= 2;
+        }
+    }
+}
+
+impl SpeedTree {
+    pub(super) fn new(view: &View, shape: BySpeed) -> Self {
+        let speeds = view.costs().speeds();
+        let mut order: Vec<MachineId> = (0..speeds.len()).map(MachineId::new).collect();
+        order.sort_by(|a, b| speeds[b.index()].total_cmp(&speeds[a.index()]));
+        let leaves = speeds.len().next_power_of_two();
+        let pace = |machine: MachineId| PACE_MARGIN / speeds[machine.index()];
+        let padding = Node {
+            pace: pace(order[order.len() - 1]),
+            lowest: Offer::NONE.machine,
+            has_one_speed: true,
+        };
+        let (mut nodes, mut leaf_of) = (vec![padding; 2 * leaves], vec![0; speeds.len()]);
+        for (leaf, &machine) in (leaves..).zip(&order) {
+            nodes[leaf] = Node { pace: pace(machine), lowest: machine, has_one_speed: true };
+            leaf_of[machine.index()] = leaf as u32;
+        }
+        for node in (1..leaves).rev() {
+            let (left, right) = (nodes[2 * node], nodes[2 * node + 1]);
+            let speed = |node: Node| speeds.get(node.lowest.index());
+            let has_one_speed = left.has_one_speed
+                && right.has_one_speed
+                && speed(right).is_none_or(|right| speed(left) == Some(right));
+            nodes[node] =
+                Node { pace: left.pace, lowest: left.lowest.min(right.lowest), has_one_speed };
+        }
+        Self {
+            shape,
+            free: Earliest(vec![Time::NEVER; nodes.len()]),
+            nodes,
+            leaf_of,
+            stale: order,
+            is_stale: vec![true; speeds.len()],
+            bands: Vec::new(),
+            changes: Vec::new(),
+            priced: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn note_changes(&mut self, machines: impl Iterator<Item = MachineId>) {
+        for machine in machines {
+            if !std::mem::replace(&mut self.is_stale[machine.index()], true) {
+                self.stale.push(machine);
+            }
+            if !self.bands.is_empty() {
+                self.changes.push(machine);
+            }
+        }
+    }
+
+    pub(super) fn choose_bands(&mut self, view: &View, tasks: &[TaskId], count: usize) {
+        self.drop_bands();
+        let band = |demand| Band { demand, ..Band::default() };
+        self.bands.extend(bands::least_demands(view, tasks, count).into_iter().map(band));
+    }
+
+    pub(super) fn drop_bands(&mut self) {
+        self.bands.clear();
+        self.changes.clear();
+    }
+
+    pub(super) fn shortlist<const N: usize>(&mut self, view: &View, task: TaskId) -> Shortlist<N> {
+        let demand = view.demand(task);
+        let band = self.bands.partition_point(|band| band.demand <= demand).checked_sub(1);
+        match band {
+            Some(band) => self.refresh_band(view, band),
+            None => self.refresh_free(view),
+        }
+        let mut priced = std::mem::take(&mut self.priced);
+        priced.clear();
+        let (earliest, base) = band
+            .map(|band| &self.bands[band])
+            .map_or((&self.free, 0.0), |band| (&band.earliest, band.demand));
+        let (nodes, list) = (&self.nodes[..], Shortlist::new());
+        let mut search =
+            Search { view, nodes, task, demand, earliest: &earliest.0, base, list, priced };
+        if N > LONGEST_DEPTH_FIRST {
+            search.take_best_first()
+        } else {
+            search.descend(1, search.bound(1))
+        }
+        let Search { list, priced, .. } = search;
+        if let Some(band) = band {
+            self.tighten_band(view, band, &priced);
+        }
+        self.priced = priced;
+        list
+    }
+
+    pub(super) fn fastest_up(&mut self, view: &View) -> MachineId {
+        self.refresh_free(view);
+        let (free, mut node) = (&self.free.0, 1);
+        while 2 * node < free.len() {
+            node = 2 * node + usize::from(free[2 * node] == Time::NEVER);
+        }
+        self.nodes[node].lowest
+    }
+
+    fn refresh_free(&mut self, view: &View) {
+        while let Some(machine) = self.stale.pop() {
+            self.is_stale[machine.index()] = false;
+            let time = if_up(view, machine, || view.earliest_ready(machine));
+            self.free.set(self.leaf_of[machine.index()], time);
+        }
+    }
+
+    /// Enters the machines that have changed, at first without their expected waste.
+    fn refresh_band(&mut self, view: &View, number: usize) {
+        let Band { demand, earliest, is_priced, changes_seen } = &mut self.bands[number];
+        let time = |machine| {
+            let run = || view.run_of_demand(self.shape, *demand, machine);
+            if_up(view, machine, || view.now() + view.ready(machine) + run())
+        };
+        let unseen = &self.changes[*changes_seen..];
+        if earliest.0.is_empty() || unseen.len() > self.leaf_of.len() {
+            let times = &mut earliest.0;
+            times.resize(self.nodes.len(), Time::NEVER);
+            for machine in view.machines() {
+                times[self.leaf_of[machine.index()] as usize] = time(machine);
+            }
+            for node in (1..self.nodes.len() / 2).rev() {
+                times[node] = times[2 * node].min(times[2 * node + 1]);
+            }
+            *is_priced = vec![!view.has_forecasts(); self.leaf_of.len()];
+        } else {
+            for &machine in unseen {
+                earliest.set(self.leaf_of[machine.index()], time(machine));
+                is_priced[machine.index()] = !view.has_forecasts();
+            }
+        }
+        *changes_seen = self.changes.len();
+    }
+
+    /// Adds the expected waste of machines that a search had to price, so that the next need not.
+    fn tighten_band(&mut self, view: &View, number: usize, machines: &[MachineId]) {
+        let band = &mut self.bands[number];
+        for &machine in machines {
+            if !std::mem::replace(&mut band.is_priced[machine.index()], true) {
+                let completion = view.completion_of_demand(self.shape, band.demand, machine);
+                let time = (view.now() + completion).min(Time::NEVER - Time::TICK);
+                band.earliest.set(self.leaf_of[machine.index()], time);
+            }
+        }
+    }
+}
+
+/// A machine's entry in the tree, where `NEVER` is kept for those that are down.
+fn if_up(view: &View, machine: MachineId, time: impl FnOnce() -> Time) -> Time {
+    if view.is_up(machine) { time().min(Time::NEVER - Time::TICK) } else { Time::NEVER }
+}
+
+struct Search<'a, const N: usize> {
+    view: &'a View,
+    nodes: &'a [Node],
+    task: TaskId,
+    demand: f64,
+    earliest: &'a [Time],
+    base: f64,
+    list: Shortlist<N>,
+    priced: Vec<MachineId>,
+}
+
+impl<const N: usize> Search<'_, N> {
+    #[inline(always)]
+    fn bound(&self, node: usize) -> Offer {
+        let (earliest, Node { pace, lowest, has_one_speed }) =
+            (self.earliest[node], self.nodes[node]);
+        if earliest == Time::NEVER {
+            return Offer::NONE;
+        }
+        // Machines of one speed often tie, and only an exact bound tells those apart.
+        let more = if has_one_speed && 2 * node < self.earliest.len() {
+            Time::nearest(self.demand / self.view.speed(lowest))
+                - Time::nearest(self.base / self.view.speed(lowest))
+        } else {
+            Time::nearest((self.demand - self.base) * pace) - ROUNDING
+        };
+        Offer::new((earliest - self.view.now()).max(Time::ZERO) + more, lowest)
+    }
+
+    /// For a long list, which a walk from left to right would fill with poor offers first.
+    fn take_best_first(&mut self) {
+        // A bound and its node as one number, which compares without a branch.
+        let key = |search: &Self, node: usize| {
+            let Offer { completion, machine } = search.bound(node);
+            i128::from(completion.as_micros()) << 64
+                | (machine.index() as i128) << 32
+                | node as i128
+        };
+        let bound = |key: i128| {
+            Offer::new(
+                Time::from_micros((key >> 64) as i64),
+                MachineId::new((key >> 32) as u32 as usize),
+            )
+        };
+        let mut frontier = BinaryHeap::with_capacity(16 * N);
+        frontier.push(Reverse(key(self, 1)));
+        while let Some(Reverse(mut least)) =
+            frontier.pop().filter(|top| self.list.admits(bound(top.0)))
+        {
+            while let node = least as u32 as usize
+                && 2 * node < self.earliest.len()
+                && self.list.admits(bound(least))
+            {
+                let (left, right) = (key(self, 2 * node), key(self, 2 * node + 1));
+                if self.list.admits(bound(left.max(right))) {
+                    frontier.push(Reverse(left.max(right)));
+                }
+                least = left.min(right);
+            }
+            self.descend(least as u32 as usize, bound(least));
+        }
+    }
+
+    fn descend(&mut self, node: usize, bound: Offer) {
+        if !self.list.admits(bound) {
+            return;
+        }
+        if 2 * node >= self.earliest.len() {
+            self.priced.push(bound.machine);
+            let completion = self.view.completion(self.task, bound.machine);
+            self.list.consider(Offer::new(completion, bound.machine));
+            return;
+        }
+        let (left, right) =
+            ((self.bound(2 * node), 2 * node), (self.bound(2 * node + 1), 2 * node + 1));
+        let (first, second) = if left <= right { (left, right) } else { (right, left) };
+        self.descend(first.1, first.0);
+        self.descend(second.1, second.0);
+    }
+}

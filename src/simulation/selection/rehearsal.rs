@@ -1,0 +1,48 @@
+//! Plays a policy forward on what is known: estimates come true, and nothing arrives or fails.
+
+use crate::base::guard::Failure;
+use crate::base::units::{TaskId, Time};
+use crate::simulation::engine::Simulation;
+use crate::simulation::model::View;
+use crate::simulation::policies::Policy;
+
+/// A task's part in a rehearsal: how long from now it starts, and how long it then takes.
+pub(super) struct Turn {
+    pub(super) task: TaskId,
+    pub(super) wait: Time,
+    pub(super) length: Time,
+}
+
+/// What the policy would make of the tasks in view, or `None` if it would leave some waiting while
+/// nothing runs. With a predictor, each task counts at its expected completion, so that a plan pays
+/// for its risks.
+///
+/// It is given the view and not the world, so it cannot know the future.
+pub(super) fn rehearse(view: &View, policy: &mut dyn Policy) -> Result<Option<Vec<Turn>>, Failure> {
+    let under_way = view.up_machines().filter_map(|machine| {
+        let task = view.running(machine)?.task;
+        Some(Turn { task, wait: Time::ZERO, length: view.rest_of_running(machine) })
+    });
+    let (mut turns, mut rehearsal): (Vec<Turn>, _) =
+        (under_way.collect(), Simulation::rehearsal(view));
+    while let Some(mut plan) = rehearsal.next_decision() {
+        policy.decide(&mut plan);
+        rehearsal.end_decision();
+        rehearsal.check().map_err(|failure| failure.within("in a rehearsal"))?;
+        let (trial, wait) = (rehearsal.view(), rehearsal.view().now() - view.now());
+        for &machine in rehearsal.started() {
+            let task = trial.running(machine).expect("it has just started").task;
+            if trial.running_on(task).next() == Some(machine) {
+                let length = view.completion_after(task, machine, wait) - wait;
+                turns.push(Turn { task, wait, length });
+            }
+        }
+        if trial.pending_count() + trial.queued_count() == 0 {
+            return Ok(Some(turns));
+        }
+        if !rehearsal.is_computing() {
+            break;
+        }
+    }
+    Ok(None)
+}
