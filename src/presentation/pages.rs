@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use maud::html;
+
 use super::figure::{self, Figure, Request};
 use super::report::{self, Report};
 use crate::base::error::Result;
@@ -45,28 +47,26 @@ pub(crate) fn write_report(
 
     let points = || results.by_point().take(TABULATED_POINTS);
     let mut page = Report::new(&manifest.name);
-    page.element("h2", "Findings");
+    page.add(html! { h2 { "Findings" } });
     for series in points() {
         if !manifest.swept_keys.is_empty() {
-            page.element("h3", &manifest.point_name(series[0].point));
+            page.add(html! { h3 { (manifest.point_name(series[0].point)) } });
         }
         page.list(&report::findings(results, series));
     }
     if manifest.points.len() > TABULATED_POINTS {
-        page.element(
-            "p",
-            &format!(
-                "These are the first {TABULATED_POINTS} of {} sweep points; summary.csv and \
-                 comparisons.csv have all.",
-                manifest.points.len()
-            ),
-        );
+        page.add(html! {
+            p {
+                "These are the first " (TABULATED_POINTS) " of " (manifest.points.len())
+                " sweep points; summary.csv and comparisons.csv have all."
+            }
+        });
     }
     page.warnings(&[&manifest.warnings[..], &results.doubts(), &lacks].concat());
     if let Some(gallery) = gallery {
         present_figures(&figures, &gallery.style, &mut page, folder)?;
     }
-    page.element("h2", "Tables");
+    page.add(html! { h2 { "Tables" } });
     for series in points() {
         for (name, table) in report::run_tables(results, series) {
             report::write_table(
@@ -78,17 +78,15 @@ pub(crate) fn write_report(
         }
     }
     how_to_reproduce(&mut page, "run", &manifest.scenario, &manifest.inputs);
-    if manifest.starts_programs() {
-        page.element("p", "An external policy needs --allow-exec too.");
-    }
-    page.element(
-        "p",
-        &format!(
-            "These runs were made by idlegrid {}. `idlegrid verify` on this folder does them \
-             again and compares.",
-            manifest.program.version
-        ),
-    );
+    page.add(html! {
+        @if manifest.starts_programs() {
+            p { "An external policy needs --allow-exec too." }
+        }
+        p {
+            "These runs were made by idlegrid " (manifest.program.version) ". "
+            code { "idlegrid verify" } " on this folder does them again and compares."
+        }
+    });
     page.write(&folder.join("report.html"))?;
     Ok(lacks)
 }
@@ -99,7 +97,7 @@ pub(super) fn present_figures(
     page: &mut Report,
     folder: &Path,
 ) -> Result<()> {
-    page.element("h2", "Figures");
+    page.add(html! { h2 { "Figures" } });
     figures.iter().for_each(|figure| page.figure(&figure.name, &figure.picture.svg));
     figure::write_all(figures, &style.formats, folder)
 }
@@ -110,26 +108,19 @@ pub(super) fn how_to_reproduce(
     scenario: &StoredScenario,
     inputs: &[InputFile],
 ) {
-    page.element("h2", "How to reproduce this");
-    page.element(
-        "p",
-        "Save the scenario below as scenario.toml, with any input files at the paths that it \
-         gives, and run:",
-    );
     let overrides = scenario.overrides.iter().flat_map(|text| ["--set", text]);
-    page.element(
-        "pre",
-        &shell_line(["idlegrid", command, "scenario.toml"].into_iter().chain(overrides)),
-    );
-    page.element("pre", &scenario.text);
-    if !inputs.is_empty() {
-        page.element("p", "The SHA-256 of each input:");
-        page.element(
-            "pre",
-            &inputs
-                .iter()
-                .map(|input| format!("{}  {}\n", input.sha256, input.path))
-                .collect::<String>(),
-        );
-    }
+    let line = shell_line(["idlegrid", command, "scenario.toml"].into_iter().chain(overrides));
+    page.add(html! {
+        h2 { "How to reproduce this" }
+        p {
+            "Save the scenario below as scenario.toml, with any input files at the paths that it "
+            "gives, and run:"
+        }
+        pre { (line) }
+        pre { (scenario.text) }
+        @if !inputs.is_empty() {
+            p { "The SHA-256 of each input:" }
+            pre { @for input in inputs { (input.sha256) "  " (input.path) "\n" } }
+        }
+    });
 }

@@ -1,5 +1,6 @@
 //! The report of `predict` or `select`.
 
+use maud::html;
 use serde::{Deserialize, Serialize};
 
 use super::figure::{self, Figure};
@@ -63,10 +64,10 @@ impl Findings {
 pub(crate) fn write_report(results: &StudyFolder<Findings>, style: Option<&Style>) -> Result<()> {
     let (index, findings) = (&results.index, &results.index.findings);
     let mut page = Report::new(&format!("{}: idlegrid {}", index.name, results.command()));
-    page.element("h2", "Findings");
+    page.add(html! { h2 { "Findings" } });
     page.list(&findings.sentences);
     page.warnings(&index.warnings);
-    page.element("h2", "Tables");
+    page.add(html! { h2 { "Tables" } });
     for (name, table) in &findings.tables {
         report::write_table(
             table,

@@ -1,26 +1,13 @@
 //! Dates and clock times as logs and spreadsheets write them.
+//!
+//! jiff knows the calendar and its names. What is done here is what one of its formats cannot do: take
+//! a date apart before the file has shown whether the day or the month comes first.
 
 use jiff::civil::DateTime;
+use jiff::fmt::strtime::BrokenDownTime;
 use serde::{Deserialize, Serialize};
 
 use crate::base::units::Time;
-
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
-const WEEKDAYS: [&str; 7] =
-    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
 /// How to read a date such as 01/02/2024.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema)]
@@ -51,8 +38,12 @@ fn digits<T: std::str::FromStr>(text: &str) -> Option<T> {
     text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok())?
 }
 
-fn abbreviates(names: &[&str], word: &str) -> Option<usize> {
-    names.iter().position(|name| word.len() >= 3 && name.starts_with(word))
+/// Reads a month or a weekday that is written out or shortened in any way, as in "sept" or "thurs".
+/// `short` and `full` are jiff's formats for its name.
+fn named(word: &str, short: &str, full: &str) -> Option<BrokenDownTime> {
+    let start = word.get(..3).filter(|start| start.starts_with(char::is_alphabetic))?;
+    let read = BrokenDownTime::parse(short, start).ok()?;
+    read.to_string(full).ok()?.to_lowercase().starts_with(word).then_some(read)
 }
 
 /// `h:mm:ss`, with any number of hours and perhaps decimals, after Slurm's `days-` if any.
@@ -119,9 +110,9 @@ impl Written {
     fn of_day(text: &str) -> Option<Self> {
         let words: Vec<&str> = text
             .split([' ', '-', '/', '.', ','])
-            .filter(|word| !word.is_empty() && abbreviates(&WEEKDAYS, word).is_none())
+            .filter(|word| !word.is_empty() && named(word, "%a", "%A").is_none())
             .collect();
-        let month = |word: &str| abbreviates(&MONTHS, word).map(|month| month as i8 + 1);
+        let month = |word: &str| named(word, "%b", "%B")?.month();
         let (year, pair, order) = match *words {
             [year, middle, day] if digits::<i16>(year).is_some() && year.len() == 4 => (
                 year,
@@ -137,16 +128,10 @@ impl Written {
             [first, second, year] => (year, [digits(first)?, digits(second)?], None),
             _ => return None,
         };
-        let number: i16 =
-            digits(year).filter(|_| matches!(year.len(), 2 | 4) && !text.starts_with('-'))?;
+        digits::<i16>(year).filter(|_| matches!(year.len(), 2 | 4) && !text.starts_with('-'))?;
         let is_year_short = year.len() == 2;
-        // Two digits are read as POSIX reads them.
-        let year = number
-            + match number {
-                _ if !is_year_short => 0,
-                69.. => 1900,
-                _ => 2000,
-            };
+        let year =
+            BrokenDownTime::parse(if is_year_short { "%y" } else { "%Y" }, year).ok()?.year()?;
         Some(Self { year, pair, order, is_year_short, clock: Time::ZERO, offset: None })
     }
 
@@ -200,6 +185,7 @@ mod tests {
             "14.11.2023 22:13:20",
             "11/14/2023 10:13:20 PM",
             "14-Nov-2023 22:13:20",
+            "Tues, November 14, 2023 22:13:20",
             "Tue, 14 Nov 2023 23:13:20 +0100",
             "Tue Nov 14 22:13:20 UTC 2023",
             "2023-11-14T16:43:20-05:30",
@@ -217,6 +203,7 @@ mod tests {
             "2023-11-14 10:00 CEST",
             "01/02/2024",
             "24/01/02",
+            "14 Novel 2023",
             "2023-11-14 13:00 pm",
         ] {
             assert_eq!(seconds(field), None, "{field}");

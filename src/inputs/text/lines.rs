@@ -7,7 +7,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::WINDOWS_1252;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
@@ -234,9 +234,11 @@ impl Lines {
         let found = self.read_bytes(&mut bytes).map_err(|cause| self.fault(unreadable(&cause)))?;
         if memchr::memchr(0, &bytes).is_some() {
             return Err(self.fault(
-                "this is not a text file; unpack an archive, or save a spreadsheet as CSV",
+                "this is not a text file, or is UTF-16 without a byte-order mark; unpack an archive, \
+                 or save the table as CSV in UTF-8",
             ));
         }
+        // Excel on Windows saves CSV in Windows-1252, with nothing to say so.
         self.text = String::from_utf8(bytes).unwrap_or_else(|bad| {
             WINDOWS_1252.decode_without_bom_handling(bad.as_bytes()).0.into_owned()
         });
@@ -289,22 +291,14 @@ pub(super) fn unpacked(source: impl Read + 'static) -> io::Result<Box<dyn BufRea
     })
 }
 
+/// A byte-order mark names the encoding. Without one the bytes pass, to be checked line by line.
 fn decoded(source: impl Read + 'static) -> io::Result<Box<dyn BufRead>> {
-    let mut reader = unpacked(source)?;
-    Ok(match wide_encoding(reader.fill_buf()?) {
-        Some(encoding) => {
-            buffered(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(reader))
-        }
-        None => reader,
-    })
-}
-
-fn wide_encoding(start: &[u8]) -> Option<&'static Encoding> {
-    match start {
-        [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0, ..] => Some(UTF_16LE),
-        [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255, ..] => Some(UTF_16BE),
-        _ => None,
-    }
+    Ok(buffered(
+        DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(unpacked(source)?),
+    ))
 }
 
 pub(super) fn unreadable(cause: &io::Error) -> String {

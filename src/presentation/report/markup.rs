@@ -1,4 +1,4 @@
-//! A table as LaTeX, Markdown or HTML, with users' text kept as text.
+//! A table as LaTeX or Markdown, with users' text kept as text.
 
 use std::path::Path;
 
@@ -64,40 +64,11 @@ impl Table {
             self.notes.iter().map(|note| format!("\n{}\n", markdown(note))).collect::<String>()
         )
     }
-
-    pub(super) fn html(&self) -> String {
-        let line = |tag: &str, cells: &[String]| {
-            let cell = |(column, cell): (usize, &String)| {
-                format!(
-                    "<{tag}{}>{cell}</{tag}>",
-                    if column < self.names { "" } else { " class=\"n\"" }
-                )
-            };
-            format!("<tr>{}</tr>\n", cells.iter().enumerate().map(cell).collect::<String>())
-        };
-        let header: Vec<String> = self.header.iter().map(|title| html(title)).collect();
-        let rows: String = self
-            .cells(html, ["<strong>", "</strong>"], "<span class=\"star\">*</span>")
-            .iter()
-            .map(|cells| line("td", cells))
-            .collect();
-        let notes = html(&self.notes.join(" "));
-        format!(
-            "<div class=\"table\"><table>\n<caption>{}</caption>\n{}{rows}</table></div>\n<p \
-             class=\"note\">{notes}</p>\n",
-            html(&self.title),
-            line("th", &header)
-        )
-    }
-}
-
-pub(super) fn html(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
 fn markdown(text: &str) -> String {
     let escaped = |c: char| match c {
-        '&' | '<' | '>' => html(&c.to_string()),
+        '&' | '<' | '>' => maud::html! { (c) }.into_string(),
         '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' | '~' | '$' | '!' | '@' => format!("\\{c}"),
         _ => c.to_string(),
     };

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use unicode_width::UnicodeWidthStr;
+use comfy_table::{CellAlignment, LineStyle, TableStyle};
 
 use crate::base::error::printable;
 
@@ -55,7 +55,7 @@ impl Table {
     }
 
     /// Whether a column has stars, for which its other cells then leave room.
-    pub(super) fn has_stars(&self, column: usize) -> bool {
+    fn has_stars(&self, column: usize) -> bool {
         self.rows.iter().any(|row| row[column].is_significant)
     }
 }
@@ -74,27 +74,17 @@ impl fmt::Display for Table {
                     ""
                 }
         };
-        let header: Vec<String> = self.header.iter().map(|title| printable(title)).collect();
-        let rows: Vec<Vec<String>> =
-            self.rows.iter().map(|row| row.iter().zip(&stars).map(text).collect()).collect();
-        let widths: Vec<usize> = (0..header.len())
-            .map(|column| {
-                rows.iter().chain([&header]).map(|row| row[column].width()).max().unwrap_or(0)
-            })
-            .collect();
-        let rule: Vec<String> = widths.iter().map(|&width| "-".repeat(width)).collect();
-        writeln!(f, "{}\n", printable(&self.title))?;
-        for row in [&header, &rule].into_iter().chain(&rows) {
-            let pad = |(column, cell): (usize, &String)| {
-                let padding = " ".repeat(widths[column] - cell.width());
-                if column < self.names { format!("{cell}{padding}") } else { padding + cell }
-            };
-            writeln!(
-                f,
-                "{}",
-                row.iter().enumerate().map(pad).collect::<Vec<_>>().join("  ").trim_end()
-            )?;
+        let mut plain = comfy_table::Table::new();
+        plain.load_style(TableStyle::new().header_separator(LineStyle::none().fill('-')));
+        plain.set_header(self.header.iter().map(|title| printable(title)));
+        plain.add_rows(self.rows.iter().map(|row| row.iter().zip(&stars).map(text)));
+        for (number, column) in plain.column_iter_mut().enumerate() {
+            column.set_padding((if number == 0 { 0 } else { 2 }, 0));
+            if number >= self.names {
+                column.set_cell_alignment(CellAlignment::Right);
+            }
         }
+        writeln!(f, "{}\n\n{}", printable(&self.title), plain.trim_fmt())?;
         if !self.notes.is_empty() {
             writeln!(f)?;
         }
