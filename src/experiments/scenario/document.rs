@@ -5,39 +5,14 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use serde::de::DeserializeOwned;
-use serde_path_to_error::Segment;
+
 use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
-use crate::base::error::{Error, Result, folded, printable, unknown_name};
+use crate::base::error::{Error, Result, folded, printable};
 use crate::base::limits;
 use crate::inputs::text::Lines;
 
-/// The keys whose text values are names, and so may be written in any case.
-const NAMING_KEYS: &[&str] = &[
-    "consistency",
-    "train_on",
-    "ties",
-    "model",
-    "at_end",
-    "arrivals",
-    "on_failure",
-    "fitness",
-    "when",
-    "kind",
-    "measure",
-    "group",
-    "width",
-    "formats",
-    "format",
-    "time_unit",
-    "date_order",
-    "initially",
-    "rows",
-    "parallel_jobs",
-    "estimates",
-];
 /// The tables whose keys are the user's own, and so keep their spelling.
 const OWN_KEYS: &[&str] = &["sweep", "parameters", "labels", "filter"];
 
@@ -67,63 +42,6 @@ impl Fault {
     }
 }
 
-/// Reads settings into their type.
-pub(super) fn typed<T: DeserializeOwned>(table: Table) -> Result<T, Fault> {
-    serde_path_to_error::deserialize(Value::Table(table)).map_err(
-        |error: serde_path_to_error::Error<toml::de::Error>| {
-            let key = |segment: &Segment| match segment {
-                Segment::Seq { index } => Some(index.to_string()),
-                Segment::Map { key } | Segment::Enum { variant: key } => Some(key.clone()),
-                Segment::Unknown => None,
-            };
-            let message = error.inner().message();
-            Fault {
-                path: error.path().iter().filter_map(key).collect(),
-                cause: plain_words(message),
-                blames_key: message.starts_with("unknown field"),
-            }
-        },
-    )
-}
-
-/// Rewords serde's messages, which speak of Rust's types.
-fn plain_words(message: &str) -> String {
-    for (opening, kind) in [("unknown field `", "key"), ("unknown variant `", "name")] {
-        if let Some((name, rest)) = message.strip_prefix(opening).and_then(|rest| {
-            rest.rsplit_once("`, expected").or(rest.rsplit_once("`, there are no"))
-        }) {
-            return unknown_name(
-                kind,
-                name,
-                &rest.split('`').skip(1).step_by(2).collect::<Vec<_>>(),
-            );
-        }
-    }
-    let Some((found, wanted)) = message.rsplit_once(", expected ") else {
-        return message.replace("missing field", "missing key");
-    };
-    let wanted = match wanted {
-        "usize" | "u64" | "u32" => "a whole number, 0 or more",
-        "f64" => "a number",
-        "a sequence" => "a list in [brackets]",
-        "a string" | "path string" => "text in quotes",
-        "newtype variant" | "struct variant" => {
-            return "this name needs a value, as in { name = ... }".to_owned();
-        }
-        other if other.starts_with("struct ") || other == "a map" => "a table",
-        other => other,
-    };
-    let found = found.trim_start_matches("invalid type: ").trim_start_matches("invalid value: ");
-    format!(
-        "expected {wanted}, but found {}",
-        match found {
-            "map" => "a table",
-            "sequence" => "a list",
-            other => other,
-        }
-    )
-}
-
 /// The form in which keys are compared.
 pub(super) fn plain_key(key: &str) -> String {
     folded(key).replace('-', "_")
@@ -150,13 +68,13 @@ impl Document {
         }
     }
 
-    /// The settings, with keys and names in their plain form.
+    /// The settings, with keys in their plain form.
     pub(super) fn table(&self) -> Result<Table> {
         let table = self
             .text
             .parse::<Table>()
             .map_err(|error| self.underlined(error.span(), error.message()))?;
-        plain_table(table, "").map_err(|fault| self.error(&fault))
+        plain_table(table).map_err(|fault| self.error(&fault))
     }
 
     pub(crate) fn error(&self, fault: &Fault) -> Error {
@@ -217,14 +135,14 @@ impl Document {
     }
 }
 
-fn plain_table(table: Table, outer: &str) -> Result<Table, Fault> {
+fn plain_table(table: Table) -> Result<Table, Fault> {
     let mut plain = Table::new();
     for (key, value) in table {
         let key = plain_key(&key);
         let value = if OWN_KEYS.contains(&key.as_str()) {
             value
         } else {
-            plain_value(value, &key, outer).map_err(|fault| fault.within(&key))?
+            plain_value(value).map_err(|fault| fault.within(&key))?
         };
         if plain.insert(key.clone(), value).is_some() {
             return Err(Fault {
@@ -237,22 +155,15 @@ fn plain_table(table: Table, outer: &str) -> Result<Table, Fault> {
     Ok(plain)
 }
 
-/// `value` as it stands under `key` in the table named `outer`.
-pub(super) fn plain_value(value: Value, key: &str, outer: &str) -> Result<Value, Fault> {
+/// The value with all keys inside it in their plain form.
+pub(super) fn plain_value(value: Value) -> Result<Value, Fault> {
     Ok(match value {
-        Value::Table(table) => Value::Table(plain_table(table, key)?),
+        Value::Table(table) => Value::Table(plain_table(table)?),
         Value::Array(items) => {
             let item = |(index, item): (usize, Value)| {
-                plain_value(item, key, outer).map_err(|fault| fault.within(&index.to_string()))
+                plain_value(item).map_err(|fault| fault.within(&index.to_string()))
             };
             Value::Array(items.into_iter().enumerate().map(item).collect::<Result<_, _>>()?)
-        }
-        // The selector's `model` is a path.
-        Value::String(name)
-            if (NAMING_KEYS.contains(&key) || outer == "states")
-                && (key, outer) != ("model", "selector") =>
-        {
-            Value::String(folded(&name))
         }
         other => other,
     })

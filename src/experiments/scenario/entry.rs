@@ -4,18 +4,24 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use toml::{Table, Value};
 
+/// The key under which a table carries `Entry::unswept`. No scenario has it, as keys are put in lower case.
+pub(super) const UNSWEPT: &str = "UNSWEPT";
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Entry {
     pub(crate) name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) label: Option<String>,
+    /// Where a sweep or `--set` changes a parameter, the entry without it, which its usual label is made of.
+    #[serde(skip)]
+    pub(super) unswept: Option<Box<Entry>>,
     #[serde(flatten)]
     pub(crate) parameters: Table,
 }
 
 impl Entry {
     pub(crate) fn named(name: &str) -> Self {
-        Self { name: name.to_owned(), label: None, parameters: Table::new() }
+        Self { name: name.to_owned(), label: None, unswept: None, parameters: Table::new() }
     }
 }
 
@@ -45,6 +51,7 @@ impl<'de> Deserialize<'de> for Entry {
         Ok(Self {
             name: name.ok_or_else(|| de::Error::custom("this table needs a `name`"))?,
             label,
+            unswept: parameters.remove(UNSWEPT).and_then(|others| others.try_into().ok()),
             parameters,
         })
     }

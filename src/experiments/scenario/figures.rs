@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Source;
-use super::document::typed;
 use super::sweep;
+use super::typed::typed;
 use crate::base::checked::{FontSize, Inches};
 use crate::base::error::Result;
 use crate::experiments::measure::Measure;
@@ -112,11 +112,11 @@ impl<'de> Deserialize<'de> for Width {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = toml::Value::deserialize(deserializer)?;
         let width = if value.is_str() {
-            value.try_into().map(Self::Named)
+            typed(value).map(Self::Named)
         } else {
-            value.try_into().map(Self::Inches)
+            typed(value).map(Self::Inches)
         };
-        width.map_err(|cause| serde::de::Error::custom(cause.message()))
+        width.map_err(|fault| serde::de::Error::custom(fault.cause))
     }
 }
 

@@ -256,7 +256,7 @@ impl<'de> Deserialize<'de> for EtcSource {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match toml::Value::deserialize(deserializer)? {
             toml::Value::String(file) => Ok(Self::File(file.into())),
-            toml::Value::Table(table) if table.len() == 1 => super::document::typed(table)
+            toml::Value::Table(table) if table.len() == 1 => super::typed::typed(table)
                 .map(Self::Generated)
                 .map_err(|fault| serde::de::Error::custom(fault.cause)),
             _ => Err(serde::de::Error::custom(

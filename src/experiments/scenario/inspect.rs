@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::document::typed;
 use super::origin::read_trace;
 use super::settings::Settings;
+use super::typed::typed;
 use super::{refused, sweep};
 use crate::base::error::{Error, Result};
 use crate::inputs::platform::{self, Platform};

@@ -21,6 +21,7 @@ mod setup;
 mod source;
 mod sweep;
 mod tasks;
+mod typed;
 
 pub use catalog::Catalog;
 pub(crate) use catalog::PolicyKind;
@@ -78,7 +79,7 @@ impl Scenario {
         for point in sweep::points(&axes) {
             let mut table = base.clone();
             point.apply(&mut table).map_err(|fault| document.error(&fault))?;
-            let setup = document::typed::<Settings>(table.clone()).and_then(|settings| {
+            let setup = typed::typed::<Settings>(table.clone()).and_then(|settings| {
                 Setup::new(settings, point.texts(), setups.last(), catalog, &mut files)
             });
             setups.push(setup.map_err(|fault| {

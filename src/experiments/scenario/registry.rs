@@ -6,10 +6,12 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use toml::Table;
+use toml::{Table, Value};
 
-use super::document::{Fault, typed};
+use super::document::Fault;
 use super::entry::Entry;
+use super::sweep::value_text;
+use super::typed::{typed, typed_strictly};
 use crate::base::error::{folded, quoted, unknown_name};
 
 /// How far an algorithm can be trusted to be the published one.
@@ -97,26 +99,12 @@ pub(crate) struct Kind<T> {
 }
 
 impl<T> Kind<T> {
-    /// For parameters of a type that the user wrote, which may well let stray keys pass.
+    /// For parameters of a type that the user wrote.
     pub(super) fn foreign<P: DeserializeOwned>(
         about: About,
         build: impl Fn(P) -> T + Send + Sync + 'static,
     ) -> Self {
-        let build = move |table: Table| {
-            let parameters: P = typed(table.clone())?;
-            let mut stray = None;
-            let _: Result<P, _> =
-                serde_ignored::deserialize(toml::Value::Table(table.clone()), |path| {
-                    stray = Some(path.to_string())
-                });
-            match stray {
-                Some(key) => Err(Fault {
-                    blames_key: true,
-                    ..Fault::at(&key, format!("unknown key {}", quoted(&key)))
-                }),
-                None => Ok((build(parameters), table)),
-            }
-        };
+        let build = move |table: Table| Ok((build(typed_strictly(table.clone())?), table));
         Self { about, schema: || schemars::json_schema!({}), build: Arc::new(build) }
     }
 }
@@ -189,12 +177,9 @@ impl<T> Registry<T> {
             return Err(Fault::at("name", unknown_name(self.sort, &entry.name, &known)));
         };
         let (item, parameters) = (kind.build)(entry.parameters.clone())?;
-        let resolved = Entry { name: kind.about.name.clone(), label: None, parameters };
+        let resolved = Entry { parameters, ..Entry::named(&kind.about.name) };
         Ok(Built {
-            label: entry
-                .label
-                .clone()
-                .unwrap_or_else(|| default_label(&resolved.name, &entry.parameters)),
+            label: entry.label.clone().unwrap_or_else(|| default_label(entry, &resolved)),
             resolved,
             item,
         })
@@ -225,12 +210,23 @@ impl<T> Registry<T> {
     }
 }
 
-/// The name, with any parameters that were given, as in `dmect(alpha=2)`.
-pub(super) fn default_label(name: &str, parameters: &Table) -> String {
-    let mut given: Vec<String> = parameters
-        .iter()
-        .map(|(key, value)| format!("{key}={}", super::sweep::value_text(value)))
-        .collect();
-    given.sort();
-    if given.is_empty() { name.to_owned() } else { format!("{name}({})", given.join(", ")) }
+/// The name, with any parameters that were given, as in `dmect(alpha=2)`. A value that is a name
+/// has its proper spelling, so that a run's id does not depend on how that was typed.
+fn default_label(entry: &Entry, resolved: &Entry) -> String {
+    let (name, given) = match &entry.unswept {
+        Some(unswept) => (folded(&unswept.name), &unswept.parameters),
+        None => (resolved.name.clone(), &entry.parameters),
+    };
+    let shown = |(key, value): (&String, &Value)| {
+        let is_respelt = |proper: &&Value| {
+            proper.as_str().zip(value.as_str()).is_some_and(|(a, b)| folded(a) == folded(b))
+        };
+        format!(
+            "{key}={}",
+            value_text(resolved.parameters.get(key).filter(is_respelt).unwrap_or(value))
+        )
+    };
+    let mut shown: Vec<String> = given.iter().map(shown).collect();
+    shown.sort();
+    if shown.is_empty() { name } else { format!("{name}({})", shown.join(", ")) }
 }

@@ -3,6 +3,7 @@
 use toml::{Table, Value};
 
 use super::document::{Fault, plain_key, plain_value};
+use super::entry::UNSWEPT;
 use crate::base::error::{folded, unknown_name};
 use crate::base::limits;
 
@@ -180,8 +181,8 @@ fn is_called(entry: &Value, name: &str) -> bool {
 pub(super) fn set(table: &mut Table, key: &str, value: Value) -> Result<(), String> {
     let key = plain_key(key);
     let steps: Vec<&str> = key.split('.').collect();
-    let outer = steps.len().checked_sub(2).map_or("", |outer| steps[outer]);
-    let value = plain_value(value, steps[steps.len() - 1], outer).map_err(|fault| fault.cause)?;
+
+    let value = plain_value(value).map_err(|fault| fault.cause)?;
     let is_list = ENTRY_LISTS.contains(&steps[steps.len() - 1]);
     set_steps(
         table,
@@ -224,14 +225,10 @@ fn set_parameter(entry: &mut Value, steps: &[&str], value: &Value) -> Result<(),
         *entry = Table::from_iter([("name".to_owned(), entry.clone())]).into();
     }
     let Value::Table(table) = entry else { return Ok(()) };
-    if !table.contains_key("label") {
+    if !table.contains_key(UNSWEPT) {
         let mut others = table.clone();
-        let name = others.remove("name").as_ref().map(value_text).unwrap_or_default();
-        others.remove(steps[0]);
-        table.insert(
-            "label".to_owned(),
-            super::registry::default_label(&folded(&name), &others).into(),
-        );
+        others.retain(|key, _| key == "name" || key != steps[0]);
+        table.insert(UNSWEPT.to_owned(), others.into());
     }
     set_steps(table, steps, value)
 }
