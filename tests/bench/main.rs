@@ -1,6 +1,7 @@
 //! The performance targets, each as a ratio of processor times measured in one run.
 //!
 //! `cargo bench` measures all, and `cargo bench -- NAME...` some. It needs Bash and GNU time.
+//! With `IDLEGRID_OTHER` naming another build's executable, the two are timed in turn on every case.
 
 mod baselines;
 
@@ -30,40 +31,66 @@ impl Bench {
         self.folder.path().join(name)
     }
 
-    /// The cheapest of some tries; short commands get more of them.
-    fn time(&self, program: &Path, arguments: &str) -> Cost {
-        let mut tries: Vec<Cost> = Vec::new();
-        while tries.len() < 5 && tries.iter().map(|cost| cost.wall).sum::<f64>() < 8.0 {
-            let _ = fs::remove_dir_all(self.path("out"));
-            let reply = Command::new("bash")
-                .args(["-c", TIMED, "timed"])
-                .env("LC_ALL", "C")
-                .arg(program)
-                .args(arguments.split(' '))
-                .current_dir(self.path(""))
-                .output()
-                .expect("GNU time is installed");
-            let errors = String::from_utf8_lossy(&reply.stderr);
-            assert!(reply.status.success(), "{errors}");
-            let figures: Vec<f64> = errors
-                .split_whitespace()
-                .rev()
-                .take(4)
-                .map(|figure| figure.parse().unwrap())
-                .collect();
-            tries.push(Cost {
-                cpu: figures[1] + figures[2],
-                wall: figures[0],
-                mebibytes: figures[3] / 1024.0,
-                output: String::from_utf8_lossy(&reply.stdout).into_owned(),
-            });
+    /// For each program, the cheapest of some tries, taken in turn. Short commands get more of them.
+    fn time_in_turn(&self, programs: &[&Path], arguments: &str) -> Vec<Cost> {
+        let mut tries: Vec<Vec<Cost>> = programs.iter().map(|_| Vec::new()).collect();
+        let least_tries = if programs.len() > 1 { 2 } else { 1 };
+        while tries[0].len() < least_tries
+            || (tries[0].len() < 5 && tries[0].iter().map(|cost| cost.wall).sum::<f64>() < 8.0)
+        {
+            for (program, tries) in programs.iter().zip(&mut tries) {
+                tries.push(self.time_once(program, arguments));
+            }
         }
-        tries.into_iter().min_by(|a, b| a.cpu.total_cmp(&b.cpu)).unwrap()
+        let cheapest = |tries: Vec<Cost>| tries.into_iter().min_by(|a, b| a.cpu.total_cmp(&b.cpu));
+        tries.into_iter().filter_map(cheapest).collect()
+    }
+
+    fn time(&self, program: &Path, arguments: &str) -> Cost {
+        self.time_in_turn(&[program], arguments).remove(0)
+    }
+
+    fn time_once(&self, program: &Path, arguments: &str) -> Cost {
+        let _ = fs::remove_dir_all(self.path("out"));
+        let reply = Command::new("bash")
+            .args(["-c", TIMED, "timed"])
+            .env("LC_ALL", "C")
+            .arg(program)
+            .args(arguments.split(' '))
+            .current_dir(self.path(""))
+            .output()
+            .expect("GNU time is installed");
+        let errors = String::from_utf8_lossy(&reply.stderr);
+        assert!(reply.status.success(), "{errors}");
+        let figures: Vec<f64> =
+            errors.split_whitespace().rev().take(4).map(|figure| figure.parse().unwrap()).collect();
+        Cost {
+            cpu: figures[1] + figures[2],
+            wall: figures[0],
+            mebibytes: figures[3] / 1024.0,
+            output: String::from_utf8_lossy(&reply.stdout).into_owned(),
+        }
     }
 
     fn idlegrid(&self, command: &str, scenario: &str) -> Cost {
         fs::write(self.path("s.toml"), scenario).unwrap();
-        self.time(Path::new(IDLEGRID), &format!("{command} s.toml --out out --no-figures"))
+        let other = std::env::var_os("IDLEGRID_OTHER").map(PathBuf::from);
+        // This build goes last, so that the results left in `out` are its own.
+        let programs: Vec<&Path> =
+            other.as_deref().into_iter().chain([Path::new(IDLEGRID)]).collect();
+        let mut costs =
+            self.time_in_turn(&programs, &format!("{command} s.toml --out out --no-figures"));
+        let own = costs.pop().unwrap();
+        for other in costs {
+            println!(
+                "  {:.3} s, {:.2} times the other build's time; {:.0} MiB against {:.0}",
+                own.cpu,
+                own.cpu / other.cpu,
+                own.mebibytes,
+                other.mebibytes
+            );
+        }
+        own
     }
 
     fn baseline(&self, name: &str) -> Cost {
