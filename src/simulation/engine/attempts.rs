@@ -13,7 +13,7 @@ use super::truth::Truth;
 use super::{Ending, Fate, Future, Outcome, Stint};
 use crate::base::units::{MachineId, TaskId, Time};
 use crate::simulation::model::{
-    Checkpoints, OnFailure, Pauses, Progress, Recovery, Running, TaskState, View,
+    Checkpoints, LatestStint, OnFailure, Pauses, Progress, Recovery, Running, TaskState, View,
 };
 
 /// This fills just one cache line. Its id and its expected end are in the view.
@@ -121,8 +121,8 @@ impl Attempts {
         self.copies_race = false;
     }
 
-    /// Takes over the tasks and attempts of a view. The view does not tell how far an attempt has
-    /// come, so it is taken to have run since its start, with the pauses that one would have now.
+    /// Takes over the tasks and attempts of a view. The view does not tell an attempt's interval
+    /// between checkpoints, so it is taken to have the one that a new attempt would have.
     pub(super) fn inherit(&mut self, view: &mut View, future: &Future) {
         let open = (0..view.arrived()).filter(|&task| !view.has_ended(TaskId::new(task)));
         self.ledger.outcome.unfinished += open.count();
@@ -134,20 +134,19 @@ impl Attempts {
             if running.start == view.now() && view.just_started().contains(&machine) {
                 continue;
             }
-            let suspended = view.suspended_since(machine);
-            let last_ran = suspended.unwrap_or(view.now());
+            let (LatestStint { since, earlier }, is_suspended) =
+                (view.latest_stint(machine), !view.is_up(machine));
+            let last_ran = if is_suspended { since } else { view.now() };
             let rest = (running.expected_end - last_ran).max(last_ran - running.expected_end);
             let end =
                 last_ran + future.factor(running.task).map_or(rest, |factor| rest.scaled(factor));
             if future.factor(running.task).is_none() {
                 view.expect_end(machine, end);
             }
-            let attempt = Attempt::of(view, machine);
-            let whole = attempt.pauses(&self.recovery).progress(Time::NEVER, end - running.start);
+            let attempt = Attempt { since, earlier, is_suspended, ..Attempt::of(view, machine) };
+            let whole =
+                attempt.pauses(&self.recovery).progress(Time::NEVER, earlier + (end - since));
             self.add(machine, Attempt { compute: whole.computed, ..attempt }, end);
-            if let Some(time) = suspended {
-                self.suspend(view, machine, time);
-            }
         }
     }
 
@@ -277,7 +276,7 @@ impl Attempts {
         self.ledger.outcome.failures += 1;
         view.count_failure(task);
         if self.recovery.on_failure == OnFailure::Suspend {
-            self.suspend(view, machine, now);
+            self.suspend(view, machine);
             self.last_progress = now;
             return;
         }
@@ -302,11 +301,11 @@ impl Attempts {
         }
     }
 
-    fn suspend(&mut self, view: &View, machine: MachineId, time: Time) {
-        self.record_stint(view, machine, time, Fate::Suspended);
+    fn suspend(&mut self, view: &View, machine: MachineId) {
+        let now = view.now();
+        self.record_stint(view, machine, now, Fate::Suspended);
         let attempt = self.attempt_on(machine);
-        (attempt.earlier, attempt.since, attempt.is_suspended) =
-            (attempt.elapsed(time), time, true);
+        (attempt.earlier, attempt.since, attempt.is_suspended) = (attempt.elapsed(now), now, true);
     }
 
     /// Continues the attempt that was suspended on a machine that has come back.

@@ -87,8 +87,8 @@ impl Simulation {
     /// first decision is the view's own, with any moves that were made in it.
     ///
     /// Nothing of the true future is in a view, so a policy may use this to look ahead. Wakes and
-    /// limits on waits are not in it either. The [`Outcome`] counts from now, but attempts under way
-    /// count from their starts.
+    /// limits on waits are not in it either. The [`Outcome`] counts from now, but has the whole of
+    /// each stint that is under way.
     ///
     /// # Errors
     ///
@@ -97,20 +97,19 @@ impl Simulation {
         future
             .check(view)
             .map_err(|cause| Error::input(format!("this future cannot be: {cause}")))?;
-        Ok(Self::resumed(view, future, true))
+        Ok(Self::resumed(view, future).keeping_schedule(true))
     }
 
     /// Goes on from a view as if estimates came true and nothing else happened at all: no forecast
     /// is renewed, the recovery adds no copy, and each copy that there is runs to its own end.
     pub(crate) fn rehearsal(view: &View) -> Self {
-        let mut rehearsal = Self::resumed(view, &Future::new(), false);
+        let mut rehearsal = Self::resumed(view, &Future::new());
         rehearsal.attempts.keep_copies_apart();
         Self { copier: None, next_sample: Time::NEVER, ..rehearsal }
     }
 
-    fn resumed(view: &View, future: &Future, keeps_schedule: bool) -> Self {
-        let mut resumed = Self::assembled(view.fork(), future.truth(view), future.timeline())
-            .keeping_schedule(keeps_schedule);
+    fn resumed(view: &View, future: &Future) -> Self {
+        let mut resumed = Self::assembled(view.fork(), future.truth(view), future.timeline());
         resumed.attempts.inherit(&mut resumed.view, future);
         resumed.passes.resume(view);
         Self { phase: Phase::Resumed, ..resumed }

@@ -21,6 +21,15 @@ pub struct Running {
     pub expected_end: Time,
 }
 
+/// How long an attempt has been on its machine while that was up.
+#[derive(Clone, Copy)]
+pub(crate) struct LatestStint {
+    /// When it began or was last resumed; while suspended, when it stopped.
+    pub(crate) since: Time,
+    /// Its time on the machine before `since`.
+    pub(crate) earlier: Time,
+}
+
 /// Each task with the estimate that it had when it joined.
 type Queue = VecDeque<(TaskId, Time)>;
 
@@ -52,8 +61,8 @@ pub(super) struct Machines {
     /// Each machine's latest attempt and when it began, which searches never read.
     pub(super) starts: Vec<(AttemptId, Time)>,
     attempts: usize,
-    /// When the busy machines that are down went down.
-    pub(super) suspended: FxHashMap<MachineId, Time>,
+    /// Of the attempts that an outage has suspended. Any other is in its first stint.
+    later_stints: FxHashMap<MachineId, LatestStint>,
     pub(super) up_count: usize,
     /// Machine time up so far, history included, in microseconds.
     pub(super) uptime: i128,
@@ -103,6 +112,12 @@ impl Machines {
         })
     }
 
+    /// The machine must be busy.
+    pub(super) fn latest_stint(&self, machine: MachineId) -> LatestStint {
+        let first = LatestStint { since: self.starts[machine.index()].1, earlier: Time::ZERO };
+        self.later_stints.get(&machine).copied().unwrap_or(first)
+    }
+
     /// The way to change a machine, which notes that it has changed.
     #[inline]
     pub(super) fn touch(&mut self, machine: MachineId) -> &mut Machine {
@@ -129,7 +144,7 @@ impl Machines {
         self.touch(machine).up_since = now;
         self.up_count += 1;
         if self[machine].is_busy {
-            self.suspended.remove(&machine);
+            self.later_stints.entry(machine).and_modify(|stint| stint.since = now);
         }
     }
 
@@ -139,7 +154,9 @@ impl Machines {
         self.up_count -= 1;
         self.outages += 1;
         if self[machine].is_busy {
-            self.suspended.insert(machine, now);
+            let LatestStint { since, earlier } = self.latest_stint(machine);
+            self.later_stints
+                .insert(machine, LatestStint { since: now, earlier: earlier + (now - since) });
         }
     }
 
@@ -226,12 +243,12 @@ impl Machines {
     pub(super) fn vacate(&mut self, machine: MachineId) -> TaskId {
         let own = self.touch(machine);
         own.is_busy = false;
-        let (task, is_down) = (own.task, own.up_since().is_none());
+        let task = own.task;
         if !own.queue.is_empty() {
             self.startable.push(machine);
         }
-        if is_down {
-            self.suspended.remove(&machine);
+        if !self.later_stints.is_empty() {
+            self.later_stints.remove(&machine);
         }
         task
     }

@@ -4,7 +4,7 @@ use super::estimates::Estimates;
 use super::machines::Machines;
 use super::risks::Risks;
 use super::tasks::Tasks;
-use super::{CostModel, Pauses, Rules, Running, TaskState};
+use super::{CostModel, LatestStint, Pauses, Rules, Running, TaskState};
 use crate::base::units::{MachineId, TaskId, Time};
 
 /// What a policy may know: the present, the past and estimates, never a true run time or the future.
@@ -127,8 +127,9 @@ impl View {
         self.machines[machine].up_since()
     }
 
-    pub(crate) fn suspended_since(&self, machine: MachineId) -> Option<Time> {
-        self.machines.suspended.get(&machine).copied()
+    /// The machine must be busy.
+    pub(crate) fn latest_stint(&self, machine: MachineId) -> LatestStint {
+        self.machines.latest_stint(machine)
     }
 
     /// The machines that have started an attempt in this decision.
