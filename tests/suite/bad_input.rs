@@ -104,6 +104,12 @@ fn a_faulty_file_is_named_with_its_line() {
             "<platform>\n<host id='a' speed='1f'/>",
             "ends inside an element",
         ),
+        (
+            "machines.file",
+            "m.csv",
+            "m\0,\x001\0",
+            "m.csv:1: this is not a text file, or is UTF-16 without",
+        ),
         ("machines.file", "m.csv", "machine,speed\nm,0", "m.csv:2: speed `0` must be above 0"),
         (
             "machines.file",

@@ -30,9 +30,7 @@ parameters!(CounterParameters { bits: Bits = Bits(2) });
 parameters!(PatternParameters { length: Bits = Bits(6) });
 parameters!(LinearParameters { order: Window = Window(8) });
 
-fn up_or_down(
-    predictor: impl States + Clone + Send + Sync + 'static,
-) -> Result<Option<PredictorMaker>, Fault> {
+fn up_or_down(predictor: impl States + Clone + 'static) -> Result<Option<PredictorMaker>, Fault> {
     Ok(Some(PredictorMaker::of_states(move || predictor.clone())))
 }
 

@@ -88,18 +88,19 @@ struct Reader<'a> {
 
 pub(super) fn read(path: &Path, unit: Option<Flops>) -> Result<Platform> {
     let text = Lines::open(path)?.into_text(limits::WHOLE_FILE_BYTES)?;
+    if memchr::memchr_iter(b'<', text.as_bytes()).count() > limits::XML_TAGS {
+        return Err(Error::in_file(
+            path,
+            format!("the file is over the limit of {} tags", limits::XML_TAGS),
+        ));
+    }
     // XML allows nothing before its declaration, but a pasted file often has a blank line there.
     let xml = text.trim_start();
     let skipped = text[..text.len() - xml.len()].matches('\n').count() as u64;
     let refused =
         |row: u32, cause: &str| Error::at_line(path, skipped + u64::from(row), printable(cause));
-    let options =
-        ParsingOptions { allow_dtd: true, nodes_limit: limits::XML_NODES, ..Default::default() };
+    let options = ParsingOptions { allow_dtd: true, ..Default::default() };
     let document = Document::parse_with_options(xml, options).map_err(|cause| match cause {
-        roxmltree::Error::NodesLimitReached => Error::in_file(
-            path,
-            format!("the file is over the limit of {} nodes", limits::XML_NODES),
-        ),
         roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream => {
             refused(xml.lines().count() as u32, "the file ends inside an element")
         }
