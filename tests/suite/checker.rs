@@ -25,9 +25,108 @@ pub(crate) fn attempts(schedule: &[Row]) -> Vec<Attempt> {
 /// What the scenario allows beyond plain restarts.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Allowed {
-    /// Attempts may take more or less than the task's run time.
-    pub(crate) checkpoints: bool,
+    pub(crate) checkpoints: Option<Checkpoints>,
     pub(crate) copies: bool,
+}
+
+/// In microseconds.
+#[derive(Clone, Copy)]
+pub(crate) struct Checkpoints {
+    /// `None` for Daly's interval, which differs from one attempt to the next.
+    pub(crate) every: Option<i64>,
+    pub(crate) cost: i64,
+    pub(crate) restore: i64,
+}
+
+/// What the rounding of a share of a task to microseconds may add up to.
+const ROUNDING: i64 = 4;
+
+/// An attempt with all the time that it has had on its machine, over any suspensions.
+struct Effort<'a> {
+    stint: &'a Attempt,
+    /// The time before this stint.
+    before: i64,
+    /// The share of the task that the checkpoint held from which it started.
+    base: f64,
+}
+
+impl Checkpoints {
+    fn restore_from(self, base: f64) -> i64 {
+        if base > 0.0 { self.restore } else { 0 }
+    }
+
+    /// Goes through an attempt stretch by stretch for `spent`, and returns the computing time that it
+    /// has saved and that it has not.
+    fn walk(self, every: i64, base: f64, spent: i64) -> (i64, i64) {
+        let (mut left, mut saved) = ((spent - self.restore_from(base)).max(0), 0);
+        while left >= every + self.cost {
+            (left, saved) = (left - every - self.cost, saved + every);
+        }
+        (saved, left.min(every))
+    }
+
+    /// No checkpoint follows the last stretch.
+    fn duration(self, every: i64, base: f64, compute: i64) -> i64 {
+        let stretches = (compute.max(1) + every - 1) / every;
+        self.restore_from(base) + compute + (stretches - 1) * self.cost
+    }
+}
+
+/// Works out what each stint of a schedule started from. That needs a fixed interval, or none.
+fn efforts<'a>(world: &World, all: &'a [Attempt], allowed: Allowed) -> Vec<Effort<'a>> {
+    let mut efforts: Vec<Effort> = Vec::new();
+    for stint in all {
+        let own = || efforts.iter().filter(|other| other.stint.task == stint.task);
+        let previous = own().rfind(|other| other.stint.machine == stint.machine);
+        let saved_share = |other: &Effort| {
+            let Some(checkpoints @ Checkpoints { every: Some(every), .. }) = allowed.checkpoints
+            else {
+                return 0.0;
+            };
+            let spent = other.before + other.stint.end.min(stint.start) - other.stint.start;
+            match checkpoints.walk(every, other.base, spent).0 {
+                0 => other.base,
+                saved => {
+                    other.base
+                        + saved as f64 / world.run_time(stint.task, other.stint.machine) as f64
+                }
+            }
+        };
+        efforts.push(match previous.filter(|previous| previous.stint.outcome == "suspended") {
+            Some(previous) => Effort { stint, before: previous.spent(), base: previous.base },
+            None => Effort { stint, before: 0, base: own().map(saved_share).fold(0.0, f64::max) },
+        });
+    }
+    efforts
+}
+
+impl Effort<'_> {
+    fn spent(&self) -> i64 {
+        self.before + self.stint.end - self.stint.start
+    }
+
+    /// The least and the most that it takes to complete.
+    fn needed(&self, world: &World, allowed: Allowed) -> (i64, i64) {
+        let whole = world.run_time(self.stint.task, self.stint.machine);
+        match allowed.checkpoints {
+            None => (whole, whole),
+            Some(Checkpoints { every: None, .. }) => (0, i64::MAX),
+            Some(checkpoints @ Checkpoints { every: Some(every), .. }) => {
+                let compute = ((1.0 - self.base) * whole as f64).round() as i64;
+                let rounding = if self.base > 0.0 { ROUNDING } else { 0 };
+                [-rounding, rounding]
+                    .map(|off| checkpoints.duration(every, self.base, compute + off))
+                    .into()
+            }
+        }
+    }
+
+    /// The computing time that is lost if it fails, unless the interval is Daly's.
+    fn unsaved(&self, allowed: Allowed) -> Option<i64> {
+        allowed.checkpoints.map_or(Some(self.spent()), |checkpoints| {
+            Some(checkpoints.walk(checkpoints.every?, self.base, self.spent()).1)
+        })
+    }
 }
 
 macro_rules! require {
@@ -45,20 +144,23 @@ pub(crate) fn check(
     allowed: Allowed,
 ) -> Result<(), String> {
     let all = attempts(schedule);
-    for (index, attempt) in all.iter().enumerate() {
-        check_attempt(world, attempt, &all[..index], micros(run, "end_s"), allowed)
+    let efforts = efforts(world, &all, allowed);
+    for (index, effort) in efforts.iter().enumerate() {
+        check_attempt(world, effort, &all[..index], micros(run, "end_s"), allowed)
             .map_err(|fault| format!("row {index}: {fault}"))?;
     }
-    check_totals(world, run, &all, allowed)
+    check_lost_work(world, run, &efforts, allowed)?;
+    check_totals(world, run, &all)
 }
 
 fn check_attempt(
     world: &World,
-    this: &Attempt,
+    effort: &Effort,
     earlier: &[Attempt],
     run_end: i64,
     allowed: Allowed,
 ) -> Result<(), String> {
+    let this = effort.stint;
     let Attempt { task, machine, start, end, .. } = *this;
     require!(
         start >= world.tasks[task].0 * SECOND && start <= end,
@@ -84,32 +186,49 @@ fn check_attempt(
         own().all(|other| other.outcome != "completed" || other.end >= end),
         "it runs after the task has completed"
     );
-    let before_suspension: i64 = own()
-        .rev()
-        .filter(|other| other.machine == machine)
-        .take_while(|other| other.outcome == "suspended")
-        .map(|other| other.end - other.start)
-        .sum();
-    let (spent, needed) = (before_suspension + end - start, world.run_time(task, machine));
+    let (spent, (least, most)) = (effort.spent(), effort.needed(world, allowed));
     match this.outcome.as_str() {
         "completed" => {
-            require!(allowed.checkpoints || spent == needed, "it took {spent} rather than {needed}")
+            require!((least..=most).contains(&spent), "it took {spent} rather than {least}");
+            // Whatever its interval, a task's only attempt computes all of it and writes whole checkpoints.
+            let pauses = spent - world.run_time(task, machine);
+            let cost = allowed.checkpoints.map_or(1, |checkpoints| checkpoints.cost);
+            require!(
+                own().next().is_some() || (pauses >= 0 && pauses % cost == 0),
+                "it paused for {pauses}"
+            );
         }
-        "failed" | "suspended" => require!(
-            !world.is_up(machine, end) && (allowed.checkpoints || spent < needed),
-            "no outage hit it"
-        ),
+        "failed" | "suspended" => {
+            require!(!world.is_up(machine, end) && spent < most, "no outage hit it")
+        }
         "unfinished" => require!(
-            end == run_end && (allowed.checkpoints || spent < needed || needed == 0),
+            end == run_end && (spent < most || most == 0),
             "it should have ended otherwise"
         ),
-        "cancelled" => require!(allowed.copies, "there are no copies to cancel"),
+        "cancelled" => require!(allowed.copies && spent <= most, "it cannot have been cancelled"),
         other => return Err(format!("unknown outcome {other}")),
     }
     Ok(())
 }
 
-fn check_totals(world: &World, run: &Row, all: &[Attempt], allowed: Allowed) -> Result<(), String> {
+fn check_lost_work(
+    world: &World,
+    run: &Row,
+    efforts: &[Effort],
+    allowed: Allowed,
+) -> Result<(), String> {
+    let (mut least, mut most) = (0.0, 0.0);
+    for failed in efforts.iter().filter(|effort| effort.stint.outcome == "failed") {
+        let (rate, unsaved) = (world.work_rate(failed.stint.machine), failed.unsaved(allowed));
+        least += rate * unsaved.unwrap_or(0) as f64 - 1.0;
+        most += rate * unsaved.unwrap_or(failed.spent()) as f64 + 1.0;
+    }
+    let lost = micros(run, "lost_work_s") as f64;
+    require!((least..=most).contains(&lost), "lost work is {lost} µs, not from {least} to {most}");
+    Ok(())
+}
+
+fn check_totals(world: &World, run: &Row, all: &[Attempt]) -> Result<(), String> {
     let with = |outcome: &'static str| all.iter().filter(move |attempt| attempt.outcome == outcome);
     let count = |column: &str| number(run, column) as usize;
     let mut done: Vec<usize> = with("completed").map(|attempt| attempt.task).collect();
@@ -132,14 +251,6 @@ fn check_totals(world: &World, run: &Row, all: &[Attempt], allowed: Allowed) -> 
         with("cancelled")
             .all(|copy| with("completed").any(|won| won.task == copy.task && won.end == copy.end)),
         "a copy is cancelled without a winner"
-    );
-    let lost: f64 = with("failed")
-        .map(|attempt| (attempt.end - attempt.start) as f64 * world.speeds[attempt.machine])
-        .sum();
-    let excess = number(run, "lost_work_s") * 1e6 - lost;
-    require!(
-        excess <= all.len() as f64 && (allowed.checkpoints || -excess <= all.len() as f64),
-        "lost work is off by {excess} µs"
     );
     let parts: i64 = ["useful", "lost", "cancelled", "overhead", "running"]
         .iter()

@@ -2,9 +2,9 @@
 
 use rand::RngExt;
 
-use crate::checker::{Allowed, attempts, check};
+use crate::checker::{Allowed, Checkpoints, attempts, check};
 use crate::support::{CLASSIFIERS, Lab, POLICIES, PREDICTORS, Row, pick};
-use crate::worlds::{SECOND, World, stream};
+use crate::worlds::{Matrix, SECOND, World, stream};
 
 /// The selector trains on cases of hours, so it is tried on worlds slowed down to match.
 const SCALE: i64 = 1200;
@@ -20,6 +20,16 @@ const RECOVERIES: [&str; 9] = [
     "on_failure = 'suspend'\ncheckpoint = { every = 5, cost = 1 }\ncopies.when = 'tail'",
     "max_attempts = 3\ncopies = { when = 'at-risk', risk = 0.05 }",
 ];
+
+/// Those of `RECOVERIES[number]`.
+fn checkpoints(number: usize) -> Option<Checkpoints> {
+    match number {
+        4 => Some(Checkpoints { every: Some(4 * SECOND), cost: SECOND, restore: 2 * SECOND }),
+        5 => Some(Checkpoints { every: None, cost: SECOND / 2, restore: 0 }),
+        7 => Some(Checkpoints { every: Some(5 * SECOND), cost: SECOND, restore: 0 }),
+        _ => None,
+    }
+}
 
 /// Every policy, with a share of the predictors and one way to recover. Over 117 seeds in a row, each meets each.
 fn scenario(world: &World, lab: &Lab, seed: u64, more_predictors: &[&str]) -> String {
@@ -59,6 +69,11 @@ fn selector_runs(world: &World, lab: &Lab) -> Vec<(Row, Vec<Row>)> {
         start: world.start * SCALE,
         end: world.end * SCALE,
         reschedule: world.reschedule.map(|seconds| seconds.max(1) * SCALE),
+        matrix: world.matrix.clone().map(|Matrix { rows, burst, every }| Matrix {
+            rows: rows.iter().map(|row| row.iter().map(|time| time * SCALE).collect()).collect(),
+            burst,
+            every: every * SCALE,
+        }),
         ..world.clone()
     };
     let scenario = format!(
@@ -95,11 +110,11 @@ fn past(schedule: &[Row], time: i64) -> Vec<String> {
 #[test]
 fn an_independent_checker_accepts_every_schedule() {
     for seed in 0..117 {
-        let (lab, world) = (Lab::new(), World::random(seed));
+        let (lab, world) = (Lab::new(), World::of_either_kind(seed));
         let scenario = scenario(&world, &lab, seed, &["oracle"][..usize::from(seed % 2 == 0)]);
         for run in lab.run(&scenario) {
             let allowed = Allowed {
-                checkpoints: scenario.contains("checkpoint"),
+                checkpoints: checkpoints(seed as usize % RECOVERIES.len()),
                 copies: scenario.contains("copies") || run["policy"] == "wqr",
             };
             check(&world, &run, &lab.schedule(&run), allowed)
@@ -123,10 +138,29 @@ fn the_checker_rejects_tampered_schedules() {
 }
 
 #[test]
+fn the_checker_rejects_durations_that_other_checkpoints_would_give() {
+    let (lab, world) = (Lab::new(), World { at_end: "wrap", ..World::random(3) });
+    let run = lab.run(&format!("{}[recovery]\n{}", world.write(&lab), RECOVERIES[4])).remove(0);
+    let verdict = |checkpoints| {
+        check(
+            &world,
+            &run,
+            &lab.schedule(&run),
+            Allowed { checkpoints: Some(checkpoints), copies: false },
+        )
+    };
+    let right = checkpoints(4).unwrap();
+    assert_eq!(verdict(right), Ok(()));
+    assert!(verdict(Checkpoints { every: Some(3 * SECOND), ..right }).is_err());
+    assert!(verdict(Checkpoints { cost: SECOND / 2, ..right }).is_err());
+    assert!(verdict(Checkpoints { restore: SECOND, ..right }).is_err());
+}
+
+#[test]
 fn changing_the_future_changes_no_earlier_decision() {
     let mut futures_differ = 0;
     for seed in 100..217 {
-        let (world, time) = (World::random(seed), stream(seed).random_range(0..50));
+        let (world, time) = (World::of_either_kind(seed), stream(seed).random_range(0..50));
         let labs = [world.clone(), world.diverging_after(time, seed)].map(|world| {
             let lab = Lab::new();
             lab.run(&scenario(&world, &lab, seed, &[]));
@@ -144,7 +178,7 @@ fn changing_the_future_changes_no_earlier_decision() {
 #[test]
 fn the_selector_keeps_the_rules_and_learns_nothing_from_the_future() {
     for seed in 200..212 {
-        let (world, time) = (World::random(seed), stream(seed).random_range(0..50));
+        let (world, time) = (World::of_either_kind(seed), stream(seed).random_range(0..50));
         let (labs, worlds) =
             ([Lab::new(), Lab::new()], [world.clone(), world.diverging_after(time, seed)]);
         for (a, b) in

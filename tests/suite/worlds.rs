@@ -22,6 +22,17 @@ pub(crate) struct World {
     /// Seconds between passes: 0 for always, none for never.
     pub(crate) reschedule: Option<i64>,
     pub(crate) estimate_error: f64,
+    /// Takes the place of speeds and work.
+    pub(crate) matrix: Option<Matrix>,
+}
+
+/// No file gives the arrivals of a matrix's tasks, so they come in whole bursts.
+#[derive(Clone, Debug)]
+pub(crate) struct Matrix {
+    /// Seconds, by task and machine.
+    pub(crate) rows: Vec<Vec<i64>>,
+    pub(crate) burst: usize,
+    pub(crate) every: i64,
 }
 
 pub(crate) fn stream(seed: u64) -> Pcg64Mcg {
@@ -68,6 +79,39 @@ impl World {
             at_end: one_of(rng, &["stop", "hold", "wrap"]),
             reschedule: one_of(rng, &[Some(0), Some(5), Some(20), None]),
             estimate_error: one_of(rng, &[0.0, 0.0, 0.5]),
+            matrix: None,
+        }
+    }
+
+    /// One in three has a matrix.
+    pub(crate) fn of_either_kind(seed: u64) -> Self {
+        let (rng, mut world) = (&mut stream(!seed), Self::random(seed));
+        if rng.random_range(0..3) > 0 {
+            return world;
+        }
+        // A matrix takes its machines from the trace, which must therefore name them all.
+        for up in &mut world.up {
+            up.retain(|interval| interval.1 < world.end - 1);
+            up.push((world.end - 1, world.end));
+        }
+        world.matrix = Some(Matrix {
+            rows: Vec::new(),
+            burst: rng.random_range(1..8),
+            every: rng.random_range(3..20),
+        });
+        world.tasks.clear();
+        (0..rng.random_range(2..8)).for_each(|_| world.add_burst(rng));
+        world
+    }
+
+    fn add_burst(&mut self, rng: &mut Pcg64Mcg) {
+        let matrix = self.matrix.as_mut().unwrap();
+        let arrival = (matrix.rows.len() / matrix.burst) as i64 * matrix.every;
+        // Each burst has slow machines of its own, so later ones would change which seem fast.
+        let longest: Vec<i64> = self.speeds.iter().map(|_| one_of(rng, &[8, 30])).collect();
+        for _ in 0..matrix.burst {
+            matrix.rows.push(longest.iter().map(|&longest| rng.random_range(1..longest)).collect());
+            self.tasks.push((arrival, 0));
         }
     }
 
@@ -85,9 +129,17 @@ impl World {
                 up.last().map_or(cut, |last| last.1.max(cut)).max(1),
                 self.end - 2,
             ));
-            up.extend((machine == 0).then_some((self.end - 1, self.end)));
+            up.extend((machine == 0 || self.matrix.is_some()).then_some((self.end - 1, self.end)));
         }
         other.tasks.retain(|task| task.0 <= time);
+        if let Some(matrix) = &mut other.matrix {
+            matrix.rows.truncate(other.tasks.len());
+            // Once all bursts have come, a further one might fall before `time`.
+            (0..3)
+                .filter(|_| self.tasks.last().unwrap().0 > time)
+                .for_each(|_| other.add_burst(rng));
+            return other;
+        }
         other.tasks.extend(
             (1..rng.random_range(2..12)).map(|later| (time + later, rng.random_range(0..30))),
         );
@@ -114,15 +166,33 @@ impl World {
             Some(seconds) => seconds.to_string(),
             None => "'never'".to_owned(),
         };
+        let source = match &self.matrix {
+            Some(Matrix { rows, burst, every }) => {
+                let times: String = rows.iter().flatten().map(|time| format!("{time}\n")).collect();
+                lab.write("etc.txt", format!("{} {} 0\n{times}", rows.len(), self.speeds.len()));
+                format!(
+                    "workload.etc = 'etc.txt'\nworkload.arrivals.bursts = {{ size = {burst}, every = {every} }}"
+                )
+            }
+            None => "machines.file = 'machines.csv'\nworkload.file = 'tasks.csv'".to_owned(),
+        };
         format!(
-            "trace = {{ file = 'trace.csv', start = {}, at_end = '{}' }}\nmachines.file = 'machines.csv'\nworkload = {{ file = 'tasks.csv', estimate_error = {} }}\n[scheduler]\nreschedule = {reschedule}\n",
+            "trace = {{ file = 'trace.csv', start = {}, at_end = '{}' }}\n{source}\nworkload.estimate_error = {}\n[scheduler]\nreschedule = {reschedule}\n",
             self.start, self.at_end, self.estimate_error
         )
     }
 
     /// In microseconds.
     pub(crate) fn run_time(&self, task: usize, machine: usize) -> i64 {
-        ((self.tasks[task].1 * SECOND) as f64 / self.speeds[machine]).round() as i64
+        match &self.matrix {
+            Some(matrix) => matrix.rows[task][machine] * SECOND,
+            None => ((self.tasks[task].1 * SECOND) as f64 / self.speeds[machine]).round() as i64,
+        }
+    }
+
+    /// The work that a unit of computing time on the machine stands for.
+    pub(crate) fn work_rate(&self, machine: usize) -> f64 {
+        if self.matrix.is_some() { 1.0 } else { self.speeds[machine] }
     }
 
     /// Whether the machine is up at a workload time in microseconds.
