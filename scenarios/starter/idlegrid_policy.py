@@ -87,13 +87,25 @@ class Grid:
         before = _interpolate(machine.forecast, start)
         return _interpolate(machine.forecast, start + length) / before if before > 0 else 0.0
 
-    def assign(self, task: Task, machine: Machine) -> None:
-        """Puts a pending or queued task at the back of the queue of a machine that is up."""
+    def assign(self, task: Task, machine: Machine, position: int | None = None) -> None:
+        """Queues a waiting task on a machine that is up: at the back, or at `position`."""
         if self.pending.pop(task.id, None) is None:
-            for other in self.machines:
-                other.queue.pop(task.id, None)
-        machine.queue[task.id] = self.estimate(task, machine)
-        self._moves.append({"do": "assign", "task": task.id, "machine": machine.id})
+            self._unqueue(task)
+        move = {"do": "assign", "task": task.id, "machine": machine.id}
+        if position is None:
+            machine.queue[task.id] = self.estimate(task, machine)
+        else:
+            queue = list(machine.queue.items())
+            queue.insert(position, (task.id, self.estimate(task, machine)))
+            machine.queue, move["position"] = dict(queue), position
+        self._moves.append(move)
+
+    def take_back(self, tasks: list[Task]) -> None:
+        """Returns some queued tasks to the back of the pending list."""
+        for task in tasks:
+            self._unqueue(task)
+            self.pending[task.id] = task
+        self._moves.append({"do": "take_back", "tasks": [task.id for task in tasks]})
 
     def take_back_queued(self) -> None:
         """Returns every queued task to the back of the pending list."""
@@ -102,12 +114,17 @@ class Grid:
             machine.queue.clear()
         self._moves.append({"do": "take_back_queued"})
 
-    def copy(self, task: Task, machine: Machine) -> None:
-        """Starts a further copy of a running task on an idle machine."""
+    def start_queued(self) -> None:
+        """Lets each free machine start its first task now, and not only when the decision ends."""
         for free in self.machines:
             if free.running is None and free.queue:
                 first = next(iter(free.queue))
                 free.running = Running(first, self.now, self.now + free.queue.pop(first))
+        self._moves.append({"do": "start_queued"})
+
+    def copy(self, task: Task, machine: Machine) -> None:
+        """Starts a further copy of a running task on an idle machine."""
+        self.start_queued()
         machine.running = Running(task.id, self.now, self.now + self.estimate(task, machine))
         self._moves.append({"do": "copy", "task": task.id, "machine": machine.id})
 
@@ -115,9 +132,23 @@ class Grid:
         """Asks for a decision at a later time, even if nothing happens then."""
         self._moves.append({"do": "wake_at", "time": time})
 
+    def limit_wait(self, task: Task, time: int) -> None:
+        """Calls for a pass if the task is still queued at a later time."""
+        self._moves.append({"do": "limit_wait", "task": task.id, "time": time})
+
+    def record_choice(self, policy: str) -> None:
+        """Notes in choices.csv which policy makes this decision."""
+        self._moves.append({"do": "record_choice", "policy": policy})
+
+    def _unqueue(self, task: Task) -> None:
+        for machine in self.machines:
+            machine.queue.pop(task.id, None)
+
     def _update(self, news: dict[str, Any]) -> None:
         self.now, self.is_pass, self._moves = news["now"], news["is_pass"], []
         self._checkpoint = news.get("checkpoint", self._checkpoint)
+        for number, speed in enumerate(news.get("speeds", [])):
+            self.machines[number].speed = speed
         for ended in news["ended"]:
             del self.tasks[ended]
         for item in news["pending"]:

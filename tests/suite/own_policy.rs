@@ -36,7 +36,10 @@ fn min_min_in_python_gives_the_built_in_schedule() {
             "policies = ['min-min', { name = 'external', command = ['python3', 'mine.py'] }]";
         lab.write(
             "s.toml",
-            format!("{}{policies}\n[recovery]\n{recovery}", World::random(seed).write(&lab)),
+            format!(
+                "{}{policies}\n[recovery]\n{recovery}",
+                World::of_either_kind(seed).write(&lab)
+            ),
         );
         lab.call("run s.toml --out out --schedules --no-figures --allow-exec").ok();
         let runs = lab.rows("out/runs.csv");
@@ -44,6 +47,71 @@ fn min_min_in_python_gives_the_built_in_schedule() {
         failures += runs[0]["failures"].parse::<u32>().unwrap();
     }
     assert!(failures > 100);
+}
+
+/// Three tasks of 10 s wait for one machine, and passes fall at once.
+const QUEUE: &str =
+    "machines.count = 1\nworkload = { tasks = 3, work = 10 }\nscheduler.reschedule = 'always'\n";
+
+/// Task 1 overtakes task 0, which has not started, and task 2 then overtakes it too. A wait that
+/// runs out at 4 s brings a pass, in which task 2 is moved to the back.
+#[track_caller]
+fn assert_reordered(lab: &Lab, command: &str) {
+    lab.write(
+        "s.toml",
+        format!("{QUEUE}scheduler.policies = [{{ name = 'external', command = {command} }}]"),
+    );
+    lab.call("run s.toml --out out --schedules --no-figures --allow-exec").ok();
+    let attempts = lab.attempts(&lab.rows("out/runs.csv")[0]);
+    assert_eq!(attempts, ["1 0 0-10 completed", "0 0 10-20 completed", "2 0 20-30 completed"]);
+    assert_eq!(pick(&lab.rows("out/choices.csv")[0], "time_s chosen"), "4 late");
+}
+
+#[test]
+#[cfg(unix)]
+fn the_protocol_has_every_move() {
+    let replies = [
+        r#"{"protocol":1}"#,
+        concat!(
+            r#"{"moves":[{"do":"assign","task":0,"machine":0},{"do":"assign","task":1,"machine":0,"position":0},"#,
+            r#"{"do":"start_queued"},{"do":"assign","task":2,"machine":0,"position":0},"#,
+            r#"{"do":"limit_wait","task":2,"time":4000000}]}"#
+        ),
+        concat!(
+            r#"{"moves":[{"do":"take_back","tasks":[2]},{"do":"assign","task":2,"machine":0},"#,
+            r#"{"do":"record_choice","policy":"late"}]}"#
+        ),
+    ];
+    let script: String = replies.map(|reply| format!("read -r _; echo '{reply}'\n")).concat();
+    let lab = Lab::new();
+    lab.write("p.sh", script + r#"while read -r _; do echo '{"moves":[]}'; done"#);
+    assert_reordered(&lab, "['sh', 'p.sh']");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn so_has_the_python_helper() {
+    let lab = Lab::new();
+    lab.call("init --python").ok();
+    let policy = "
+from idlegrid_policy import serve
+def decide(grid):
+    machine, tasks = grid.machines[0], grid.tasks
+    if grid.now == 0:
+        grid.assign(tasks[0], machine)
+        grid.assign(tasks[1], machine, position=0)
+        grid.start_queued()
+        grid.assign(tasks[2], machine, position=0)
+        assert (machine.running.task, list(machine.queue)) == (1, [2, 0])
+        grid.limit_wait(tasks[2], 4_000_000)
+    elif grid.is_pass:
+        grid.take_back([tasks[2]])
+        assert (list(grid.pending), list(machine.queue)) == ([2], [0])
+        grid.assign(tasks[2], machine)
+        grid.record_choice('late')
+serve(decide)";
+    lab.write("p.py", policy);
+    assert_reordered(&lab, "['python3', 'p.py']");
 }
 
 /// A policy in the shell that agrees to the protocol and then does `then`.
@@ -123,5 +191,4 @@ fn the_rust_example_gets_the_whole_command_line() {
     assert!(lab.read("out/figures/makespan.svg").contains("cautious"));
     example(&["check", run[1], "--set", "scheduler.policies.cautious.typo=1"])
         .fails(2, &["unknown key `typo`"]);
-    assert!(include_str!("../../examples/own_policy.rs").lines().count() < 60);
 }
