@@ -5,6 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use idlegrid::{Catalog, Experiment, Source};
+
 pub(crate) type Row = BTreeMap<String, String>;
 
 pub(crate) struct Lab(tempfile::TempDir);
@@ -104,6 +106,12 @@ impl Lab {
     pub(crate) fn run(&self, scenario: &str) -> Vec<Row> {
         self.try_run(scenario).ok();
         self.rows("out/runs.csv")
+    }
+
+    /// A scenario for the library, whose paths start from this folder.
+    pub(crate) fn experiment(&self, scenario: &str, catalog: &Catalog) -> Experiment {
+        let scenario = Source::text(scenario).relative_to(self.path("")).load(catalog).unwrap();
+        Experiment::new(scenario).unwrap().figures(false)
     }
 
     pub(crate) fn rows(&self, name: &str) -> Vec<Row> {
