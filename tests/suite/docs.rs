@@ -31,22 +31,49 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
     page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
 }
 
-#[test]
-fn every_key_and_command_is_in_the_manual_and_every_link_leads_somewhere() {
-    let (lab, manual) = (Lab::new(), pages().into_iter().map(|page| page.1).collect::<String>());
-    let schema = lab.call("schema").json();
-    for key in schema["definitions"]
-        .as_object()
-        .unwrap()
-        .values()
-        .filter_map(|table| table["properties"].as_object())
-        .flat_map(|keys| keys.keys())
-    {
-        assert!(
-            manual.contains(&format!("`{key}`")) || manual.contains(&format!("{key} = ")),
-            "{key}"
-        );
+/// The page and the heading under which each table of a scenario is described.
+fn home_of(table: &str) -> (&'static str, &'static str) {
+    match table {
+        "ExperimentSettings" => ("scenario", "## `[experiment]`"),
+        "TraceSettings" => ("scenario", "## `[trace]`"),
+        "MachineSettings" => ("scenario", "## `[machines]`"),
+        "WorkloadSettings" => ("scenario", "## `[workload]`"),
+        "SchedulerSettings" | "PredictionSettings" => {
+            ("scenario", "## `[scheduler]` and `[prediction]`")
+        }
+        "SelectorSettings" => ("scenario", "## `[selector]`"),
+        "Recovery" | "Checkpoints" | "Copies" => ("recovery", "# Recovery"),
+        "Style" => ("figures", "## `[figures]`"),
+        "FigureSpec" => ("figures", "## `[[figure]]`"),
+        other => panic!("say where the manual describes {other}"),
     }
+}
+
+#[test]
+fn every_key_has_a_row_in_the_section_on_its_own_table() {
+    let schema = Lab::new().call("schema").json();
+    for (table, definition) in schema["definitions"].as_object().unwrap() {
+        let Some(keys) = definition["properties"].as_object() else { continue };
+        let (page, heading) = home_of(table);
+        let page = fs::read_to_string(project(&format!("docs/{page}.md"))).unwrap();
+        let section = page
+            .lines()
+            .skip_while(|&line| line != heading)
+            .skip(1)
+            .take_while(|line| !line.starts_with("## "));
+        let first_cells: String =
+            section.filter_map(|line| line.strip_prefix('|')?.split('|').next()).collect();
+        let named: Vec<&str> =
+            first_cells.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+        for key in keys.keys() {
+            assert!(named.contains(&key.as_str()), "{key} has no row under {heading}");
+        }
+    }
+}
+
+#[test]
+fn every_command_is_in_the_manual_and_every_link_leads_somewhere() {
+    let (lab, manual) = (Lab::new(), pages().into_iter().map(|page| page.1).collect::<String>());
     let help = lab.call("--help").ok().out;
     for command in help
         .split("Commands:\n")
