@@ -1,4 +1,7 @@
 //! Replaces the files of a result folder together, without destroying earlier results.
+//!
+//! New files are written into a staging folder, so a failure leaves the old ones as they were. Once all are
+//! written, they are moved into place, and the index that lists them goes last.
 
 use std::collections::HashSet;
 use std::fs::{self, File};

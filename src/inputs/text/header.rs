@@ -1,4 +1,8 @@
 //! Finds a table's delimiter, its header, and the columns that a reader wants.
+//!
+//! People put titles above tables, and name columns as they like. So the first lines are split under each
+//! possible delimiter, and the header is the first line that names the most of the wanted columns, each of
+//! which has a list of usual names.
 
 use super::dialect::{Dialect, Place, TimeUnit};
 use super::fields::{DELIMITERS, Fields};

@@ -1,4 +1,8 @@
 //! The fitness of an NNGE model with some of its boxes and attributes left out.
+//!
+//! A search asks this many thousands of times, so each row's nearest boxes are ranked once, and its answer
+//! is the first of those that is kept. A row always lies in its own box, which would make every model look
+//! perfect. With `leave_one_out`, a row therefore meets its boxes as they would be without its group.
 
 use std::collections::BTreeSet;
 

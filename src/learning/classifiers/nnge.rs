@@ -1,4 +1,9 @@
 //! NNGE: nearest neighbour with non-nested generalised exemplars (Martin 1995), as Weka has it.
+//!
+//! An exemplar is a box in the space of attributes, around some rows of one class. A row is classified by
+//! the nearest box. In training, each row grows a near box of its own class if that can be done without
+//! touching any other box, and else becomes a box of its own. A box of another class that holds the row
+//! is split.
 
 use serde::{Deserialize, Serialize};
 

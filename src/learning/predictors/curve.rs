@@ -1,4 +1,9 @@
 //! Survival curves: the chance that a machine is still up, against time.
+//!
+//! A predictor gives a hazard, the chance of going down in one step, for each bin of steps ahead. A curve
+//! multiplies those out once, and keeps the survival and the area under it at the start of each bin. Any
+//! run can then be priced from two points on it: its chance of surviving is the ratio of their heights,
+//! and its mean length follows from the area between them.
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -1,4 +1,9 @@
 //! How closely each past window matches the present one, for all windows at once.
+//!
+//! A machine's history is a string of bits, and a window is a few samples in a row. Shifting the history
+//! by one place lines up the next sample of every past window with that of the present one, so one
+//! exclusive-or compares 64 windows. Their counts of differences are added up in binary, with one word for
+//! each binary digit, and the best windows are found from the highest digit down.
 
 use super::history::{Bits, History};
 

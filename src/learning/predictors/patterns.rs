@@ -1,4 +1,8 @@
 //! Jaccard's prediction with tied matches voting, from running counts of each pattern in the history.
+//!
+//! A short window has few possible patterns. So it is enough to count how often each was followed by up
+//! and by down: as the history slides on, one count rises and one falls. A prediction then reads the counts
+//! of the present pattern or, if that has never been seen, of the patterns that differ from it least.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,8 @@
 //! The hazard of going down by present uptime, pooled over all machines.
+//!
+//! Each step that a machine began up is counted in a bin for its uptime, with whether it went down. The
+//! hazard of a bin is its outages over its steps. Bins of long uptimes have little data, so each leans on
+//! the bin before it.
 
 use std::collections::VecDeque;
 use std::ops::Range;

@@ -1,4 +1,8 @@
 //! How a run ends, and how one that can never finish is told.
+//!
+//! A run ends by itself when every task is settled, the trace runs out, or no event is left. Two kinds of
+//! run would go on for ever: one whose policy never starts the waiting tasks, and one on a repeating trace
+//! in which no task can finish. Both are told by a long lack of progress.
 
 use super::Simulation;
 use crate::base::units::{TaskId, Time};
