@@ -56,7 +56,7 @@ fn modules() -> Vec<(String, String)> {
     };
     let sources =
         files(&project("src")).into_iter().filter(|path| path.extension().unwrap() == "rs");
-    sources.map(module).filter(|(name, _)| !name.ends_with("::tests")).collect()
+    sources.map(module).filter(|(name, _)| !name.contains("::tests")).collect()
 }
 
 /// The modules of this crate that the code names, from the crate's root.

@@ -4,11 +4,11 @@
 use std::path::Path;
 use std::process::Command;
 
-use super::{Experiment, open_audit, redraw};
 use crate::experiments::columns::{COLUMNS, Column};
 use crate::experiments::runs::Results;
 use crate::experiments::scenario::{Catalog, Source};
 use crate::experiments::selector_file::StoredSelector;
+use crate::library::{Experiment, open_audit, redraw};
 use crate::presentation::report;
 
 /// Both additions come first, so that whatever goes by position goes wrong.
