@@ -23,5 +23,5 @@ pub(crate) const WHOLE_FILE_BYTES: usize = 512 << 20;
 pub(crate) const BLANK_LINES: usize = 10_000_000;
 /// Of a name that is repeated for each host of a cluster or processor of a job.
 pub(crate) const NAME_BYTES: usize = 200;
-pub(crate) const XML_TAGS: usize = 20_000_000;
+pub(crate) const XML_DEPTH: usize = 100;
 pub(crate) const FOLDER_DEPTH: usize = 8;

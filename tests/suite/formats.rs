@@ -682,3 +682,11 @@ fn a_long_list_of_run_times_keeps_its_values_and_line_numbers() {
     lab.write("etc", list("soon"));
     lab.try_run(scenario).fails(2, &["etc:25001:", "soon"]);
 }
+
+#[test]
+fn a_platform_may_be_as_loose_as_people_type_it() {
+    let xml =
+        "<!-- a licence -->\n<?xml version='1.0'?>\n<platform>\n<!-- ---- run with --cfg=x ---- -->
+        <host id='a' speed='1Gf'><prop id='owner' value='R&D'/></host></platform>";
+    assert_eq!(Lab::new().write("p.xml", xml).call("inspect p.xml --json").json()["machines"], 1);
+}

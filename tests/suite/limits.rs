@@ -36,19 +36,6 @@ fn a_scenario_past_a_limit_is_refused_before_the_memory_is_taken() {
 }
 
 #[test]
-fn deeply_nested_xml_overflows_no_stack() {
-    let (open, close) = ("<zone>".repeat(100_000), "</zone>".repeat(100_000));
-    let lab = Lab::new();
-    lab.write(
-        "p.xml",
-        format!(
-            "\n<?xml version='1.0'?><platform>{open}<host id='a' speed='1Gf'/>{close}</platform>"
-        ),
-    );
-    assert_eq!(lab.call("inspect p.xml --json").json()["machines"], 1);
-}
-
-#[test]
 fn a_file_past_a_limit_is_refused_before_the_memory_is_taken() {
     let job = |id: u32| format!("{id} 0 0 1 30000000 -1 -1 -1 -1 -1 1 1 1 1 1 1 -1 -1\n");
     let cases: [(&str, Vec<u8>, &str); 6] = [
@@ -57,12 +44,7 @@ fn a_file_past_a_limit_is_refused_before_the_memory_is_taken() {
             "<platform><cluster radical='0-99999999999' speed='1f'/></platform>".into(),
             "5000000 machines",
         ),
-        (
-            "machines.file",
-            [gzip(b"<platform>"), gzip(("<a>".repeat(100_000) + "\n").as_bytes()).repeat(201)]
-                .concat(),
-            "20000000 tags",
-        ),
+        ("machines.file", format!("<platform>{}", "<zone>".repeat(100_000)).into(), "nested"),
         ("trace.file", gzip(&[b'a'; 1 << 20]).repeat(2000), "a line is over"),
         (
             "trace.file",

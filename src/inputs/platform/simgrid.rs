@@ -1,16 +1,16 @@
 //! SimGrid's platform XML: hosts and clusters, with their speeds and state profiles.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::Cursor;
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
-use roxmltree::{Document, Node, ParsingOptions};
+use quick_xml::events::{BytesStart, Event};
 use serde::{Deserialize, Serialize};
 
 use super::{Format, Platform};
-use crate::base::error::{Error, Result, printable, quoted};
+use crate::base::error::{Error, Result, quoted};
 use crate::base::limits;
 use crate::base::units::Time;
 use crate::inputs::text::{Lines, NameIndex};
@@ -75,37 +75,21 @@ pub(crate) fn is_xml(path: &Path) -> bool {
     })
 }
 
+type Attributes = BTreeMap<String, String>;
+
 struct Reader<'a> {
     path: &'a Path,
     unit: f64,
     names: NameIndex,
     platform: Platform,
     files: HashMap<(String, Option<Time>), Arc<Profile>>,
-    /// The `trace` elements by id, and which hosts they are for.
-    traces: HashMap<&'a str, Node<'a, 'a>>,
-    connections: Vec<(&'a str, &'a str)>,
+    /// The `trace` elements by id, each with the text inside it; and which hosts they are for.
+    traces: HashMap<String, (Attributes, String)>,
+    connections: Vec<(String, String)>,
 }
 
 pub(super) fn read(path: &Path, unit: Option<Flops>) -> Result<Platform> {
     let text = Lines::open(path)?.into_text(limits::WHOLE_FILE_BYTES)?;
-    if memchr::memchr_iter(b'<', text.as_bytes()).count() > limits::XML_TAGS {
-        return Err(Error::in_file(
-            path,
-            format!("the file is over the limit of {} tags", limits::XML_TAGS),
-        ));
-    }
-    // XML allows nothing before its declaration, but a pasted file often has a blank line there.
-    let xml = text.trim_start();
-    let skipped = text[..text.len() - xml.len()].matches('\n').count() as u64;
-    let refused =
-        |row: u32, cause: &str| Error::at_line(path, skipped + u64::from(row), printable(cause));
-    let options = ParsingOptions { allow_dtd: true, ..Default::default() };
-    let document = Document::parse_with_options(xml, options).map_err(|cause| match cause {
-        roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream => {
-            refused(xml.lines().count() as u32, "the file ends inside an element")
-        }
-        _ => refused(cause.pos().row, &format!("the XML is damaged: {cause}")),
-    })?;
     let mut reader = Reader {
         path,
         unit: unit.map_or(1e9, |unit| unit.0),
@@ -115,15 +99,49 @@ pub(super) fn read(path: &Path, unit: Option<Flops>) -> Result<Platform> {
         traces: HashMap::new(),
         connections: Vec::new(),
     };
-    for element in document.descendants().filter(Node::is_element) {
-        let row = || document.text_pos_at(element.range().start).row;
-        reader.element(element).map_err(|cause| refused(row(), &cause))?;
+    let (mut xml, mut depth, mut open_trace) =
+        (quick_xml::Reader::from_str(&text), 0, None::<String>);
+    loop {
+        let position = xml.buffer_position() as usize;
+        let here = |cause: String| {
+            Error::at_line(
+                path,
+                text.bytes().take(position).filter(|&byte| byte == b'\n').count() as u64 + 1,
+                crate::base::error::printable(&cause),
+            )
+        };
+        let event =
+            xml.read_event().map_err(|cause| here(format!("the XML is damaged: {cause}")))?;
+        match &event {
+            Event::Start(_) if depth == limits::XML_DEPTH => {
+                return Err(here(format!("elements are nested beyond the limit of {depth}")));
+            }
+            Event::Start(tag) | Event::Empty(tag) => {
+                let is_open = matches!(event, Event::Start(_));
+                depth += usize::from(is_open);
+                open_trace = reader.element(tag).map_err(here)?.filter(|_| is_open);
+            }
+            Event::Text(_) | Event::CData(_) => {
+                if let Some((_, body)) =
+                    open_trace.as_ref().and_then(|id| reader.traces.get_mut(id))
+                {
+                    *body += text[position..xml.buffer_position() as usize]
+                        .trim_start_matches("<![CDATA[")
+                        .trim_end_matches("]]>");
+                }
+            }
+            Event::End(_) => (depth, open_trace) = (depth - 1, None),
+            Event::Eof if depth > 0 => {
+                return Err(here("the file ends inside an element".to_owned()));
+            }
+            Event::Eof => return reader.finish().map_err(|cause| Error::in_file(path, cause)),
+            _ => {}
+        }
     }
-    reader.finish().map_err(|cause| Error::in_file(path, cause))
 }
 
-fn required<'a>(element: Node<'a, 'a>, name: &str) -> Result<&'a str, String> {
-    element.attribute(name).ok_or_else(|| format!("the element has no `{name}`"))
+fn required<'a>(attributes: &'a Attributes, name: &str) -> Result<&'a str, String> {
+    attributes.get(name).map(String::as_str).ok_or_else(|| format!("the element has no `{name}`"))
 }
 
 /// Ranges such as `1-29,58-60`.
@@ -138,27 +156,49 @@ fn radicals(text: &str) -> Result<Vec<RangeInclusive<u64>>, String> {
     })
 }
 
-impl<'a> Reader<'a> {
-    fn element(&mut self, element: Node<'a, 'a>) -> Result<(), String> {
-        match element.tag_name().name() {
+impl Reader<'_> {
+    /// Returns its id if it is a `trace`.
+    fn element(&mut self, tag: &BytesStart) -> Result<Option<String>, String> {
+        let attributes = || {
+            let mut all = tag.attributes();
+            let pair = |attribute: Result<quick_xml::events::attributes::Attribute, _>| {
+                let attribute = attribute.ok()?;
+                Some((
+                    attribute.key.as_ref().to_owned(),
+                    quick_xml::escape::unescape(&attribute.value).ok()?.into_owned(),
+                ))
+            };
+            all.by_ref()
+                .take(100)
+                .map(pair)
+                .collect::<Option<Attributes>>()
+                .ok_or("the XML is damaged: an attribute is malformed or given twice")
+        };
+        match tag.name().as_ref() {
             "host" | "peer" => {
-                self.add_hosts(element, 1, [required(element, "id")?.to_owned()].into_iter())?
+                let attributes = attributes()?;
+                self.add_hosts(
+                    &attributes,
+                    1,
+                    [required(&attributes, "id")?.to_owned()].into_iter(),
+                )?;
             }
             "cluster" | "cabinet" => {
-                let [prefix, suffix] =
-                    ["prefix", "suffix"].map(|name| element.attribute(name).unwrap_or_default());
+                let attributes = attributes()?;
+                let [prefix, suffix] = ["prefix", "suffix"]
+                    .map(|name| attributes.get(name).map_or("", String::as_str));
                 if prefix.len() + suffix.len() > limits::NAME_BYTES {
                     return Err(format!(
                         "the hosts' names are over the limit of {} bytes",
                         limits::NAME_BYTES
                     ));
                 }
-                let ranges = radicals(required(element, "radical")?)?;
+                let ranges = radicals(required(&attributes, "radical")?)?;
                 let count = ranges.iter().fold(0, |count: u64, range| {
                     count.saturating_add(range.end() - range.start()).saturating_add(1)
                 });
                 self.add_hosts(
-                    element,
+                    &attributes,
                     count,
                     ranges
                         .into_iter()
@@ -166,15 +206,20 @@ impl<'a> Reader<'a> {
                         .map(|radical| format!("{prefix}{radical}{suffix}")),
                 )?;
             }
-            "trace" => drop(self.traces.insert(required(element, "id")?, element)),
-            "trace_connect"
-                if element.attribute("kind").is_none_or(|kind| kind == "HOST_AVAIL") =>
-            {
-                self.connections.push((required(element, "trace")?, required(element, "element")?))
+            "trace" => {
+                let id = required(&attributes()?, "id")?.to_owned();
+                self.traces.insert(id.clone(), (attributes()?, String::new()));
+                return Ok(Some(id));
             }
-            "trace_connect" => {
-                self.platform.repairs.add("profiles of speed or of links ignored", 1)
-            }
+            "trace_connect" => match attributes()? {
+                link if link.get("kind").is_none_or(|kind| kind == "HOST_AVAIL") => {
+                    self.connections.push((
+                        required(&link, "trace")?.to_owned(),
+                        required(&link, "element")?.to_owned(),
+                    ))
+                }
+                _ => self.platform.repairs.add("profiles of speed or of links ignored", 1),
+            },
             "include" => return Err("`include` is not supported; paste the file in".to_owned()),
             "link" | "backbone" => self.platform.repairs.add("links ignored", 1),
             "router" => self.platform.repairs.add("routers ignored", 1),
@@ -183,21 +228,22 @@ impl<'a> Reader<'a> {
             "disk" | "storage" => self.platform.repairs.add("disks ignored", 1),
             _ => {}
         }
-        Ok(())
+        Ok(None)
     }
 
     fn add_hosts(
         &mut self,
-        element: Node<'a, 'a>,
+        attributes: &Attributes,
         count: u64,
         names: impl Iterator<Item = String>,
     ) -> Result<(), String> {
         if count > (limits::MACHINES - self.names.len()) as u64 {
             return Err(format!("the file is over the limit of {} machines", limits::MACHINES));
         }
-        let get =
-            |name: &str| element.attribute(name).map(str::trim).filter(|value| !value.is_empty());
-        let speeds = get("power").map_or_else(|| required(element, "speed"), Ok)?;
+        let get = |name: &str| {
+            attributes.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
+        };
+        let speeds = get("power").map_or_else(|| required(attributes, "speed"), Ok)?;
         let chosen = get("pstate")
             .map_or(Some(0), |state| state.parse().ok())
             .and_then(|state| speeds.split(',').nth(state));
@@ -244,27 +290,20 @@ impl<'a> Reader<'a> {
     }
 
     fn profile_of_trace(&mut self, id: &str) -> Result<Arc<Profile>, String> {
-        let trace = self.traces.get(id).copied().ok_or_else(|| {
+        let (attributes, body) = self.traces.get(id).cloned().ok_or_else(|| {
             format!("trace_connect names the trace {}, which is not defined", quoted(id))
         })?;
-        let seconds = trace
-            .attribute("periodicity")
+        let seconds = attributes
+            .get("periodicity")
             .map_or(Ok(0.0), |text| text.trim().parse::<f64>())
             .map_err(|_| "is not a number");
         let period = seconds
             .and_then(|seconds| Time::checked_secs(seconds.max(0.0)))
             .map_err(|fault| format!("the periodicity of {} {fault}", quoted(id)))?;
         let period = (period > Time::ZERO).then_some(period);
-        let body = || {
-            trace
-                .children()
-                .filter(Node::is_text)
-                .filter_map(|part| part.text())
-                .collect::<String>()
-        };
-        match trace.attribute("file").filter(|file| !file.is_empty()) {
+        match attributes.get("file").filter(|file| !file.is_empty()) {
             Some(file) => self.profile_in(file, period),
-            None => Lines::of(Path::new(&format!("trace {}", quoted(id))), Cursor::new(body()))
+            None => Lines::of(Path::new(&format!("trace {}", quoted(id))), Cursor::new(body))
                 .and_then(|lines| Profile::read(lines, period))
                 .map(Arc::new)
                 .map_err(|error| error.to_string()),
@@ -275,7 +314,7 @@ impl<'a> Reader<'a> {
         let mut connections = std::mem::take(&mut self.connections);
         connections.sort();
         for same_trace in connections.chunk_by(|a, b| a.0 == b.0) {
-            let profile = self.profile_of_trace(same_trace[0].0)?;
+            let profile = self.profile_of_trace(&same_trace[0].0)?;
             for (_, host) in same_trace {
                 let machine = self.names.find(host).ok_or_else(|| {
                     format!("trace_connect names the host {}, which is not defined", quoted(host))
