@@ -150,6 +150,17 @@ fn names_in_any_case_give_the_same_runs_and_ids() {
 }
 
 #[test]
+fn a_list_can_stand_for_a_table() {
+    let runs = |workload: &str| Lab::new().run(&format!("workload = {{ tasks = 9, {workload} }}"));
+    assert_eq!(
+        runs("work.lognormal = ['1h', 0.5], arrivals.bursts = [3, '1h']"),
+        runs(
+            "work.lognormal = { median = '1h', sigma = 0.5 }, arrivals.bursts = { size = 3, every = '1h' }"
+        )
+    );
+}
+
+#[test]
 #[ignore = "builds the examples"]
 fn the_examples_of_the_library_run() {
     for (example, said) in [("step_by_hand", "Max-Min ends at"), ("own_predictor", "own-record: ")]

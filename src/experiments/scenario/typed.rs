@@ -171,18 +171,17 @@ impl<'de> de::Deserializer<'de> for Setting {
         visitor.visit_newtype_struct(self)
     }
 
-    /// A list can give a table's values in order.
     fn deserialize_struct<V: Visitor<'de>>(
         self,
         _: &'static str,
         _: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Refusal> {
-        self.expect(|value| value.is_table() || value.is_array(), "a table")?
-            .deserialize_any(visitor)
+        self.deserialize_map(visitor)
     }
 
-    expecting!("a table", Value::is_table, deserialize_map);
+    // A list can give a table's values in order, as in `lognormal = ["1h", 0.5]`.
+    expecting!("a table", |value| value.is_table() || value.is_array(), deserialize_map);
     expecting!("a list in [brackets]", Value::is_array, deserialize_seq);
     expecting!("true or false", Value::is_bool, deserialize_bool);
     expecting!(
