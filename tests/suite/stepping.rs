@@ -175,6 +175,24 @@ fn a_resumed_simulation_follows_the_future_that_it_is_handed() {
 }
 
 #[test]
+fn a_checkpoint_that_a_copy_started_from_counts_once() {
+    let scenario = "machines.count = 2\nworkload = { tasks = 1, work = 100 }
+        recovery.checkpoint = { every = 1, cost = 0 }\nscheduler.policies = ['work-queue']";
+    let mut experiment = Lab::new().experiment(scenario, &Catalog::new());
+    let (mut simulation, mut policy) = experiment.start("work-queue_none_0").unwrap();
+    let mut plan = simulation.next_decision().unwrap();
+    let (tasks, machines) = ids(&plan);
+    plan.assign(tasks[0], machines[0]);
+    [40, 50].into_iter().for_each(|time| plan.wake_at(seconds(time)));
+    simulation.next_decision().unwrap().copy(tasks[0], machines[1]);
+    let both_fail =
+        Future::new().goes_down(machines[0], seconds(55)).goes_down(machines[1], seconds(55));
+    let future = both_fail.comes_up(machines[0], seconds(60));
+    let resumed = Simulation::resume(&simulation.next_decision().unwrap(), &future).unwrap();
+    assert_eq!(attempts(&resumed.run(&mut *policy))[2], "0 0 60-105 completed");
+}
+
+#[test]
 fn a_future_that_cannot_follow_the_view_is_refused() {
     type Made = fn(&[TaskId], &[MachineId]) -> Future;
     let cases: [(Made, &str); 4] = [
@@ -214,18 +232,21 @@ fn true_future(world: &World, plan: &Plan) -> Future {
 #[test]
 fn resumed_with_the_true_future_a_run_ends_as_it_would_have() {
     let (mut resumptions, mut suspended) = (0, 0);
-    for seed in 0..100 {
-        let world = World { at_end: "hold", estimate_error: 0.0, ..World::random(seed) };
-        let (lab, recovery) = (
-            Lab::new(),
-            [
-                "on_failure = 'restart'",
-                "on_failure = 'suspend'",
-                "on_failure = 'abandon'",
-                "checkpoint = { every = 4, cost = 1, restore = 2 }",
-                "on_failure = 'suspend'\ncheckpoint = { every = 4, cost = 1 }",
-            ][seed as usize % 5],
-        );
+    let recoveries = [
+        "on_failure = 'restart'",
+        "on_failure = 'suspend'",
+        "on_failure = 'abandon'",
+        "checkpoint = { every = 4, cost = 1, restore = 2 }",
+        "on_failure = 'suspend'\ncheckpoint = { every = 4, cost = 1 }",
+        "checkpoint = { every = 2, cost = 1 }\ncopies = { when = 'tail', max = 3 }",
+    ];
+    for seed in 0..144 {
+        let (lab, recovery) = (Lab::new(), recoveries[seed as usize / 2 % recoveries.len()]);
+        let mut world = World { at_end: "hold", estimate_error: 0.0, ..World::random(seed) };
+        if recovery.contains("copies") {
+            // How far a copied task had come is worked out from its run time, which other speeds would round.
+            world.speeds.fill(1.0);
+        }
         let predictor = ["none", "jaccard"][seed as usize % 2];
         let scenario = format!(
             "{}policies = ['max-min']\n[recovery]\n{recovery}

@@ -146,7 +146,22 @@ impl Attempts {
             let attempt = Attempt { since, earlier, is_suspended, ..Attempt::of(view, machine) };
             let whole =
                 attempt.pauses(&self.recovery).progress(Time::NEVER, earlier + (end - since));
-            self.add(machine, Attempt { compute: whole.computed, ..attempt }, end);
+            let base = self.inherited_base(running.task, machine, whole.computed);
+            self.add(machine, Attempt { base, compute: whole.computed, ..attempt }, end);
+        }
+    }
+
+    /// Where an inherited attempt started, given that computing for `compute` completes its task. That
+    /// lies before the task's start as the view has it if the task has since been given a later
+    /// checkpoint, as it is when it is copied.
+    fn inherited_base(&self, task: TaskId, machine: MachineId, compute: Time) -> Checkpoint {
+        let (costs, demand) = (&self.truth.costs, self.truth.true_demand(task));
+        if costs.run_time(task, demand, machine) == compute {
+            return Checkpoint::default();
+        }
+        Checkpoint {
+            demand_met: demand - costs.demand_met(task, machine, compute),
+            compute: Time::ZERO,
         }
     }
 
