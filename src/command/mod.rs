@@ -23,7 +23,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use serde_json::Value;
 
 pub use self::program::Program;
-use crate::base::error::{Error, Result, printable};
+use crate::base::error::{Result, printable};
 use crate::experiments::scenario::{Catalog, json_schema};
 use crate::library;
 
@@ -85,11 +85,8 @@ enum Command {
 
 fn dispatch(arguments: Arguments, catalog: &Catalog) -> Result<()> {
     let jobs = arguments.jobs.or_else(|| std::env::var("SLURM_CPUS_PER_TASK").ok()?.parse().ok());
-    let threads = rayon::ThreadPoolBuilder::new()
-        .num_threads(jobs.map_or(0, |jobs| jobs.get().min(1024)))
-        .build();
-    threads.map_err(|cause| Error::Failed(format!("cannot start threads: {cause}")))?.install(
-        || match arguments.command {
+    library::threads(jobs.map_or(0, |jobs| jobs.get().min(1024)))?.install(|| {
+        match arguments.command {
             Command::Run(run) => run.run(catalog),
             Command::Check(source) => run::check(&source, catalog),
             Command::Inspect(inspect) => inspect.run(),
@@ -118,8 +115,8 @@ fn dispatch(arguments: Arguments, catalog: &Catalog) -> Result<()> {
                 list::list(catalog, json);
                 Ok(())
             }
-        },
-    )
+        }
+    })
 }
 
 fn say_where(folder: &Path, aside: Option<&Path>) {

@@ -82,7 +82,8 @@ impl Experiment {
     /// If an input is wrong or a file cannot be written. A run that fails is no error here: see
     /// [`Run::status`](crate::Run::status).
     pub fn run(self, folder: impl AsRef<Path>) -> Result<Results> {
-        self.run_showing(folder.as_ref(), &())
+        let folder = folder.as_ref();
+        threads(rayon::current_num_threads())?.install(|| self.run_showing(folder, &()))
     }
 
     /// The ids of its runs, as in the column `run`.
@@ -104,7 +105,8 @@ impl Experiment {
         let setup = &self.scenario.setups[run.point];
         let (world, _) =
             setup.world(run.replication).map_err(|fault| self.scenario.error(&fault))?;
-        let strategy = self.strategies.prepare(setup, run.cell, &())?;
+        let strategy = threads(rayon::current_num_threads())?
+            .install(|| self.strategies.prepare(setup, run.cell, &()))?;
         Ok((setup.simulation(&world, run.cell).keeping_schedule(true), (strategy.make)()))
     }
 
@@ -154,6 +156,13 @@ impl Experiment {
         };
         job.fill(store, runs)
     }
+}
+
+/// A pool of our own, of `count` threads or with 0 of all. Its threads wait for users' code, which
+/// would find none free if that used the same pool.
+pub(crate) fn threads(count: usize) -> Result<rayon::ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build();
+    pool.map_err(|cause| Error::Failed(format!("cannot start threads: {cause}")))
 }
 
 impl Scenario {

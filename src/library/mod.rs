@@ -17,6 +17,7 @@ mod tests;
 pub(crate) use audit::open_audit;
 pub(crate) use classify::Classification;
 pub use experiment::Experiment;
+pub(crate) use experiment::threads;
 pub(crate) use generate::SyntheticTrace;
 pub(crate) use merge::Merger;
 pub(crate) use redraw::redraw;

@@ -158,6 +158,24 @@ fn a_candidate_is_guarded_when_it_has_been_chosen_too() {
 }
 
 #[test]
+fn users_code_may_use_all_threads_itself() {
+    struct Parallel;
+    impl Policy for Parallel {
+        fn decide(&mut self, plan: &mut Plan) {
+            assert_eq!(rayon::join(|| 1, || 2), (1, 2));
+            Broken { how: How::Errs, after: Some(i64::MAX) }.decide(plan);
+        }
+    }
+    let replications = 2 * rayon::current_num_threads();
+    let scenario = format!(
+        "experiment.replications = {replications}\nworkload = {{ tasks = 1, work = 1 }}\nscheduler.policies = ['parallel']"
+    );
+    let (lab, catalog) = (Lab::new(), Catalog::new().policy("parallel", || Parallel));
+    let results = lab.experiment(&scenario, &catalog).run(lab.path("out")).unwrap();
+    assert!(results.runs().all(|run| run.status() == Status::Complete));
+}
+
+#[test]
 fn a_predictor_ends_only_the_runs_that_use_it() {
     let blind = |how| format!("{{ name = 'blind', how = '{how}' }}");
     let predictors = ["panics", "hangs", "refuses", "errs"].map(blind).join(", ");
