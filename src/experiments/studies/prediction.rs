@@ -36,6 +36,8 @@ pub(crate) struct PredictionStudy {
     pub(crate) point: String,
     /// Where availability comes from, in words.
     pub(crate) trace: String,
+    /// Folders of the first release lack this.
+    is_synthetic: Option<bool>,
     pub(crate) machines: usize,
     pub(crate) step: Time,
     pub(crate) windows: Vec<usize>,
@@ -45,6 +47,10 @@ pub(crate) struct PredictionStudy {
 }
 
 impl PredictionStudy {
+    pub(crate) fn is_synthetic(&self) -> bool {
+        self.is_synthetic.unwrap_or_else(|| self.trace.starts_with("synthetic "))
+    }
+
     pub(crate) fn run(scenario: &Scenario, setup: &Setup, progress: &dyn Progress) -> Result<Self> {
         let (settings, catalog) = (&setup.settings.prediction, &scenario.catalog);
         let refused = |fault| scenario.error(&fault);
@@ -93,6 +99,7 @@ impl PredictionStudy {
             swept: setup.swept.clone(),
             point: crate::experiments::scenario::point_name(&scenario.swept_keys, &setup.swept),
             trace: setup.grid.trace_name(),
+            is_synthetic: Some(setup.grid.is_synthetic()),
             machines: setup.grid.count(),
             step: setup.rules.sampling.step,
             windows,

@@ -13,7 +13,7 @@ use crate::presentation::chart::{AxisSpec, Curve, Joint, Key, Lines, Look, Page,
 const LEAST_FORECASTS: u64 = 30;
 
 pub(crate) fn of_prediction(study: &PredictionStudy, style: &Style) -> Vec<Figure> {
-    let is_noted = style.notes || study.trace.starts_with("synthetic");
+    let is_noted = style.notes || study.is_synthetic();
     let note = if is_noted {
         format!("{} machines of the {}.", study.machines, study.trace)
     } else {

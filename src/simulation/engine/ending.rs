@@ -78,7 +78,7 @@ impl Simulation {
         )
     }
 
-    /// EndQueue a run that goes round without getting anywhere. It judges from the past alone.
+    /// Ends a run that goes round without getting anywhere. It judges from the past alone.
     pub(super) fn hopeless(&mut self) -> Option<Ending> {
         if self.is_shirking() {
             if self.watch.idle_decisions == 0 {
