@@ -30,7 +30,8 @@ impl Generate {
     pub(super) fn run(self) -> Result<()> {
         let Self { model, length, seed, .. } = self;
         let machines = self.machines.map(|machines| machines.get() as usize);
-        let about = SyntheticTrace { model, machines, length, seed }.write(&self.out)?;
+        let (about, kept) = SyntheticTrace { model, machines, length, seed }.write(&self.out)?;
+        super::say_kept(kept.as_deref());
         super::show(format_args!("Wrote {}, a {about}", self.out.display()));
         Ok(())
     }

@@ -19,10 +19,13 @@ pub(super) struct Init {
 impl Init {
     pub(super) fn run(self, catalog: &Catalog) -> Result<()> {
         let files = write_starter(&self.place, self.python, catalog)?;
-        files.iter().for_each(|file| super::show(format_args!("Wrote {}", file.display())));
+        for (file, kept) in &files {
+            super::say_kept(kept.as_deref());
+            super::show(format_args!("Wrote {}", file.display()));
+        }
         super::show(format_args!(
             "Next: idlegrid run {}{}",
-            files[0].display(),
+            files[0].0.display(),
             if self.python { " --allow-exec" } else { "" }
         ));
         Ok(())

@@ -119,10 +119,14 @@ fn dispatch(arguments: Arguments, catalog: &Catalog) -> Result<()> {
     })
 }
 
-fn say_where(folder: &Path, aside: Option<&Path>) {
+fn say_kept(aside: Option<&Path>) {
     if let Some(aside) = aside {
-        tell(format_args!("The earlier results differ, and were moved to {}", aside.display()));
+        tell(format_args!("What was there before differs, and was moved to {}", aside.display()));
     }
+}
+
+fn say_where(folder: &Path, aside: Option<&Path>) {
+    say_kept(aside);
     show(format_args!("Results are in {}", folder.display()));
 }
 

@@ -4,8 +4,9 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use super::progress::Bar;
-use super::{say_where, show, tell, warn};
+use super::{say_kept, say_where, show, tell, warn};
 use crate::base::error::{Error, Result, printable, quoted};
+use crate::base::keeping::write_keeping;
 use crate::experiments::runs::{Audit, RunIndex};
 use crate::experiments::scenario::Catalog;
 use crate::library::{open_audit, redraw};
@@ -25,7 +26,9 @@ pub(super) struct Plot {
 
 impl Plot {
     pub(super) fn run(self) -> Result<()> {
-        warn(&redraw(&self.folder, self.scenario.as_deref(), &self.overrides)?);
+        let (warnings, moved) = redraw(&self.folder, self.scenario.as_deref(), &self.overrides)?;
+        warn(&warnings);
+        moved.iter().for_each(|aside| say_kept(Some(aside)));
         say_where(&self.folder, None);
         Ok(())
     }
@@ -118,7 +121,9 @@ impl Replay {
         let schedule = self.out.unwrap_or_else(|| {
             self.again.folder.join("schedules").join(format!("{}.csv", self.run))
         });
-        compare(&audit, vec![run], Some(&schedule))?;
+        say_kept(
+            write_keeping(&schedule, |file| compare(&audit, vec![run], Some(file)))?.as_deref(),
+        );
         audit
             .stored(run)
             .for_each(|(column, value)| show(printable(&format!("{column}: {value}"))));

@@ -1,8 +1,9 @@
 //! A synthetic trace as a file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result};
+use crate::base::keeping::write_keeping;
 use crate::base::limits;
 use crate::base::rng::Seed;
 use crate::base::units::Time;
@@ -18,8 +19,8 @@ pub(crate) struct SyntheticTrace {
 }
 
 impl SyntheticTrace {
-    /// Returns what was written, in words.
-    pub(crate) fn write(&self, file: &Path) -> Result<String> {
+    /// Returns what was written, in words, and where a different file of that name was moved.
+    pub(crate) fn write(&self, file: &Path) -> Result<(String, Option<PathBuf>)> {
         let machines = self.machines.unwrap_or(self.model.machines());
         if machines > limits::MACHINES || self.length == Time::ZERO || self.length > MODEL_LIMIT {
             return Err(Error::input(format!(
@@ -43,11 +44,9 @@ impl SyntheticTrace {
             self.length.readable(),
             self.seed
         );
-        if is_csv {
-            trace.write_csv(file)?
-        } else {
-            trace.write_avt(file, &about)?
-        }
-        Ok(about)
+        let kept = write_keeping(file, |file| {
+            if is_csv { trace.write_csv(file) } else { trace.write_avt(file, &about) }
+        })?;
+        Ok((about, kept))
     }
 }

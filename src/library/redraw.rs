@@ -1,6 +1,6 @@
 //! Tables, figures and reports made anew from a result folder, with no simulation.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result, printable};
 use crate::experiments::runs::{
@@ -10,32 +10,35 @@ use crate::experiments::scenario::{Drawing, Source};
 use crate::presentation::pages::{self, Gallery};
 use crate::presentation::study_pages;
 
-/// Redraws all that the folder holds, and returns any warnings. The figures are as the `scenario`
+/// Redraws all that the folder holds, and returns any warnings and where any files in the way
+/// were moved. The figures are as the `scenario`
 /// file says, else as the folder's own scenario does, with the `overrides`.
 pub(crate) fn redraw(
     folder: &Path,
     scenario: Option<&Path>,
     overrides: &[String],
-) -> Result<Vec<String>> {
+) -> Result<(Vec<String>, Vec<PathBuf>)> {
     if let Some(other) = overrides.iter().find(|text| !Drawing::is_set_by(text)) {
         return Err(Error::input(format!(
             "--set {}: plot simulates nothing, so it takes only keys of figures",
             printable(other)
         )));
     }
-    let mut has_study = false;
+    let (mut has_study, mut moved) = (false, Vec::new());
     for study in Study::ALL {
         if let Some(results) = StudyFolder::again(folder, study)? {
             let source = source(&results.index.scenario, folder, scenario, overrides)?;
             study_pages::write_report(&results, Some(&Drawing::of(&source)?.figures))?;
-            results.commit()?;
+            moved.extend(results.commit()?);
             has_study = true;
         }
     }
     if has_study && !Manifest::is_in(folder) {
-        return Ok(Vec::new());
+        return Ok((Vec::new(), moved));
     }
-    Ok(redraw_runs(folder, scenario, overrides)?.warnings())
+    let results = redraw_runs(folder, scenario, overrides)?;
+    moved.extend(results.moved_aside.clone());
+    Ok((results.warnings(), moved))
 }
 
 pub(super) fn redraw_runs(
@@ -48,8 +51,7 @@ pub(super) fn redraw_runs(
     let gallery = Gallery::of(manifest, &source(&manifest.scenario, folder, scenario, overrides)?)?;
     let results = Results::read(folder, manifest.clone())?;
     let lacks = pages::write_report(&results, Some(&gallery), publication.staging())?;
-    publication.commit()?;
-    Ok(Results { lacks, ..results })
+    Ok(Results { lacks, moved_aside: publication.commit()?, ..results })
 }
 
 /// The file that is `named`; else the stored scenario as its file is now; else as it was run.

@@ -51,7 +51,7 @@ impl Results {
         [self.doubts(), self.lacks.clone()].concat()
     }
 
-    /// Where earlier, different results in the folder were moved to make room for these.
+    /// Where earlier results that differ, or files of your own, were moved to make room for these.
     pub fn moved_aside(&self) -> Option<&Path> {
         self.moved_aside.as_deref()
     }

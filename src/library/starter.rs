@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result};
+use crate::base::keeping::write_keeping;
 use crate::base::output;
 use crate::experiments::scenario::{Catalog, json_schema};
 
@@ -14,12 +15,13 @@ const PYTHON: [(&str, &str); 2] = [
 const PYTHON_ENTRY: &str =
     r#"# { name = "external", command = ["python3", "mine.py"], label = "mine" },"#;
 
-/// `place` is a folder, or the scenario's own name. Returns the files written, the scenario first.
+/// `place` is a folder, or the scenario's own name. Returns the files written, the scenario first,
+/// each with where a different file of that name was moved. Only the schema can be such a one.
 pub(crate) fn write_starter(
     place: &Path,
     has_python: bool,
     catalog: &Catalog,
-) -> Result<Vec<PathBuf>> {
+) -> Result<Vec<(PathBuf, Option<PathBuf>)>> {
     let is_file = place.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
     let scenario = if is_file { place.to_owned() } else { place.join("scenario.toml") };
     let text = if has_python {
@@ -44,5 +46,10 @@ pub(crate) fn write_starter(
         scenario.with_file_name("idlegrid.schema.json"),
         format!("{:#}\n", json_schema(catalog)),
     ));
-    files.into_iter().map(|(path, text)| output::write(&path, text).map(|()| path)).collect()
+    files
+        .into_iter()
+        .map(|(path, text)| {
+            write_keeping(&path, |file| output::write(file, text)).map(|kept| (path, kept))
+        })
+        .collect()
 }

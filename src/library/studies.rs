@@ -13,7 +13,7 @@ use crate::presentation::study_pages::{Findings, write_report};
 pub(crate) struct Studied {
     pub(crate) tables: Vec<Table>,
     pub(crate) warning: Option<String>,
-    /// Where the different results that these replaced have been moved.
+    /// Where the different files that these replaced have been moved.
     pub(crate) moved_aside: Option<PathBuf>,
 }
 

@@ -11,6 +11,7 @@ mod figures;
 mod formats;
 mod generated;
 mod guard;
+mod keeping;
 mod layers;
 mod library;
 mod limits;

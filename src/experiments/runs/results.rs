@@ -95,7 +95,7 @@ pub struct Results {
     pub(crate) series: Vec<Series>,
     /// What the latest report could not show.
     pub(crate) lacks: Vec<String>,
-    /// Where the different results that these replaced have been moved.
+    /// Where the different files that these replaced have been moved.
     pub(crate) moved_aside: Option<PathBuf>,
 }
 

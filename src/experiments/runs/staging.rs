@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::manifest::FORMAT;
 use crate::base::error::{Error, Result};
+use crate::base::keeping::{move_file, next_aside, would_be_lost};
 
 use crate::base::{output, versioned};
 
@@ -35,12 +36,8 @@ impl Staging {
         let lock = fs::create_dir_all(folder.join("store"))
             .and_then(|()| File::create(&lock_path))
             .map_err(Error::writing(&lock_path))?;
-        // Some cluster file systems have no locks. Each file is still replaced whole.
-        if let Some(cause) =
-            lock.lock().err().filter(|cause| cause.kind() != io::ErrorKind::Unsupported)
-        {
-            return Err(Error::writing(&lock_path)(cause));
-        }
+        // Some cluster file systems have no locks, and say so with errors of all kinds. Each file is still replaced whole.
+        let _ = lock.lock();
         if path.exists() {
             fs::remove_dir_all(&path).map_err(Error::writing(&path))?;
         }
@@ -48,7 +45,8 @@ impl Staging {
     }
 
     /// Puts the new files in place, with the `index` that is made from their list. If a new one of
-    /// the `tables` lacks any row of the old one, the old files are moved aside, and their folder is returned.
+    /// the `tables` lacks any row of the old one, the old files are moved aside. So is any file in the
+    /// way that the old index does not list. Returns where to, if anything was moved.
     pub(super) fn commit<T: Serialize>(
         self,
         tables: &[&str],
@@ -56,13 +54,16 @@ impl Staging {
         indexed: impl FnOnce(Vec<String>) -> T,
     ) -> Result<Option<PathBuf>> {
         let new_files = files_under(&self.path).map_err(Error::writing(&self.path))?;
-        let mut old_files = versioned::read(&self.folder.join(index), FORMAT)
-            .map_or_else(|_| new_files.clone(), |old: Listing| old.files);
+        let listing = versioned::read::<Listing>(&self.folder.join(index), FORMAT).ok();
+        let has_index = listing.is_some();
+        let mut old_files = listing.map_or(Vec::new(), |old| old.files);
+        let is_ours: HashSet<String> =
+            old_files.iter().cloned().chain(has_index.then(|| index.to_owned())).collect();
         // `replay` adds schedules that the index does not list.
         let schedules = files_under(&self.folder.join("schedules"))
             .into_iter()
             .flatten()
-            .filter(|_| index == super::manifest::FILE);
+            .filter(|_| has_index && index == super::manifest::FILE);
         old_files.extend(schedules.map(|file| format!("schedules/{file}")));
         old_files.sort();
         old_files.dedup();
@@ -71,14 +72,11 @@ impl Staging {
                 .map(|folder| fs::read(folder.join(table)).unwrap_or_default())
         };
         let versions: Vec<[Vec<u8>; 2]> = tables.iter().map(versions).collect();
-        let is_superseded = versions.iter().any(|[old, new]| lacks_rows(new, old));
+        let is_superseded = has_index && versions.iter().any(|[old, new]| lacks_rows(new, old));
         let is_same = versions.iter().all(|[old, new]| old == new);
         // One that is not drawn again must not pass for one with the new settings.
         let redraws = self.path.join("figures").exists();
-        let aside = (1..)
-            .map(|number| self.folder.join("previous").join(number.to_string()))
-            .find(|path| !path.exists())
-            .filter(|_| is_superseded);
+        let aside = next_aside(&self.folder);
         let replaced: HashSet<&str> = new_files.iter().map(String::as_str).chain([index]).collect();
         let old_files = old_files
             .iter()
@@ -93,13 +91,20 @@ impl Staging {
         listed.sort();
         // Nothing is touched until the last write that needs disk space has succeeded.
         output::write_json(&self.path.join(index), &indexed(listed))?;
-        for file in outdated {
-            match &aside {
-                Some(aside) => move_file(&self.folder.join(file), &aside.join(file))?,
-                None if replaced.contains(file) => {}
-                None if file.starts_with("schedules/") => {}
+        let is_foreign = |file: &&str| {
+            !is_ours.contains(*file)
+                && would_be_lost(&self.folder.join(file), &self.path.join(file))
+        };
+        let foreign: Vec<&str> = replaced.iter().copied().filter(is_foreign).collect();
+        foreign
+            .iter()
+            .try_for_each(|file| move_file(&self.folder.join(file), &aside.join(file)))?;
+        for file in outdated.into_iter().filter(|file| !foreign.contains(file)) {
+            match () {
+                () if is_superseded => move_file(&self.folder.join(file), &aside.join(file))?,
+                () if replaced.contains(file) || file.starts_with("schedules/") => {}
                 // A figure of fewer runs must not pass for one of all.
-                None => fs::remove_file(self.folder.join(file))
+                () => fs::remove_file(self.folder.join(file))
                     .map_err(Error::writing(&self.folder.join(file)))?,
             }
         }
@@ -108,7 +113,7 @@ impl Staging {
             .map(String::as_str)
             .chain([index])
             .try_for_each(|file| move_file(&self.path.join(file), &self.folder.join(file)))?;
-        Ok(aside)
+        Ok(aside.exists().then_some(aside))
     }
 }
 
@@ -127,13 +132,6 @@ fn lacks_rows(new: &[u8], old: &[u8]) -> bool {
 /// An index may come from anyone, so its list must not reach outside its folder.
 fn is_inside(file: &str) -> bool {
     Path::new(file).components().all(|part| matches!(part, Component::Normal(_)))
-}
-
-fn move_file(from: &Path, to: &Path) -> Result<()> {
-    to.parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| fs::rename(from, to))
-        .map_err(Error::writing(to))
 }
 
 /// Paths relative to `folder`, with forward slashes.
