@@ -39,7 +39,7 @@ impl Submit {
             sbatch: &self.sbatch,
         };
         let script = array.script()?;
-        warn(&array.warning());
+        warn(&array.warnings());
         if self.print {
             show(script.trim_end());
             return Ok(());

@@ -23,6 +23,15 @@ pub(crate) struct JobArray<'a> {
     pub(crate) sbatch: &'a [String],
 }
 
+/// The user's options for sbatch. An `--array` is taken out of them, or the merge job would be one too.
+#[derive(Default)]
+struct Options<'a> {
+    indexes: &'a str,
+    /// Such as `%2`, for two elements at a time.
+    throttle: &'a str,
+    others: Vec<&'a str>,
+}
+
 /// A compute node may start in another folder, and a script is text.
 fn absolute_text(path: &Path) -> Result<String> {
     let absolute = std::path::absolute(path).map_err(|cause| Error::in_file(path, cause))?;
@@ -37,13 +46,43 @@ pub(super) fn listed(shards: impl IntoIterator<Item = impl ToString>) -> String 
 }
 
 impl JobArray<'_> {
-    pub(crate) fn warning(&self) -> Option<String> {
-        (self.shards > USUAL_ARRAY_LIMIT).then(|| {
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let too_many = (self.shards > USUAL_ARRAY_LIMIT).then(|| {
             format!(
                 "Slurm refuses arrays of more than {USUAL_ARRAY_LIMIT} elements unless its \
-                 MaxArraySize is raised"
+             MaxArraySize is raised"
             )
-        })
+        });
+        let (asked, all) = (self.options().indexes, format!("0-{}", self.shards - 1));
+        let overruled = (!["", &all, &self.indexes()].contains(&asked)).then(|| {
+            format!(
+                "the array's indexes are {}, not {asked}; --shards and --only choose them",
+                self.indexes()
+            )
+        });
+        too_many.into_iter().chain(overruled).collect()
+    }
+
+    fn indexes(&self) -> String {
+        if self.only.is_empty() { format!("0-{}", self.shards - 1) } else { listed(self.only) }
+    }
+
+    fn options(&self) -> Options<'_> {
+        let (mut options, mut words) = (Options::default(), self.sbatch.iter().map(String::as_str));
+        while let Some(word) = words.next() {
+            let array = match word {
+                "--array" | "-a" => words.next(),
+                _ => word.strip_prefix("--array=").or(word.strip_prefix("-a")),
+            };
+            match array {
+                Some(array) => {
+                    (options.indexes, options.throttle) =
+                        array.split_at(array.find('%').unwrap_or(array.len()))
+                }
+                None => options.others.push(word),
+            }
+        }
+        options
     }
 
     /// Runs a script that `script` gave.
@@ -96,8 +135,9 @@ impl JobArray<'_> {
             "exec {}",
             shell_line([program.as_str(), "merge", folder].into_iter().chain(no_figures))
         );
-        let array =
-            if self.only.is_empty() { format!("0-{}", count - 1) } else { listed(self.only) };
+        let options = self.options();
+        let array = self.indexes()
+            + &shell_line(Some(options.throttle).filter(|throttle| !throttle.is_empty()));
         // Slurm reads % as a pattern, and a backslash as the end of all patterns.
         let logs = format!("{folder}/logs");
         let output = |pattern: &str| {
@@ -110,7 +150,7 @@ impl JobArray<'_> {
         let sbatch = |name: &str, log: &str| {
             let own = ["sbatch", "--parsable", "--job-name", name, "--output", &output(log)]
                 .map(str::to_owned);
-            shell_line(own.iter().chain(self.sbatch).map(String::as_str))
+            shell_line(own.iter().map(String::as_str).chain(options.others.iter().copied()))
         };
         Ok(format!(
             "#!/bin/sh\nset -e\n{}\narray=$({} --array={array} \\\n  --wrap {} </dev/null)\n\

@@ -221,3 +221,30 @@ fn abandoned_tasks_are_summarised_over_all_runs() {
     assert!(reply.err.contains("too low"));
     assert_eq!(pick(&lab.rows("out/summary.csv")[0], "abandoned_mean"), "1");
 }
+
+#[test]
+fn submit_keeps_a_throttle_for_the_array_alone() {
+    let lab = Lab::new();
+    lab.write("s.toml", "experiment.replications = 2\nworkload = { tasks = 1, work = 1 }");
+    // It stands in for Slurm, and notes what each job is given.
+    lab.write("bin/sbatch", "#!/bin/sh\necho \"$@\" >>given; echo 7")
+        .shell("chmod +x bin/sbatch")
+        .ok();
+    for (options, array, is_overruled) in [
+        ("-- --array=0-7%2", "--array=0-7%2 ", false),
+        ("--only 1,3 -- -a 0-7%4", "--array=1,3%4 ", false),
+        ("-- --array 0-99", "--array=0-7 ", true),
+    ] {
+        let line = format!(
+            "rm -f given; PATH=$PWD/bin:$PATH idlegrid submit s.toml --shards 8 {options} --time=5"
+        );
+        assert_eq!(lab.shell(&line).ok().err.contains("not 0-99"), is_overruled);
+        let given = lab.read("given");
+        let [shards, merge] = given.lines().collect::<Vec<_>>()[..] else { panic!("{given}") };
+        assert!(shards.contains(array) && shards.contains("--time=5"), "{shards}");
+        assert!(
+            !merge.contains("--array") && !merge.contains(" -a ") && merge.contains("--time=5"),
+            "{merge}"
+        );
+    }
+}
