@@ -87,16 +87,21 @@ pub(crate) fn folded(name: &str) -> String {
 
 /// The known name that a typo most likely meant.
 pub(crate) fn nearest<'a>(typo: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    /// The share of its letters that a typo leaves right. With fewer, it is another word.
+    const LEAST_LIKENESS: f64 = 0.6;
     let typo: String = folded(typo).chars().take(100).collect();
     known
         .into_iter()
         .map(|name| {
             let plain = folded(name);
             let likeness = strsim::normalized_damerau_levenshtein(&typo, &plain);
-            let overlaps = typo.len() > 2 && (plain.contains(&typo) || typo.contains(&plain));
-            (if overlaps { likeness.max(0.5) } else { likeness }, name)
+            let has_word = |whole: &str, word: &str| whole.split('-').any(|own| own == word);
+            let overlaps = (typo.len() > 2 && plain.starts_with(&typo))
+                || has_word(&plain, &typo)
+                || has_word(&typo, &plain);
+            (if overlaps { likeness.max(LEAST_LIKENESS) } else { likeness }, name)
         })
-        .filter(|&(likeness, _)| likeness >= 0.5)
+        .filter(|&(likeness, _)| likeness >= LEAST_LIKENESS)
         .min_by(|a, b| b.0.total_cmp(&a.0))
         .map(|(_, name)| name)
 }

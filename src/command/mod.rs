@@ -43,7 +43,7 @@ enum Command {
     /// Run a scenario, print a table and draw figures
     Run(run::Run),
     /// Validate a scenario and its files, and count its runs
-    Check(common::ScenarioArguments),
+    Check(run::Check),
     /// Say what an input file holds, and what was repaired in reading it
     Inspect(inspect::Inspect),
     /// Draw the figures of stored results again
@@ -88,7 +88,7 @@ fn dispatch(arguments: Arguments, catalog: &Catalog) -> Result<()> {
     library::threads(jobs.map_or(0, |jobs| jobs.get().min(1024)))?.install(|| {
         match arguments.command {
             Command::Run(run) => run.run(catalog),
-            Command::Check(source) => run::check(&source, catalog),
+            Command::Check(check) => run::check(&check, catalog),
             Command::Inspect(inspect) => inspect.run(),
             Command::Plot(plot) => plot.run(),
             Command::Verify(verify) => verify.run(catalog),

@@ -86,7 +86,16 @@ pub(super) fn show_results(results: &Results) -> Result<()> {
     fail_on(results.count(Status::Error))
 }
 
-pub(super) fn check(source: &ScenarioArguments, catalog: &Catalog) -> Result<()> {
+#[derive(clap::Args)]
+pub(super) struct Check {
+    #[command(flatten)]
+    source: ScenarioArguments,
+    /// As for `run`; no program is started here
+    #[arg(long)]
+    allow_exec: bool,
+}
+
+pub(super) fn check(Check { source, allow_exec }: &Check, catalog: &Catalog) -> Result<()> {
     let scenario = source.load(catalog)?;
     if scenario.setups[0].tasks().is_err() && scenario.setups[0].grid.has_trace() {
         show(
@@ -109,7 +118,7 @@ pub(super) fn check(source: &ScenarioArguments, catalog: &Catalog) -> Result<()>
         ("machines", first.machines),
     ];
     parts.iter().for_each(|(name, count)| show(format_args!("  {name}: {count}")));
-    if manifest.starts_programs() {
+    if manifest.starts_programs() && !allow_exec {
         show("It starts programs, so `run` needs --allow-exec.");
     }
     Ok(())

@@ -49,7 +49,7 @@ impl Experiment {
     pub fn new(scenario: Scenario) -> Result<Self> {
         let manifest = Manifest::of(&scenario, Path::new("."))?;
         Ok(Self {
-            gallery: Gallery::new(&manifest, scenario.drawing(), &scenario.document)?,
+            gallery: Gallery::new(&manifest, scenario.drawing(), &scenario.source)?,
             scenario,
             manifest,
             strategies: Strategies::default(),

@@ -126,7 +126,7 @@ impl JobArray<'_> {
         let no_figures = (!experiment.draws).then_some("--no-figures");
         let mut run = vec![program.as_str(), "run"];
         run.extend(scenario.as_deref().into_iter().chain(["--out", folder]).chain(no_figures));
-        run.extend(experiment.scenario.overrides.iter().flat_map(|text| ["--set", text]));
+        run.extend(experiment.scenario.source.overrides.iter().flat_map(|text| ["--set", text]));
         run.extend(experiment.keeps_schedules.then_some("--schedules"));
         run.extend(experiment.allows_exec.then_some("--allow-exec"));
         // N is written out, since SLURM_ARRAY_TASK_COUNT changes when some shards are resubmitted.

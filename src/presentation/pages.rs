@@ -9,7 +9,7 @@ use super::report::{self, Report};
 use crate::base::error::Result;
 use crate::base::output::{point_suffix, shell_line};
 use crate::experiments::runs::{Manifest, Results, StoredScenario};
-use crate::experiments::scenario::{Document, Drawing, InputFile, Source, Style};
+use crate::experiments::scenario::{Drawing, InputFile, Source, Style};
 
 /// The sweep points that get tables of their own.
 const TABULATED_POINTS: usize = 50;
@@ -21,15 +21,15 @@ pub(crate) struct Gallery {
 }
 
 impl Gallery {
-    /// Errors point into the `document`.
-    pub(crate) fn new(manifest: &Manifest, drawing: Drawing, document: &Document) -> Result<Self> {
+    /// Errors point into the `source`.
+    pub(crate) fn new(manifest: &Manifest, drawing: Drawing, source: &Source) -> Result<Self> {
         let requests =
-            figure::requests(manifest, &drawing).map_err(|fault| document.error(&fault))?;
+            figure::requests(manifest, &drawing).map_err(|fault| source.error(&fault))?;
         Ok(Self { requests, style: drawing.figures })
     }
 
     pub(crate) fn of(manifest: &Manifest, source: &Source) -> Result<Self> {
-        Self::new(manifest, Drawing::of(source)?, &source.document)
+        Self::new(manifest, Drawing::of(source)?, source)
     }
 }
 

@@ -177,3 +177,31 @@ fn a_cut_off_gzip_is_refused() {
             .fails(2, &["t.avt.gz:", "cut off"]);
     }
 }
+
+#[test]
+fn only_a_name_that_is_near_is_suggested() {
+    let lab = Lab::new();
+    lab.write("s.toml", "workload = { tasks = 1, work = 1 }");
+    for (name, help) in [
+        ("heft", "expected one of"),
+        ("metaheuristic", "expected one of"),
+        ("minmin", "did you mean `min-min`?"),
+        ("forest", "did you mean `random-forest`?"),
+        ("local", "did you mean `local-search`?"),
+    ] {
+        lab.call(&format!("check s.toml --set scheduler.policies={name}")).fails(2, &[help]);
+    }
+}
+
+#[test]
+fn an_error_in_an_overridden_key_names_the_argument_and_not_the_old_line() {
+    let lab = Lab::new();
+    lab.write("s.toml", "experiment.replications = 1\nworkload = { tasks = 1, work = 1 }\n[[figure]]\nkind = 'bars'");
+    for argument in
+        ["experiment.replications=99999999", "figure=[{kind='lines'}]", "workload.work=soon"]
+    {
+        let reply = lab.call(&format!("check s.toml --set {argument}"));
+        assert!(!reply.err.contains("s.toml"), "{}", reply.err);
+        reply.fails(2, &[&format!("--set {argument}: ")]);
+    }
+}

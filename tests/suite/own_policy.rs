@@ -15,7 +15,8 @@ fn a_scenario_starts_no_program_unless_that_is_allowed() {
         "{SMALL}scheduler.policies = [{{ name = 'external', command = ['touch', 'ran'] }}]"
     ))
     .fails(2, &["s.toml:3:", "--allow-exec"]);
-    lab.call("check s.toml").ok();
+    assert!(lab.call("check s.toml").ok().out.contains("needs --allow-exec"));
+    assert!(!lab.call("check s.toml --allow-exec").ok().out.contains("needs"));
     assert_eq!(lab.list(""), ["s.toml"]);
 }
 

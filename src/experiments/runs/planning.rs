@@ -59,9 +59,9 @@ impl Manifest {
 impl StoredScenario {
     pub(crate) fn of(scenario: &Scenario, folder: &Path) -> Self {
         Self {
-            path: relative(&scenario.document.path, folder),
-            text: scenario.document.text.clone(),
-            overrides: scenario.overrides.clone(),
+            path: relative(&scenario.source.document.path, folder),
+            text: scenario.source.document.text.clone(),
+            overrides: scenario.source.overrides.clone(),
         }
     }
 }

@@ -29,13 +29,13 @@ impl Drawing {
     }
 
     /// Reads no input file, so results can be drawn where those are not at hand.
-    pub(crate) fn of(Source { document, overrides }: &Source) -> Result<Self> {
-        let mut table = document.table()?;
-        for text in overrides.iter().filter(|text| Self::is_set_by(text)) {
+    pub(crate) fn of(source: &Source) -> Result<Self> {
+        let mut table = source.document.table()?;
+        for text in source.overrides.iter().filter(|text| Self::is_set_by(text)) {
             sweep::apply_override(text, &mut table, &mut Vec::new())
                 .map_err(|cause| super::refused(text, &cause))?;
         }
-        typed(table).map_err(|fault| document.error(&fault))
+        typed(table).map_err(|fault| source.error(&fault))
     }
 }
 

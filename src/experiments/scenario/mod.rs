@@ -49,9 +49,7 @@ use crate::base::error::{Error, Result};
 pub struct Scenario {
     pub(crate) catalog: Catalog,
     pub(crate) name: String,
-    pub(crate) document: Document,
-    /// The `--set` arguments.
-    pub(crate) overrides: Vec<String>,
+    pub(crate) source: Source,
     pub(crate) swept_keys: Vec<String>,
     /// One for each combination of swept values.
     pub(crate) setups: Vec<Setup>,
@@ -59,7 +57,8 @@ pub struct Scenario {
 }
 
 impl Scenario {
-    fn load(Source { document, overrides }: Source, catalog: &Catalog) -> Result<Self> {
+    fn load(source: Source, catalog: &Catalog) -> Result<Self> {
+        let Source { document, overrides } = &source;
         let mut base = document.table()?;
         let axes = match base.remove("sweep") {
             Some(toml::Value::Table(sweep)) => sweep::axes(&sweep),
@@ -69,7 +68,7 @@ impl Scenario {
             None => Ok(Vec::new()),
         };
         let mut axes = axes.map_err(|fault| document.error(&fault))?;
-        for text in &overrides {
+        for text in overrides {
             sweep::apply_override(text, &mut base, &mut axes)
                 .map_err(|cause| refused(text, &cause))?;
         }
@@ -97,11 +96,10 @@ impl Scenario {
         Ok(Self {
             name,
             catalog: catalog.clone(),
-            overrides,
             swept_keys: axes.into_iter().map(|axis| axis.key).collect(),
             setups,
             warnings: files.warnings,
-            document,
+            source,
         })
     }
 
@@ -145,7 +143,7 @@ impl Scenario {
     }
 
     pub(crate) fn error(&self, fault: &Fault) -> Error {
-        self.document.error(fault)
+        self.source.error(fault)
     }
 }
 

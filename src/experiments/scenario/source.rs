@@ -4,7 +4,8 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{Catalog, Document, Scenario};
+use super::sweep::{overlap, overridden_key};
+use super::{Catalog, Document, Fault, Scenario};
 use crate::base::error::{Error, Result};
 
 /// The text of a scenario, with any keys that are overridden.
@@ -26,6 +27,19 @@ pub struct Source {
 impl Source {
     pub(crate) fn of(document: Document) -> Self {
         Self { document, overrides: Vec::new() }
+    }
+
+    /// Points at the argument that set the faulty key, or else into the text.
+    pub(crate) fn error(&self, fault: &Fault) -> Error {
+        let path = fault.path.join(".");
+        let has_set = |text: &&String| {
+            let key = overridden_key(text);
+            overlap(key, &path) && key.split('.').count() <= fault.path.len()
+        };
+        match self.overrides.iter().rfind(has_set) {
+            Some(text) => super::refused(text, &fault.cause),
+            None => self.document.error(fault),
+        }
     }
 
     /// A TOML file, to which its paths are relative.
