@@ -61,6 +61,14 @@ impl Error {
         Self::Input { file: Some(path.to_owned()), line: Some(line), cause: cause.to_string() }
     }
 
+    /// The same error, with a further clause after its cause.
+    pub(crate) fn adding(mut self, clause: impl Display) -> Self {
+        if let Self::Input { cause, .. } = &mut self {
+            *cause += &format!("; {clause}");
+        }
+        self
+    }
+
     /// For `map_err` on a write to `path`.
     pub(crate) fn writing<E: Into<io::Error>>(path: &Path) -> impl Fn(E) -> Self {
         move |source| Self::Write { path: path.to_owned(), source: source.into() }

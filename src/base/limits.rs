@@ -18,10 +18,12 @@ pub(crate) const SCENARIO_BYTES: usize = 4 << 20;
 /// Samples of all machines that `predict` scores.
 pub(crate) const SAMPLES: usize = 20_000_000_000;
 
-/// Of a file that is held whole: XML, or a member of an archive.
+/// Of a file that is held whole: XML, JSON, or a member of an archive.
 pub(crate) const WHOLE_FILE_BYTES: usize = 512 << 20;
 pub(crate) const BLANK_LINES: usize = 10_000_000;
 /// Of a name that is repeated for each host of a cluster or processor of a job.
 pub(crate) const NAME_BYTES: usize = 200;
+/// The different keys in a file of records.
+pub(crate) const JSON_KEYS: usize = 1000;
 pub(crate) const XML_DEPTH: usize = 100;
 pub(crate) const FOLDER_DEPTH: usize = 8;

@@ -11,9 +11,9 @@ use crate::base::distribution::Distribution;
 use crate::base::units::Time;
 use crate::inputs::platform::{self, Flops};
 use crate::inputs::text::{
-    Columns, DateOrder, DecimalMark, Dialect, TimeUnit, UNIX_LIKE, first_given,
+    BadRows, Columns, DateOrder, DecimalMark, Dialect, TimeUnit, UNIX_LIKE, first_given,
 };
-use crate::inputs::trace::{self, AtEnd, Cut, Model, Rows, State};
+use crate::inputs::trace::{self, AtEnd, Cut, Model, Overlaps, Rows, State};
 use crate::inputs::workload::{self, Arrivals, Estimates, EtcModel, ParallelJobs};
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
@@ -51,10 +51,14 @@ pub(crate) struct TraceSettings {
     date_order: Option<DateOrder>,
     /// For numbers such as 1,234, where the file does not settle it.
     decimal: Option<DecimalMark>,
+    /// Whether a row that cannot be read is an error, as by default, or is left out and counted.
+    bad_rows: Option<BadRows>,
     /// What the values of a column of states mean.
     states: BTreeMap<String, State>,
     /// In a log of events: the state of a machine until its first, if that takes it down.
     initially: Option<State>,
+    /// In a log of events: what a fault means that begins during another.
+    overlaps: Option<Overlaps>,
     /// In a matrix: what each row is.
     rows: Option<Rows>,
     /// The time between the samples of a matrix or of CloudSim's files, where it is 5 minutes by default.
@@ -73,9 +77,11 @@ impl TraceSettings {
                 time_unit: self.time_unit,
                 date_order: self.date_order,
                 decimal: self.decimal,
+                bad_rows: self.bad_rows,
             },
             states: self.states.clone(),
             initially: self.initially,
+            overlaps: self.overlaps,
             rows: self.rows,
             probe: self.probe.map(|probe| probe.0),
             load_threshold: self.load_threshold.map(|threshold| threshold.0),
@@ -129,6 +135,8 @@ pub(crate) struct MachineSettings {
     columns: Columns,
     /// For numbers such as 1,234, where the file does not settle it.
     decimal: Option<DecimalMark>,
+    /// Whether a row that cannot be read is an error, as by default, or is left out and counted.
+    bad_rows: Option<BadRows>,
 }
 
 impl MachineSettings {
@@ -139,6 +147,7 @@ impl MachineSettings {
                 table: "machines",
                 columns: self.columns.clone(),
                 decimal: self.decimal,
+                bad_rows: self.bad_rows,
                 ..Dialect::default()
             },
             unit_speed: self.unit_speed,
@@ -193,7 +202,7 @@ pub(crate) struct WorkloadSettings {
     estimates: Option<Estimates>,
     /// By default told from the file's content and name.
     format: Option<workload::Format>,
-    /// The file's own headers for task, arrival, work, size or estimate.
+    /// The file's own headers for task, arrival, work, size, estimate, start, end or processors.
     columns: Columns,
     /// The unit of times that are numbers. By default that in the column's header, else seconds.
     time_unit: Option<TimeUnit>,
@@ -201,6 +210,8 @@ pub(crate) struct WorkloadSettings {
     date_order: Option<DateOrder>,
     /// For numbers such as 1,234, where the file does not settle it.
     decimal: Option<DecimalMark>,
+    /// Whether a row that cannot be read is an error, as by default, or is left out and counted.
+    bad_rows: Option<BadRows>,
 }
 
 impl WorkloadSettings {
@@ -213,6 +224,7 @@ impl WorkloadSettings {
                 time_unit: self.time_unit,
                 date_order: self.date_order,
                 decimal: self.decimal,
+                bad_rows: self.bad_rows,
             },
             from: self.from,
             length: self.length.map(|length| length.0),

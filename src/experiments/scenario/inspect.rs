@@ -73,13 +73,16 @@ fn role_of(path: &Path, settings: &Settings) -> Result<Role> {
         return Ok(Role::Trace);
     }
     let (mut lines, jobs) =
-        (Lines::open(path)?, settings.workload.clone().unwrap_or_default().reading());
+        (Lines::open_table(path)?, settings.workload.clone().unwrap_or_default().reading());
     let is_log = ["swf", "gwf"].contains(&lines.extension().as_str());
     Ok(match () {
         () if lines.first_words(&[])?.is_empty() => return Err(lines.empty()),
         () if is_log
             || jobs.format.is_some()
-            || jobs.detect(&mut lines)? == Some(workload::Format::Csv) =>
+            || matches!(
+                jobs.detect(&mut lines)?,
+                Some(workload::Format::Csv | workload::Format::Sacct)
+            ) =>
         {
             Role::Workload
         }
@@ -90,7 +93,16 @@ fn role_of(path: &Path, settings: &Settings) -> Result<Role> {
         }
         () if trace::is_trace(&mut lines, &trace::Reading::default())? => Role::Trace,
         () if jobs.detect(&mut lines)?.is_some() => Role::Workload,
-        () if workload::is_etc(&mut lines)? => Role::Etc,
+        () if settings.machines.count.is_none() && workload::is_bare_numbers(&mut lines)? => {
+            return Err(Error::at_line(
+                path,
+                1,
+                "bare numbers could be a trace, tasks, machines or a matrix of run times; say which \
+                 with --as, and for the first three number the columns, as in --set \
+                 'trace.columns={machine=1,start=2,end=3}'",
+            ));
+        }
+        () if !lines.is_json() && workload::is_etc(&mut lines)? => Role::Etc,
         () => {
             return Err(Error::at_line(
                 path,

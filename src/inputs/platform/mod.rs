@@ -69,11 +69,17 @@ impl Platform {
             "machines",
             format,
             given,
-            if format == Format::Csv { &["columns", "decimal"] } else { &["unit_speed"] },
+            if format == Format::Csv {
+                &["columns", "decimal", "bad_rows"]
+            } else {
+                &["unit_speed"]
+            },
         )
         .map_err(|cause| Error::in_file(path, cause))?;
         match format {
-            Format::Csv => read_csv(Table::open(Lines::open(path)?, &COLUMNS, &reading.dialect)?),
+            Format::Csv => {
+                read_csv(Table::open(Lines::open_table(path)?, &COLUMNS, &reading.dialect)?)
+            }
             Format::Simgrid => simgrid::read(path, reading.unit_speed),
         }
     }
@@ -81,25 +87,25 @@ impl Platform {
 
 fn read_csv(mut table: Table) -> Result<Platform> {
     let (mut names, mut speeds) = (NameIndex::default(), Vec::new());
-    while let Some(row) = table.next()? {
+    table.each_row(|row| {
         row.line.within_limit(speeds.len(), limits::MACHINES, "machines")?;
-        if !names.insert(row.text(0)?).1 {
-            return Err(row
-                .line
-                .error(format!("machine {} is listed twice", quoted(row.field(0)))));
+        let (name, speed) = (row.name()?, row.number(1)?);
+        if !speed.is_normal() || speed < 0.0 {
+            return Err(row.fault(1, "must be above 0"));
         }
-        match row.number(1)? {
-            speed if speed > 0.0 && speed.is_normal() => speeds.push(speed),
-            _ => return Err(row.fault(1, "must be above 0")),
+        if !names.insert(&name).1 {
+            return Err(row.line.bad_row(format!("machine {} is listed twice", quoted(&name))));
         }
-    }
+        speeds.push(speed);
+        Ok(())
+    })?;
     if speeds.is_empty() {
         return Err(table.no_rows());
     }
     Ok(Platform {
         names: names.into_names(),
         speeds,
-        repairs: table.repairs,
+        repairs: table.finish([0, 1]),
         ..Platform::default()
     })
 }

@@ -46,9 +46,18 @@ fn named(word: &str, short: &str, full: &str) -> Option<BrokenDownTime> {
     read.to_string(full).ok()?.to_lowercase().starts_with(word).then_some(read)
 }
 
-/// `h:mm:ss`, with any number of hours and perhaps decimals, after Slurm's `days-` if any.
+/// `h:mm:ss`, with any number of hours and perhaps decimals. Days may stand before it, as Slurm
+/// (`2-`), pandas (`2 days `) and Python (`2 days, `) write them. Or the form of ISO 8601, as in `PT6H`.
 pub(super) fn elapsed(text: &str) -> Option<Time> {
-    let (days, rest) = text.split_once('-').unwrap_or(("0", text));
+    if text.starts_with('P') {
+        let span = text.parse::<jiff::Span>().ok()?;
+        let length = span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?;
+        return Time::checked_secs(length.as_secs_f64()).ok();
+    }
+    let (days, rest) = ["-", " days, ", " days ", " day, ", " day "]
+        .iter()
+        .find_map(|joint| text.split_once(joint))
+        .unwrap_or(("0", text));
     (rest.matches(':').count() == 2)
         .then_some(Time::DAY.times(digits(days)?) + clock(rest)?)
         .filter(|&time| time <= Time::LIMIT)

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::bad_rows::BadRows;
 use super::date::DateOrder;
 use super::number::DecimalMark;
 use crate::base::error::find_name;
@@ -18,14 +19,35 @@ pub(crate) struct Dialect {
     pub(crate) time_unit: Option<TimeUnit>,
     pub(crate) date_order: Option<DateOrder>,
     pub(crate) decimal: Option<DecimalMark>,
+    pub(crate) bad_rows: Option<BadRows>,
 }
 
 /// Where the file keeps each thing that a reader wants.
-pub(crate) type Columns = BTreeMap<String, Place>;
+pub(crate) type Columns = BTreeMap<String, Places>;
+
+/// One column, or the list of those that make up a name.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(
+    untagged,
+    expecting = "expected a column's header in quotes, its number from 1, or a list of such"
+)]
+pub(crate) enum Places {
+    One(Place),
+    Several(Vec<Place>),
+}
+
+impl Places {
+    pub(super) fn all(&self) -> &[Place] {
+        match self {
+            Self::One(place) => std::slice::from_ref(place),
+            Self::Several(places) => places,
+        }
+    }
+}
 
 /// A column's header or, in a file without one, its number from 1.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a column's header in quotes, or its number from 1")]
+#[serde(untagged)]
 pub(crate) enum Place {
     Named(String),
     Numbered(std::num::NonZeroU16),
@@ -36,20 +58,40 @@ impl Dialect {
         format!("{}.{key}", self.table)
     }
 
-    /// Refuses a key of `columns` that is none of the reader's `roles`.
+    /// Refuses a key of `columns` that is none of the reader's `roles`, of which the first is a name.
     pub(crate) fn check_roles(&self, roles: &[&str]) -> Result<(), String> {
-        self.columns.keys().try_for_each(|role| {
-            find_name(&format!("key of {}", self.key("columns")), role, roles).map(drop)
+        let key = self.key("columns");
+        self.columns.iter().try_for_each(|(role, places)| {
+            match (find_name(&format!("key of {key}"), role, roles)?, places.all().len()) {
+                (_, 0) => Err(format!("{key}.{role} lists no column")),
+                (1.., 2..) => Err(format!("only {key}.{} can be several columns", roles[0])),
+                _ => Ok(()),
+            }
         })
     }
 
+    /// The columns that the scenario names for a role.
+    pub(super) fn places(&self, role: &str) -> &[Place] {
+        self.columns.get(role).map_or(&[], Places::all)
+    }
+
+    /// Those that it names for any.
+    pub(super) fn all_places(&self) -> impl Iterator<Item = &Place> {
+        self.columns.values().flat_map(Places::all)
+    }
+
+    pub(crate) fn numbers_columns(&self) -> bool {
+        self.all_places().any(|place| matches!(place, Place::Numbered(_)))
+    }
+
     /// The keys that are set.
-    pub(crate) fn given(&self) -> [(&'static str, bool); 4] {
+    pub(crate) fn given(&self) -> [(&'static str, bool); 5] {
         [
             ("columns", !self.columns.is_empty()),
             ("time_unit", self.time_unit.is_some()),
             ("date_order", self.date_order.is_some()),
             ("decimal", self.decimal.is_some()),
+            ("bad_rows", self.bad_rows.is_some()),
         ]
     }
 }

@@ -16,6 +16,17 @@ fn at_least(word: u64, least: u8) -> u64 {
     (((word | TOP_BITS) - each(least)) | word) & TOP_BITS
 }
 
+/// How a line is taken apart.
+#[derive(Clone, PartialEq)]
+pub(crate) enum Splitting {
+    /// At a delimiter, unless that stands in quotes.
+    Quoted(u8),
+    /// At every delimiter. A quote is a character like any other.
+    Bare(u8),
+    /// Each field begins at this many bytes into the line.
+    Fixed(Vec<usize>),
+}
+
 /// The fields of one row.
 #[derive(Default)]
 pub(super) struct Fields {
@@ -25,8 +36,12 @@ pub(super) struct Fields {
 
 impl Fields {
     pub(super) fn of(line: &str, delimiter: u8) -> Self {
+        Self::by(line, &Splitting::Quoted(delimiter))
+    }
+
+    pub(super) fn by(line: &str, splitting: &Splitting) -> Self {
         let mut record = Self::default();
-        record.split(line, delimiter);
+        record.take(line, splitting);
         record
     }
 
@@ -52,8 +67,44 @@ impl Fields {
         (0..self.fields.len()).map(|position| self.get(position))
     }
 
-    /// Returns false if the line ends inside quotes. Unlike the `csv` crate, this allows padding around them.
-    pub(super) fn split(&mut self, line: &str, delimiter: u8) -> bool {
+    /// Returns false if the line ends inside quotes.
+    #[inline]
+    pub(super) fn take(&mut self, line: &str, splitting: &Splitting) -> bool {
+        match splitting {
+            Splitting::Quoted(delimiter) => return self.split(line, *delimiter),
+            Splitting::Bare(delimiter) => self.set(line.split(char::from(*delimiter))),
+            Splitting::Fixed(starts) => {
+                // A row is as long as the ruler in bytes, or in characters once it has been re-encoded.
+                let offsets: Vec<usize> = line.char_indices().map(|(offset, _)| offset).collect();
+                let is_between_fields =
+                    |&start: &usize| line.as_bytes().get(start - 1) == Some(&b' ');
+                let counts_bytes = starts
+                    .iter()
+                    .filter(|&&start| start > 0 && start < line.len())
+                    .all(is_between_fields);
+                let offset = |start: &usize| match counts_bytes {
+                    true => Some(*start).filter(|&start| start < line.len()),
+                    false => offsets.get(*start).copied(),
+                };
+                let edges: Vec<usize> =
+                    starts.iter().map_while(offset).chain([line.len()]).collect();
+                self.set(edges.windows(2).map(|edge| &line[edge[0]..edge[1]]))
+            }
+        }
+        true
+    }
+
+    fn set<'a>(&mut self, fields: impl Iterator<Item = &'a str>) {
+        self.text.clear();
+        self.fields.clear();
+        for field in fields.map(str::trim) {
+            self.fields.push(self.text.len()..self.text.len() + field.len());
+            self.text.push_str(field);
+        }
+    }
+
+    /// Unlike the `csv` crate, this allows padding around quotes.
+    fn split(&mut self, line: &str, delimiter: u8) -> bool {
         self.text.clear();
         self.fields.clear();
         delimiter != b' ' && self.split_bare(line, delimiter) || self.split_any(line, delimiter)

@@ -5,7 +5,9 @@
 //! which has a list of usual names.
 
 use super::dialect::{Dialect, Place, TimeUnit};
-use super::fields::{DELIMITERS, Fields};
+use super::fields::{DELIMITERS, Fields, Splitting};
+use super::row::is_time_like;
+use super::summaries::is_summary_label;
 use crate::base::error::{nearest, quoted};
 
 /// The headers of a column of machines' names.
@@ -29,43 +31,70 @@ pub(crate) struct Column<'a> {
     /// Its key in a scenario's `columns` and its usual header, then others that mean the same. `*` stands for any beginning.
     pub(crate) names: &'a [&'a str],
     pub(crate) required: bool,
+    /// Whether a header with one of its names is enough.
+    is_guessed: bool,
 }
 
 impl<'a> Column<'a> {
     pub(crate) const fn required(names: &'a [&'a str]) -> Self {
-        Self { names, required: true }
+        Self { names, required: true, is_guessed: true }
     }
 
     pub(crate) const fn optional(names: &'a [&'a str]) -> Self {
-        Self { names, required: false }
+        Self { names, required: false, is_guessed: true }
+    }
+
+    pub(crate) const fn required_if(self, required: bool) -> Self {
+        Self { required, ..self }
+    }
+
+    pub(crate) fn is_among(&self, titles: &[String]) -> bool {
+        self.position(&compared(titles), &Dialect::default()).is_some()
     }
 
     pub(crate) fn is_named(&self, title: &str) -> bool {
         self.position(&[Title::of(title)], &Dialect::default()).is_some()
     }
 
+    /// One that counts only where the scenario names its column.
+    pub(crate) const fn only_by_key(key: &'a [&'a str; 1]) -> Self {
+        Self { names: key, required: false, is_guessed: false }
+    }
+
     fn position(&self, titles: &[Title], dialect: &Dialect) -> Option<usize> {
-        let find = |name: &str| {
-            if let Some(ending) = name.strip_prefix('*') {
-                return titles.iter().position(|title| title.whole.ends_with(ending));
-            }
-            let name = plain(name);
-            titles
+        match dialect.places(self.names[0]).first() {
+            Some(place) => place.among(titles),
+            // A column that the scenario gives to one role has no other.
+            None => self
+                .names
                 .iter()
-                .position(|title| title.whole == name)
-                .or_else(|| titles.iter().position(|title| title.stem == name))
-        };
-        match dialect.columns.get(self.names[0]) {
-            Some(Place::Named(name)) => find(name),
-            Some(Place::Numbered(number)) => {
+                .filter(|_| self.is_guessed)
+                .filter_map(|name| find(name, titles))
+                .find(|&position| {
+                    !dialect.all_places().any(|place| place.among(titles) == Some(position))
+                }),
+        }
+    }
+}
+
+fn find(name: &str, titles: &[Title]) -> Option<usize> {
+    if let Some(ending) = name.strip_prefix('*') {
+        return titles.iter().position(|title| title.whole.ends_with(ending));
+    }
+    let name = plain(name);
+    titles
+        .iter()
+        .position(|title| title.whole == name)
+        .or_else(|| titles.iter().position(|title| title.stem == name))
+}
+
+impl Place {
+    fn among(&self, titles: &[Title]) -> Option<usize> {
+        match self {
+            Self::Named(name) => find(name, titles),
+            Self::Numbered(number) => {
                 Some(usize::from(number.get()) - 1).filter(|&position| position < titles.len())
             }
-            // A column that the scenario gives to one role has no other.
-            None => self.names.iter().filter_map(|name| find(name)).find(|&position| {
-                !dialect.columns.values().any(
-                    |place| matches!(place, Place::Named(name) if find(name) == Some(position)),
-                )
-            }),
         }
     }
 }
@@ -125,7 +154,7 @@ pub(crate) struct Header {
     pub(super) lines: usize,
     /// Whether the last of those names the columns.
     pub(crate) is_written: bool,
-    pub(super) delimiter: u8,
+    pub(crate) splitting: Splitting,
     pub(crate) titles: Vec<String>,
     /// Where each wanted column stands.
     pub(super) positions: Vec<Option<usize>>,
@@ -134,18 +163,22 @@ pub(crate) struct Header {
 /// No table that names its columns has more than this.
 const MOST_TITLES: usize = 5000;
 
+fn compared(titles: &[String]) -> Vec<Title> {
+    titles.iter().take(MOST_TITLES).map(|title| Title::of(title)).collect()
+}
+
 fn positions(titles: &[String], wanted: &[Column], dialect: &Dialect) -> Vec<Option<usize>> {
-    let titles: Vec<Title> =
-        titles.iter().take(MOST_TITLES).map(|title| Title::of(title)).collect();
+    let titles = compared(titles);
     wanted.iter().map(|column| column.position(&titles, dialect)).collect()
 }
 
 impl Header {
     /// The first line that names the most wanted columns.
     pub(crate) fn naming(head: &[&str], wanted: &[Column], dialect: &Dialect) -> Option<Self> {
-        if dialect.columns.values().any(|place| matches!(place, Place::Numbered(_))) {
-            let header = Self::of_grid(head, |_| true)?;
-            return Some(Self { positions: positions(&header.titles, wanted, dialect), ..header });
+        if dialect.numbers_columns() {
+            return Some(
+                Self::of_grid(head, |_| true)?.wanting(wanted, dialect).with_every_row(head),
+            );
         }
         let mut best = None;
         for (index, line) in head.iter().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
@@ -197,25 +230,64 @@ impl Header {
                 if best.as_ref().is_none_or(|(best, _)| rank > *best) {
                     best = Some((
                         rank,
-                        Self { lines: index + 1, is_written: true, delimiter, titles, positions },
+                        Self {
+                            lines: index + 1,
+                            is_written: true,
+                            splitting: Splitting::Quoted(delimiter),
+                            titles,
+                            positions,
+                        },
                     ));
                 }
             }
         }
         let (_, mut header) = best?;
         // Names between spaces may stand over rows with a true delimiter, whose fields may hold spaces.
-        if header.delimiter == b' '
+        if header.splitting == Splitting::Quoted(b' ')
             && let Some(row) =
                 head[header.lines..].iter().find(|row| row.contains(char::is_alphanumeric))
         {
-            header.delimiter = DELIMITERS
-                .into_iter()
-                .find(|&own| {
-                    Fields::of(row, own).filled() == header.titles.len() && header.titles.len() > 1
-                })
-                .unwrap_or(b' ');
+            let delimiter = DELIMITERS.into_iter().find(|&own| {
+                Fields::of(row, own).filled() == header.titles.len() && header.titles.len() > 1
+            });
+            header.splitting = Splitting::Quoted(delimiter.unwrap_or(b' '));
         }
         Some(header)
+    }
+
+    /// For a format that says where its header is: on the line `index` of the head, counted from 0.
+    pub(crate) fn at(head: &[&str], index: usize, splitting: Splitting) -> Self {
+        let titles = Fields::by(head[index], &splitting).texts();
+        let positions = (0..titles.len()).map(Some).collect();
+        Self { lines: index + 1, is_written: true, splitting, titles, positions }
+    }
+
+    /// The same header, for a reader that wants these columns.
+    pub(crate) fn wanting(self, wanted: &[Column], dialect: &Dialect) -> Self {
+        Self { positions: positions(&self.titles, wanted, dialect), ..self }
+    }
+
+    /// In a table without a header, a line above the rows that has their form is a row too, however long it is.
+    fn with_every_row(mut self, head: &[&str]) -> Self {
+        let form = |line: &str| -> Vec<bool> {
+            let record = Fields::by(line, &self.splitting);
+            self.positions.iter().flatten().map(|&at| is_time_like(record.get(at))).collect()
+        };
+        let usual = form(head[self.lines]);
+        let is_row =
+            |line: &&str| usual.contains(&true) && !line.starts_with('#') && form(line) == usual;
+        self.lines = head[..self.lines].iter().position(is_row).unwrap_or(self.lines);
+        self
+    }
+
+    /// Where the columns stand that together make up a name, if the scenario lists several.
+    pub(super) fn name_parts(&self, name: &Column, dialect: &Dialect) -> Vec<usize> {
+        let (places, titles) = (dialect.places(name.names[0]), compared(&self.titles));
+        places
+            .iter()
+            .filter(|_| places.len() > 1)
+            .filter_map(|place| place.among(&titles))
+            .collect()
     }
 
     /// For a format with fixed columns, which may or may not have been given a header.
@@ -258,17 +330,30 @@ impl Header {
                 .filter(|&width| width > 1)?;
             let filled = |record: &Fields| record.iter().filter(|field| !is_unnamed(field)).count();
             let usual = records.iter().map(|(_, record)| filled(record)).max()?.min(width);
+            // Some rows may end in a delimiter, and others not.
+            let reach = records
+                .iter()
+                .filter(|(_, record)| record.len() == width)
+                .map(|(_, record)| record.filled())
+                .max()?;
+            let fits = |record: &Fields| record.len() == width || record.filled() == reach;
             // A short line of numbers is a faulty row, not a title to skip.
             let has_number =
                 |record: &Fields| record.iter().take(2).all(|field| field.parse::<f64>().is_ok());
             let (line, first) = records.iter().find(|(_, record)| {
-                (record.len() == width && filled(record) > (usual / 2).max(1))
+                (fits(record) && filled(record) > (usual / 2).max(1))
                     || (record.len() > 1 && has_number(record))
             })?;
             // Decimal commas split rows evenly too, but not their header.
             Some((
                 (delimiter != b' ', alike(width), delimiter != b','),
-                (*line, delimiter, first.texts()),
+                (
+                    *line,
+                    delimiter,
+                    (0..width.max(first.filled()))
+                        .map(|at| first.get(at).to_owned())
+                        .collect::<Vec<_>>(),
+                ),
             ))
         };
         let (line, delimiter, first) =
@@ -282,7 +367,7 @@ impl Header {
         Some(Self {
             lines: line + usize::from(is_written),
             is_written,
-            delimiter,
+            splitting: Splitting::Quoted(delimiter),
             titles,
             positions: (0..width).map(Some).collect(),
         })
@@ -316,13 +401,14 @@ impl Header {
             .find_map(|name| self.titles.iter().take(50).position(|title| plain(title) == *name))
     }
 
-    /// The wanted fields of the rows in `head`.
+    /// The wanted fields of the rows in `head`, but for any that may be totals.
     pub(crate) fn preview(&self, head: &[&str]) -> Vec<Vec<String>> {
         let records = head
             .iter()
             .skip(self.lines)
-            .map(|line| Fields::of(line, self.delimiter))
-            .filter(|record| record.filled() > 0 && !record.get(0).starts_with("# "));
+            .map(|line| Fields::by(line, &self.splitting))
+            .filter(|record| record.filled() > 0 && !record.get(0).starts_with("# "))
+            .filter(|record| !is_summary_label(record.get(0)));
         records
             .map(|record| {
                 self.positions
@@ -334,18 +420,21 @@ impl Header {
     }
 
     /// Says which required or named column is missing, or stands twice.
-    pub(super) fn fault(&self, wanted: &[Column], dialect: &Dialect) -> Option<String> {
+    pub(crate) fn fault(&self, wanted: &[Column], dialect: &Dialect) -> Option<String> {
+        let titles = compared(&self.titles);
         wanted.iter().zip(&self.positions).find_map(|(column, position)| {
-            match (*position, dialect.columns.get(column.names[0])) {
-                (Some(at), _) => self.titles[at + 1..]
-                    .iter()
-                    .any(|other| plain(other) == plain(&self.titles[at]))
-                    .then(|| format!("two columns are named {}", quoted(&self.titles[at]))),
-                (None, Some(Place::Named(name))) => Some(self.lacks(name)),
-                (None, Some(Place::Numbered(number))) => Some(format!(
+            let absent =
+                dialect.places(column.names[0]).iter().find(|place| place.among(&titles).is_none());
+            match (*position, absent) {
+                (_, Some(Place::Named(name))) => Some(self.lacks(name)),
+                (_, Some(Place::Numbered(number))) => Some(format!(
                     "there is no column {number}, as rows have {} fields",
                     self.titles.len()
                 )),
+                (Some(at), None) => self.titles[at + 1..]
+                    .iter()
+                    .any(|other| plain(other) == plain(&self.titles[at]))
+                    .then(|| format!("two columns are named {}", quoted(&self.titles[at]))),
                 (None, None) => column.required.then(|| {
                     let expected: Vec<&str> = wanted
                         .iter()

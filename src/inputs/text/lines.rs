@@ -11,6 +11,7 @@ use encoding_rs::WINDOWS_1252;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
+use super::json::{self, Records};
 use super::line::Line;
 use super::number::leading_time;
 use crate::base::error::{Error, Result};
@@ -21,8 +22,24 @@ use crate::base::units::Time;
 const HEAD_LINES: usize = 200;
 const HEAD_BYTES: usize = 1 << 20;
 
-pub(crate) struct Lines {
+/// The file that some lines are from.
+#[derive(Clone)]
+pub(crate) struct Origin {
     path: PathBuf,
+    /// If the file is JSON, the table that the lines are really those of.
+    records: Option<Records>,
+}
+
+impl Origin {
+    /// An error in the line that has this number among those handed out.
+    pub(crate) fn error(&self, number: u64, cause: impl Display) -> Error {
+        let line = self.records.as_ref().map_or(number, |records| records.line_of(number));
+        Error::at_line(&self.path, line, cause)
+    }
+}
+
+pub(crate) struct Lines {
+    pub(crate) origin: Origin,
     reader: Box<dyn BufRead>,
     /// Lines read ahead by `head`.
     ahead: VecDeque<String>,
@@ -46,11 +63,38 @@ impl Lines {
         Self::of(path, File::open(path).map_err(|cause| Error::in_file(path, unreadable(&cause)))?)
     }
 
+    /// For a file that may be a table. JSON records come as the lines of a table with a header.
+    pub(crate) fn open_table(path: &Path) -> Result<Self> {
+        let mut lines = Self::open(path)?;
+        if !json::is_json(&mut lines)? {
+            return Ok(lines);
+        }
+        Self::of_records(path, Records::read(path, &lines.into_text(limits::WHOLE_FILE_BYTES)?)?)
+    }
+
+    fn of_records(path: &Path, records: Records) -> Result<Self> {
+        let mut lines = Self::of(path, io::Cursor::new(records.table.clone()))?;
+        lines.origin.records = Some(records);
+        Ok(lines)
+    }
+
+    pub(crate) fn is_json(&self) -> bool {
+        self.origin.records.is_some()
+    }
+
+    /// The same lines, from the first.
+    pub(super) fn again(&self) -> Result<Self> {
+        match self.origin.records.clone() {
+            Some(records) => Self::of_records(self.path(), records),
+            None => Self::open(self.path()),
+        }
+    }
+
     /// `path` is what messages call the source.
     pub(crate) fn of(path: &Path, source: impl Read + 'static) -> Result<Self> {
         let reader = decoded(source).map_err(|cause| Error::in_file(path, unreadable(&cause)))?;
         Ok(Self {
-            path: path.to_owned(),
+            origin: Origin { path: path.to_owned(), records: None },
             reader,
             ahead: VecDeque::new(),
             block: String::new(),
@@ -66,13 +110,13 @@ impl Lines {
 
     /// The file's extension in lower case, not counting `.gz`.
     pub(crate) fn extension(&self) -> String {
-        let name = self.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let name = self.path().file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         name.trim_end_matches(".gz").rsplit_once('.').map_or("", |parts| parts.1).to_owned()
     }
 
     pub(crate) fn empty(&self) -> Error {
         Error::in_file(
-            &self.path,
+            self.path(),
             if self.ahead.len() < HEAD_LINES {
                 "the file is empty".to_owned()
             } else {
@@ -98,7 +142,13 @@ impl Lines {
     }
 
     pub(crate) fn path(&self) -> &Path {
-        &self.path
+        &self.origin.path
+    }
+
+    /// Whether as many lines as `head` gives are all comments.
+    pub(crate) fn has_only_comments(&mut self, mark: char) -> Result<bool> {
+        let is_commented = self.head()?.iter().any(|line| line.trim_start().starts_with(mark));
+        Ok(is_commented && self.first_words(&[mark])?.is_empty())
     }
 
     /// The next lines, without consuming them.
@@ -163,7 +213,7 @@ impl Lines {
         Line {
             text: self.span.clone().map_or(&self.text, |span| &self.block[span]),
             number: self.number,
-            path: &self.path,
+            origin: &self.origin,
         }
     }
 
@@ -208,7 +258,7 @@ impl Lines {
 
     /// In the line that is being read.
     fn fault(&self, cause: impl Display) -> Error {
-        Error::at_line(&self.path, self.number + self.ahead.len() as u64 + 1, cause)
+        self.origin.error(self.number + self.ahead.len() as u64 + 1, cause)
     }
 
     /// Takes the lines that the reader holds, as far as they are plain ASCII.

@@ -131,6 +131,10 @@ impl NameIndex {
         (number, true)
     }
 
+    pub(crate) fn names(&self) -> &Names {
+        &self.names
+    }
+
     pub(crate) fn into_names(self) -> Names {
         self.names
     }

@@ -52,6 +52,10 @@ pub(crate) enum DecimalMark {
 }
 
 impl DecimalMark {
+    pub(super) fn symbol(self) -> char {
+        if self == Self::Point { '.' } else { ',' }
+    }
+
     /// The mark that a field proves, if it can be read only one way.
     pub(super) fn shown_by(field: &str) -> Option<Self> {
         if !field.contains(['.', ',']) {

@@ -1,24 +1,42 @@
 //! Delimited text, row by row.
 
-use super::Repairs;
+use super::bad_rows::{Refusal, Sieve};
 use super::dialect::Dialect;
-use super::fields::Fields;
-use super::header::{Column, Header};
+use super::fields::{Fields, Splitting};
+use super::header::{Column, Header, is_unnamed};
 use super::line::Line;
 use super::lines::Lines;
+use super::repairs::Repairs;
 use super::row::{Conventions, Row};
+use super::summaries::{Survey, is_summary_label};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 
 pub(crate) struct Table {
-    pub(super) lines: Lines,
+    pub(crate) lines: Lines,
     pub(crate) header: Header,
     pub(super) record: Fields,
     pub(super) conventions: Conventions,
+    /// Where the parts of a name stand, if it has several.
+    pub(super) name_parts: Vec<usize>,
+    /// For each column of the file, whether the first rows have anything in it.
+    is_filled: Vec<bool>,
+    /// The lines whose rows only have the label of a summary. They are looked for at the first such label.
+    namesakes: Option<Vec<u64>>,
+    /// Whether a program wrote the file, so that every line is a row: no comment and no total.
+    pub(crate) is_strict: bool,
     /// The titles and comments above the header.
     pub(crate) preamble: Vec<String>,
     /// The lines that were passed over.
     pub(crate) repairs: Repairs,
+}
+
+/// What a line below the header is.
+enum Sort {
+    Blank,
+    Comment,
+    Header,
+    Row,
 }
 
 impl Table {
@@ -35,13 +53,29 @@ impl Table {
         wanted: &[Column],
         dialect: &Dialect,
     ) -> Result<(Self, Vec<Vec<String>>)> {
+        let header = match lines.is_json() {
+            true => Header::at(&lines.head()?, 0, Splitting::Quoted(b',')),
+            false => {
+                Header::naming(&lines.head()?, wanted, dialect).ok_or_else(|| lines.empty())?
+            }
+        };
+        let header = header.wanting(wanted, dialect);
+        let preview = header.preview(&lines.head()?);
+        Ok((Self::wanting(header, lines, wanted, dialect)?, preview))
+    }
+
+    /// The `wanted` columns under a header that is known.
+    pub(crate) fn wanting(
+        header: Header,
+        lines: Lines,
+        wanted: &[Column],
+        dialect: &Dialect,
+    ) -> Result<Self> {
         dialect
             .check_roles(&wanted.iter().map(|column| column.names[0]).collect::<Vec<_>>())
             .map_err(|cause| Error::in_file(lines.path(), cause))?;
-        let header =
-            Header::naming(&lines.head()?, wanted, dialect).ok_or_else(|| lines.empty())?;
-        let preview = header.preview(&lines.head()?);
-        Ok((Self::under(header, lines, dialect)?, preview))
+        let name_parts = header.name_parts(&wanted[0], dialect);
+        Ok(Self { name_parts, ..Self::under(header.wanting(wanted, dialect), lines, dialect)? })
     }
 
     pub(crate) fn under(header: Header, mut lines: Lines, dialect: &Dialect) -> Result<Self> {
@@ -55,8 +89,25 @@ impl Table {
             repairs.add("lines above the table skipped", is_title.into());
             preamble.extend((!is_header).then(|| text.to_owned()));
         }
-        let conventions = Conventions::new(&header, &lines.head()?, dialect);
-        Ok(Self { lines, header, record: Fields::default(), conventions, preamble, repairs })
+        let (head, mut is_filled) = (lines.head()?, vec![false; header.titles.len()]);
+        for record in head.iter().map(|line| Fields::by(line, &header.splitting)) {
+            is_filled
+                .iter_mut()
+                .zip(record.iter())
+                .for_each(|(is, field)| *is |= !field.is_empty());
+        }
+        Ok(Self {
+            conventions: Conventions::new(&header, &head, dialect),
+            is_strict: lines.is_json(),
+            lines,
+            header,
+            record: Fields::default(),
+            name_parts: Vec::new(),
+            is_filled,
+            namesakes: None,
+            preamble,
+            repairs,
+        })
     }
 
     /// Refuses a header that lacks one of the `wanted` columns, which must be those that it was found by.
@@ -67,15 +118,8 @@ impl Table {
     }
 
     pub(crate) fn at_header(&self, cause: impl std::fmt::Display) -> Error {
-        Error::at_line(
-            self.lines.path(),
-            (self.header.lines + usize::from(!self.header.is_written)) as u64,
-            cause,
-        )
-    }
-
-    pub(crate) fn path(&self) -> &std::path::Path {
-        self.lines.path()
+        let number = self.header.lines + usize::from(!self.header.is_written);
+        self.lines.origin.error(number as u64, cause)
     }
 
     /// The headers of the columns that rows give.
@@ -85,41 +129,111 @@ impl Table {
             .collect()
     }
 
-    /// The next row that holds anything.
+    /// Hands each row to `take`, which must keep nothing of one that it refuses, as `bad_rows` may skip that.
+    pub(crate) fn each_row(
+        &mut self,
+        mut take: impl FnMut(&Row) -> Result<(), Refusal>,
+    ) -> Result<()> {
+        let mut sieve = Sieve::new(&self.conventions.dialect);
+        while let Some(number) = self.advance()? {
+            sieve.pass(self.row(number).and_then(|row| take(&row)))?;
+        }
+        sieve.finish(&mut self.repairs)
+    }
+
+    /// The next row, for a table that makes no sense without all of them.
     pub(crate) fn next(&mut self) -> Result<Option<Row<'_>>> {
+        let number = self.advance()?;
+        Ok(number.map(|number| self.row(number)).transpose()?)
+    }
+
+    #[inline]
+    fn row(&self, number: u64) -> Result<Row<'_>, Refusal> {
+        let line = Line { number, ..self.lines.current() };
+        let (filled, width) = (self.record.filled(), self.header.titles.len());
+        let hint = match self.header.splitting {
+            Splitting::Bare(delimiter) if self.record.len() > width => {
+                format!(", as when a name holds a `{}`", char::from(delimiter))
+            }
+            Splitting::Bare(_) if self.record.len() + 1 < width => String::new(),
+            _ if filled > width => String::new(),
+            _ => return Ok(Row { table: self, line }),
+        };
+        let count =
+            if self.record.len() < width { self.record.len() } else { filled.max(width + 1) };
+        Err(line.bad_row(format!(
+            "the row has {count} fields, but the table has {width} columns{hint}"
+        )))
+    }
+
+    /// Moves on to the next row that holds anything, and gives the number of its first line.
+    #[inline]
+    fn advance(&mut self) -> Result<Option<u64>> {
         while self.lines.advance()? {
             let number = self.lines.current().number;
-            if !self.record.split(self.lines.current().text, self.header.delimiter) {
+            if !self.record.take(self.lines.current().text, &self.header.splitting) {
                 self.join_quoted_lines()?;
             }
-            let (filled, width, first) =
-                (self.record.filled(), self.header.titles.len(), self.record.get(0));
-            if filled == 0 {
-                continue;
-            }
-            if first.starts_with('#')
-                && (filled < width
-                    || first.starts_with("# ")
-                    || (first == "#" && self.header.delimiter == b' '))
-            {
-                self.repairs.add("comment lines skipped", 1);
-            } else if is_summary(first) {
-                self.repairs.add("rows of totals or means skipped", 1);
-            } else if self.record.iter().eq(self.header.titles.iter().map(String::as_str))
-                && self.header.titles.iter().any(|title| title.contains(char::is_alphabetic))
-            {
-                self.repairs.add("repeated headers skipped", 1);
-            } else {
-                let line = Line { number, ..self.lines.current() };
-                if filled > width {
-                    return Err(line.error(format!(
-                        "the row has {filled} fields, but the table has {width} columns"
-                    )));
+            match self.sort_of(&self.record) {
+                Sort::Blank => {}
+                Sort::Comment => self.repairs.add("comment lines skipped", 1),
+                Sort::Header => self.repairs.add("repeated headers skipped", 1),
+                Sort::Row if self.is_strict || !is_summary_label(self.record.get(0)) => {
+                    return Ok(Some(number));
                 }
-                return Ok(Some(Row { table: self, line }));
+                Sort::Row if self.is_namesake(number) => {
+                    self.repairs.add("rows named like totals or means, but read as data", 1);
+                    return Ok(Some(number));
+                }
+                Sort::Row => self.repairs.add("rows of totals or means skipped", 1),
             }
         }
         Ok(None)
+    }
+
+    #[inline]
+    fn sort_of(&self, record: &Fields) -> Sort {
+        let (filled, titles, first) = (record.filled(), &self.header.titles, record.get(0));
+        let is_comment = || {
+            filled < titles.len()
+                || first.starts_with("# ")
+                || (first == "#" && self.header.splitting == Splitting::Quoted(b' '))
+        };
+        match () {
+            () if filled == 0 => Sort::Blank,
+            () if first.starts_with('#')
+                && (!self.is_strict || record.len() == 1)
+                && is_comment() =>
+            {
+                Sort::Comment
+            }
+            () if record.iter().eq(titles.iter().map(String::as_str))
+                && titles.iter().any(|title| title.contains(char::is_alphabetic)) =>
+            {
+                Sort::Header
+            }
+            () => Sort::Row,
+        }
+    }
+
+    #[cold]
+    fn is_namesake(&mut self, number: u64) -> bool {
+        if self.namesakes.is_none() {
+            self.namesakes = Some(self.find_namesakes().unwrap_or_default());
+        }
+        self.namesakes.as_ref().is_some_and(|lines| lines.binary_search(&number).is_ok())
+    }
+
+    fn find_namesakes(&self) -> Result<Vec<u64>> {
+        let (mut lines, mut survey) = (self.lines.again()?, Survey::new(self.conventions.mark()));
+        while let Some(line) = lines.next()? {
+            let record = Fields::by(line.text, &self.header.splitting);
+            if line.number > self.header.lines as u64 && matches!(self.sort_of(&record), Sort::Row)
+            {
+                survey.add(line.number, &record);
+            }
+        }
+        Ok(survey.namesakes())
     }
 
     fn join_quoted_lines(&mut self) -> Result<()> {
@@ -129,22 +243,37 @@ impl Table {
             let more = self.lines.current().text;
             joined.extend(["\n", more]);
             if more.matches('"').count() % 2 == 1 {
-                if self.record.split(&joined, self.header.delimiter) {
+                if self.record.take(&joined, &self.header.splitting) {
                     return Ok(());
                 }
                 break;
             }
         }
-        Err(Error::at_line(self.lines.path(), opened, "a quote opens here and is never closed"))
+        Err(self.lines.origin.error(opened, "a quote opens here and is never closed"))
     }
 
     pub(crate) fn no_rows(&self) -> Error {
         Error::in_file(self.lines.path(), "the file has a header but no rows")
     }
-}
 
-fn is_summary(label: &str) -> bool {
-    const LABELS: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
-    !label.starts_with(|first: char| first.is_ascii_digit())
-        && LABELS.iter().any(|word| label.eq_ignore_ascii_case(word))
+    /// What was passed over, once the rows are read. That includes each column that is not among the
+    /// wanted ones that were `used`.
+    pub(crate) fn finish(mut self, used: impl IntoIterator<Item = usize>) -> Repairs {
+        let mut is_used = vec![false; self.header.titles.len()];
+        let wanted = used.into_iter().filter_map(|column| self.header.positions[column]);
+        wanted
+            .chain(self.name_parts)
+            .chain(self.conventions.halves_used())
+            .for_each(|at| is_used[at] = true);
+        let name = |(position, title): (usize, &String)| match is_unnamed(title)
+            || !self.header.is_written && title.starts_with("column ")
+        {
+            _ if is_used[position] => None,
+            true => self.is_filled[position].then(|| format!("column {}", position + 1)),
+            false => Some(title.clone()),
+        };
+        let unused: Vec<String> = self.header.titles.iter().enumerate().filter_map(name).collect();
+        self.repairs.add_named("columns not used", &unused);
+        self.repairs
+    }
 }

@@ -1,11 +1,22 @@
-//! Tasks as `task,arrival,work`, with an optional `size` in bytes and `estimate`.
+//! A table of tasks: `task,arrival,work`, and perhaps more.
 
+use super::jobs::Job;
 use super::{Jobs, Reading, Task};
 use crate::base::error::{Result, quoted};
 use crate::base::limits;
-use crate::inputs::text::{Column, Header, Lines, NameIndex, Table, UNIX_LIKE};
+use crate::base::units::Time;
+use crate::inputs::text::{Column, Header, Lines, NameIndex, Refusal, Row, Table, UNIX_LIKE};
 
-const COLUMNS: [Column; 5] = [
+pub(super) const TASK: usize = 0;
+pub(super) const ARRIVAL: usize = 1;
+pub(super) const WORK: usize = 2;
+pub(super) const SIZE: usize = 3;
+pub(super) const ESTIMATE: usize = 4;
+pub(super) const START: usize = 5;
+pub(super) const END: usize = 6;
+pub(super) const PROCESSORS: usize = 7;
+
+pub(super) const COLUMNS: [Column; 8] = [
     Column::optional(&["task", "task_id", "job", "job_id", "id", "name"]),
     Column::required(&[
         "arrival",
@@ -20,7 +31,104 @@ const COLUMNS: [Column; 5] = [
     Column::required(&["work", "run_time", "duration", "elapsed"]),
     Column::optional(&["size", "size_bytes", "bytes"]),
     Column::optional(&["estimate", "requested", "requested_time", "time_limit"]),
+    Column::only_by_key(&["start"]),
+    Column::only_by_key(&["end"]),
+    Column::only_by_key(&["processors"]),
 ];
+
+/// Which of the columns a table's jobs are made from.
+#[derive(Clone, Copy)]
+pub(super) struct Layout {
+    /// Whether a run time is an end less a start.
+    is_spanned: bool,
+    has_sizes: bool,
+    has_processors: bool,
+    wants_requests: bool,
+}
+
+impl Layout {
+    /// Refuses a table that lacks a column. `wanted` begins with those above, under any names.
+    pub(super) fn of(table: &Table, wanted: &[Column], reading: &Reading) -> Result<Self> {
+        let (has, is_keyed) =
+            (|column| table.header.has(column), |role| reading.dialect.columns.contains_key(role));
+        let has_span_keys = is_keyed("start") || is_keyed("end");
+        if has_span_keys && is_keyed("work") {
+            return Err(table.at_header("workload.columns names either work, or start and end"));
+        }
+        let is_spanned = has_span_keys || (!has(WORK) && has(START) && has(END));
+        let mut wanted = wanted.to_vec();
+        (wanted[WORK].required, wanted[ESTIMATE].required) =
+            (!is_spanned, reading.wants_requests());
+        (wanted[START].required, wanted[END].required) = (is_spanned, is_spanned);
+        table.check(&wanted).map_err(|error| match is_spanned || has(WORK) {
+            true => error,
+            false => error.adding("a start and an end can stand in for work"),
+        })?;
+        Ok(Self {
+            is_spanned,
+            has_sizes: has(SIZE),
+            has_processors: has(PROCESSORS),
+            wants_requests: reading.wants_requests(),
+        })
+    }
+
+    pub(super) fn used(self) -> impl Iterator<Item = usize> {
+        let spanned = self.is_spanned;
+        let used =
+            [true, true, !spanned, self.has_sizes, self.wants_requests, spanned, spanned, true];
+        (0..COLUMNS.len()).filter(move |&column| used[column])
+    }
+
+    #[inline]
+    pub(super) fn work(
+        self,
+        row: &Row,
+        duration: impl Fn(usize) -> Result<Option<Time>, Refusal>,
+    ) -> Result<Time, Refusal> {
+        match self.is_spanned {
+            true => Some(row.instant(END)? - row.instant(START)?)
+                .filter(|&work| work >= Time::ZERO)
+                .ok_or_else(|| row.fault(END, "is before the start")),
+            false => duration(WORK)?.map_or_else(|| row.duration(WORK), Ok),
+        }
+    }
+
+    /// `duration` reads a column of run times or of requested ones, where `None` is no time.
+    #[inline]
+    pub(super) fn job(
+        self,
+        row: &Row,
+        duration: impl Fn(usize) -> Result<Option<Time>, Refusal>,
+    ) -> Result<Job, Refusal> {
+        let (arrival, work) = (row.instant(ARRIVAL)?, self.work(row, &duration)?);
+        let bytes = || match row.number(SIZE)? {
+            bytes if (0.0..f32::MAX.into()).contains(&bytes) => Ok(bytes),
+            _ => Err(row.fault(SIZE, "is not a number of bytes")),
+        };
+        let processors =
+            || match row.number(PROCESSORS)? {
+                count if count > 0.0 && count <= limits::TASKS as f64 => Ok(count.ceil() as u32),
+                _ => Err(row
+                    .fault(PROCESSORS, &format!("must be above 0, and at most {}", limits::TASKS))),
+            };
+        Ok(Job {
+            task: Task { arrival, work },
+            bytes: self.has_sizes.then(bytes).transpose()?,
+            processors: self.has_processors.then(processors).transpose()?,
+            request: if self.wants_requests { duration(ESTIMATE)? } else { None },
+        })
+    }
+
+    /// Refuses a name that would be repeated past all bounds, once for each processor.
+    pub(super) fn check_name(self, row: &Row, name: &str) -> Result<(), Refusal> {
+        match self.has_processors && name.len() > limits::NAME_BYTES {
+            true => {
+                Err(row.fault(TASK, &format!("is over the limit of {} bytes", limits::NAME_BYTES)))
+            }
+            false => Ok(()),
+        }
+    }
+}
 
 pub(super) fn is_named(head: &[&str], reading: &Reading) -> bool {
     // The comments of a job log name its fields too.
@@ -29,59 +137,48 @@ pub(super) fn is_named(head: &[&str], reading: &Reading) -> bool {
             || line.trim_start().starts_with(';') && line.matches(';').count() < 3
     };
     let rows: Vec<&str> = head.iter().filter(|line| !is_comment(line)).copied().collect();
-    !reading.dialect.columns.is_empty()
-        || Header::naming(&rows, &COLUMNS, &reading.dialect)
-            .is_some_and(|header| header.has(1) && header.has(2))
+    Header::naming(&rows, &COLUMNS, &reading.dialect)
+        .is_some_and(|header| header.has(ARRIVAL) && header.has(WORK))
 }
 
 pub(super) fn read(lines: Lines, reading: &Reading) -> Result<Jobs> {
-    let mut columns = COLUMNS;
-    columns[4].required = reading.wants_requests();
-    let mut table = Table::open(lines, &columns, &reading.dialect)?;
-    let (has_names, has_sizes) = (table.header.has(0), table.header.has(3));
+    let (mut table, _) = Table::unchecked(lines, &COLUMNS, &reading.dialect)?;
+    let (layout, has_names) = (Layout::of(&table, &COLUMNS, reading)?, table.header.has(TASK));
     let (mut names, mut jobs) = (NameIndex::default(), Jobs::default());
-    let (is_sacct, mut steps) = (table.header.title(0) == "JobID", 0);
-    while let Some(row) = table.next()? {
+    table.each_row(|row| {
         row.line.within_limit(names.len(), limits::TASKS, "tasks")?;
-        // Slurm's sacct lists each step of job 7 as 7.batch, 7.0 and so on.
-        if is_sacct
-            && row.field(0).split_once('.').is_some_and(|(job, _)| names.find(job).is_some())
-        {
-            steps += 1;
-            continue;
+        let name = if has_names { row.name()? } else { names.len().to_string().into() };
+        layout.check_name(row, &name)?;
+        let job = layout.job(row, |column| {
+            (!row.field(column).is_empty()).then(|| row.duration(column)).transpose()
+        })?;
+        if !names.insert(&name).1 {
+            return Err(row.line.bad_row(format!("task {} is listed twice", quoted(&name))));
         }
-        let (_, is_new) = if has_names {
-            names.insert(row.text(0)?)
-        } else {
-            names.insert(&names.len().to_string())
-        };
-        if !is_new {
-            return Err(row.line.error(format!("task {} is listed twice", quoted(row.field(0)))));
-        }
-        jobs.jobs.push(Task { arrival: row.instant(1)?, work: row.duration(2)? });
-        if has_sizes {
-            match row.number(3)? as f32 {
-                bytes if bytes >= 0.0 && bytes.is_finite() => jobs.bytes.push(bytes),
-                _ => return Err(row.fault(3, "is not a number of bytes")),
-            }
-        }
-        if reading.wants_requests() {
-            jobs.requests.push((!row.field(4).is_empty()).then(|| row.duration(4)).transpose()?);
-        }
-    }
+        jobs.push(&job, reading);
+        Ok(())
+    })?;
+    jobs.names = names.into_names();
+    finish(jobs, table, layout.used(), reading)
+}
+
+/// Counts arrivals from their origin, and takes over what the table passed over.
+pub(super) fn finish(
+    mut jobs: Jobs,
+    table: Table,
+    used: impl Iterator<Item = usize>,
+    reading: &Reading,
+) -> Result<Jobs> {
     let first = jobs.jobs.iter().map(|job| job.arrival).min().ok_or_else(|| table.no_rows())?;
-    table.repairs.add("steps of jobs skipped", steps);
     if !table.is_dated() && reading.dialect.time_unit.is_none() {
-        table.repairs.doubt_clock(
-            first,
-            jobs.jobs.iter().fold(first, |latest, job| latest.max(job.arrival)),
-        );
+        let last = jobs.jobs.iter().fold(first, |latest, job| latest.max(job.arrival));
+        jobs.repairs.doubt_clock(first, last);
     }
     if table.is_dated() || first >= UNIX_LIKE {
         jobs.jobs.iter_mut().for_each(|job| job.arrival -= first);
-        table
-            .repairs
+        jobs.repairs
             .add("clocks in Unix time, counted from their earliest", (!table.is_dated()).into());
     }
-    Ok(Jobs { names: names.into_names(), repairs: table.repairs, ..jobs })
+    jobs.repairs.absorb(&table.finish(used));
+    Ok(jobs)
 }

@@ -75,10 +75,17 @@ pub(crate) fn is_etc(lines: &mut Lines) -> Result<bool> {
     Ok(is_list(&head) || Header::of_grid(&head, |_| false).is_some_and(is_numeric))
 }
 
+/// Whether the file is rows of numbers, with nothing to say what they are.
+pub(crate) fn is_bare_numbers(lines: &mut Lines) -> Result<bool> {
+    let head = lines.head()?;
+    let is_bare = |first: &[String]| first.iter().all(|field| is_number_like(field));
+    Ok(!is_list(&head) && Header::of_grid(&head, is_bare).is_some_and(|header| !header.is_written))
+}
+
 impl EtcFile {
     /// `width` is the number of machines, for a list that does not announce it.
     pub(crate) fn read(path: &Path, width: Option<usize>, dialect: &Dialect) -> Result<Self> {
-        let mut lines = Lines::open(path)?;
+        let mut lines = Lines::open_table(path)?;
         let counts_up = |first: &[String]| {
             first.iter().enumerate().all(|(number, field)| *field == number.to_string())
         };
@@ -186,13 +193,13 @@ fn read_table(mut table: Table, numeric: &[bool], labels_first: bool) -> Result<
         .or(labels_first.then_some(0));
     let cells: Vec<usize> = (0..titles.len())
         .filter(|&column| Some(column) != label && !is_unnamed(&titles[column]))
+        .filter(|&column| numeric[column] && !OTHER.is_named(&titles[column]))
         .collect();
-    let (cells, idle): (Vec<usize>, Vec<usize>) =
-        cells.into_iter().partition(|&column| numeric[column] && !OTHER.is_named(&titles[column]));
+
     let is_guessed =
         label == Some(0) && numeric[0] && !TASK.is_named(&titles[0]) && !is_unnamed(&titles[0]);
     table.repairs.add("first columns that count up taken as the tasks' names", is_guessed.into());
-    table.repairs.add("columns without run times skipped", idle.len() as u64);
+
     let (mut machines, mut tasks, mut times) =
         (NameIndex::default(), NameIndex::default(), Vec::new());
     if let Some(&column) =
@@ -222,6 +229,6 @@ fn read_table(mut table: Table, numeric: &[bool], labels_first: bool) -> Result<
         matrix: Arc::new(Etc::new(cells.len(), times)),
         machines: machines.into_names(),
         tasks: tasks.into_names(),
-        repairs: table.repairs,
+        repairs: table.finish(cells.into_iter().chain(label)),
     })
 }

@@ -46,9 +46,11 @@ impl Generator {
             };
             Task { arrival, work: Time::nearest(self.work.draw(&mut works.at(task).stream())) }
         };
+        // Drawn sizes are rounded to single precision. Selectors see them, so results depend on that.
         let bytes = self.size.iter().flat_map(|size| {
             (0..self.tasks)
                 .map(|task| (size.draw(&mut sizes.at(task).stream()).round() as f32).min(f32::MAX))
+                .map(f64::from)
         });
         Workload {
             tasks: (0..self.tasks).map(task).collect(),

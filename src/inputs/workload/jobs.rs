@@ -5,7 +5,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Task, Workload, csv, swf};
+use super::{Task, Workload, csv, sacct, swf};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::units::Time;
@@ -21,6 +21,9 @@ pub(crate) enum Format {
     Swf,
     /// The Grid Workloads Format.
     Gwf,
+    /// What Slurm's sacct prints.
+    #[serde(alias = "slurm")]
+    Sacct,
 }
 
 /// What becomes of a job on several processors.
@@ -69,8 +72,24 @@ impl Reading {
 
     /// The format that a file's content or name shows, if any.
     pub(crate) fn detect(&self, lines: &mut Lines) -> Result<Option<Format>> {
-        if csv::is_named(&lines.head()?, self) { Ok(Some(Format::Csv)) } else { swf::detect(lines) }
+        let has_keys = !self.dialect.columns.is_empty();
+        Ok(match swf::detect(lines)? {
+            Some(swf::Sign::Content(format)) if !has_keys => Some(format),
+            _ if sacct::is_sacct(&lines.head()?, &self.dialect) => Some(Format::Sacct),
+            _ if has_keys || csv::is_named(&lines.head()?, self) => Some(Format::Csv),
+            Some(swf::Sign::Name(format)) => Some(format),
+            _ => None,
+        })
     }
+}
+
+/// One job of a file. Either all of them have a size, or none; and so with processors.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Job {
+    pub(super) task: Task,
+    pub(super) bytes: Option<f64>,
+    pub(super) processors: Option<u32>,
+    pub(super) request: Option<Time>,
 }
 
 /// Each list has an entry for each job, or is empty if the file says nothing of that.
@@ -79,7 +98,7 @@ pub(crate) struct Jobs {
     pub(crate) format: Format,
     pub(crate) jobs: Vec<Task>,
     pub(super) names: Names,
-    pub(super) bytes: Vec<f32>,
+    pub(super) bytes: Vec<f64>,
     pub(crate) processors: Vec<u32>,
     pub(super) requests: Vec<Option<Time>>,
     pub(crate) skipped: u64,
@@ -89,25 +108,24 @@ pub(crate) struct Jobs {
 impl Jobs {
     /// The jobs that `reading` selects, in order of arrival.
     pub(crate) fn read(path: &Path, reading: &Reading) -> Result<Self> {
-        let mut lines = Lines::open(path)?;
+        let mut lines = Lines::open_table(path)?;
         let format = reading
             .format
             .map_or_else(|| reading.detect(&mut lines), |format| Ok(Some(format)))?
             .unwrap_or_default();
         let refused = |cause| Error::in_file(path, cause);
-        let mut jobs = if format == Format::Csv {
-            text::check_keys(
-                "workload",
-                format,
-                [("parallel_jobs", reading.parallel_jobs.is_some())],
-                &[],
-            )
-            .map_err(refused)?;
-            csv::read(lines, reading)?
-        } else {
-            text::check_keys("workload", format, reading.dialect.given(), &[]).map_err(refused)?;
-            swf::read(lines, format, reading)?
+        let mut jobs = match format {
+            Format::Csv => csv::read(lines, reading)?,
+            Format::Sacct => sacct::read(lines, reading)?,
+            Format::Swf | Format::Gwf => {
+                text::check_keys("workload", format, reading.dialect.given(), &["bad_rows"])
+                    .map_err(refused)?;
+                swf::read(lines, format, reading)?
+            }
         };
+        if reading.parallel_jobs.is_some() && jobs.processors.is_empty() {
+            return Err(refused("workload.parallel_jobs needs a column of processors; name it as workload.columns.processors".to_owned()));
+        }
         jobs.select(reading);
         if jobs.jobs.is_empty() {
             return Err(refused(
@@ -115,6 +133,13 @@ impl Jobs {
             ));
         }
         Ok(jobs)
+    }
+
+    pub(super) fn push(&mut self, job: &Job, reading: &Reading) {
+        self.jobs.push(job.task);
+        self.bytes.extend(job.bytes);
+        self.processors.extend(job.processors);
+        self.requests.extend(reading.wants_requests().then_some(job.request));
     }
 
     pub(super) fn skip(&mut self, why: &'static str, count: u64) {
@@ -204,6 +229,7 @@ impl Jobs {
             }
             (self.jobs, estimates) =
                 (repeated(&self.jobs, &self.processors), repeated(&estimates, &self.processors));
+            self.bytes = repeated(&self.bytes, &self.processors);
             let names = self.names.iter().zip(&self.processors).flat_map(|(job, &count)| {
                 (0..count).map(move |processor| {
                     if count == 1 { job.to_string() } else { format!("{job}#{processor}") }

@@ -6,13 +6,14 @@ mod etc_file;
 mod etc_model;
 mod generate;
 mod jobs;
+mod sacct;
 mod swf;
 
 pub(crate) use etc::{ApparentSpeeds, Etc};
 pub(crate) use etc_model::{Consistency, EtcModel};
 pub(crate) use generate::{Arrivals, Generator};
 
-pub(crate) use etc_file::{EtcFile, is_etc};
+pub(crate) use etc_file::{EtcFile, is_bare_numbers, is_etc};
 pub(crate) use jobs::{Estimates, Format, Jobs, ParallelJobs, Reading};
 
 use crate::base::units::{TaskId, Time};
@@ -30,7 +31,7 @@ pub(crate) struct Task {
 pub(crate) struct Workload {
     pub(crate) tasks: Vec<Task>,
     /// Empty when no size is given.
-    pub(crate) bytes: Vec<f32>,
+    pub(crate) bytes: Vec<f64>,
     /// Empty when tasks go by their numbers.
     pub(crate) names: Names,
     /// What policies are told of each task's work; empty when that is the truth.

@@ -1,123 +1,276 @@
 //! The job logs of the Parallel Workloads Archive (SWF) and of the Grid Workloads Archive (GWF).
 
+use super::jobs::Job;
 use super::{Format, Jobs, Reading, Task};
 use crate::base::error::{Error, Result, quoted};
 use crate::base::limits;
 use crate::base::units::Time;
-use crate::inputs::text::{Line, Lines, NameIndex};
+use crate::inputs::text::{Line, Lines, NameIndex, Refusal, Sieve, plain};
 
 const SWF_FIELDS: usize = 18;
 /// GWF has 29, of which copies keep at least those that it shares with SWF.
 const GWF_FIELDS: usize = 5;
 const COMMENTS: [char; 2] = [';', '#'];
 
-pub(super) fn detect(lines: &mut Lines) -> Result<Option<Format>> {
-    let extension = lines.extension();
-    let words = lines.first_words(&COMMENTS)?;
-    let is_number = |word: &&str| word.parse::<f64>().is_ok();
-    // An .avt line is numbers too, but announces how many.
-    let is_job = words.len() >= SWF_FIELDS
-        && words[1..11].iter().all(is_number)
-        && (words.contains(&"-1") || words[1].parse() != Ok(words.len() / 2 - 1));
-    Ok(match extension.as_str() {
+const SUBMIT: usize = 1;
+const RUN: usize = 3;
+const PROCESSORS: usize = 4;
+const REQUESTED_PROCESSORS: usize = 7;
+const REQUESTED_TIME: usize = 8;
+const STATUS: usize = 10;
+
+/// The fields that both formats begin with, and then the further ones of each.
+const SHARED_NAMES: &str = "job,submit time,wait time,run time,processors,CPU time,memory,requested processors,\
+                            requested time,requested memory,status,user,group,executable,queue,partition";
+const SWF_NAMES: &str = "preceding job,think time";
+const GWF_NAMES: &str = "first site,last site,job structure,job structure parameters,network,disk space,\
+                         resources,requested platform,requested network,requested disk space,\
+                         requested resources,virtual organisation,project";
+
+/// What shows that a file is a job log.
+pub(super) enum Sign {
+    /// Its lines have a log's fields.
+    Content(Format),
+    /// Only its extension, which people also give to tables.
+    Name(Format),
+}
+
+fn is_number(word: &&str) -> bool {
+    word.parse::<f64>().is_ok()
+}
+
+/// If a line is the names of fields: the places of those that say when a job came and how long it ran.
+fn named_places(words: &[&str]) -> Option<[Option<usize>; 2]> {
+    let is_name = |word: &&str| word.starts_with(char::is_alphabetic) && !is_number(word);
+    let place = |stems: &[&str]| {
+        words.iter().position(|word| stems.iter().any(|stem| plain(word).starts_with(stem)))
+    };
+    let places = || [place(&["submi", "arriv"]), place(&["run", "duration", "elapsed"])];
+    words.get(..GWF_FIELDS)?.iter().all(is_name).then(places)
+}
+
+fn words_of(line: &str) -> Vec<&str> {
+    line.split(COMMENTS).next().unwrap_or_default().split_whitespace().collect()
+}
+
+pub(super) fn detect(lines: &mut Lines) -> Result<Option<Sign>> {
+    let named = match lines.extension().as_str() {
         "swf" => Some(Format::Swf),
         "gwf" => Some(Format::Gwf),
-        "avt" => None,
-        _ => is_job.then(|| {
-            if words[..SWF_FIELDS].iter().all(is_number) { Format::Swf } else { Format::Gwf }
-        }),
+        "avt" => return Ok(None),
+        _ => None,
+    };
+    if lines.has_only_comments(';')? {
+        return Ok(Some(Sign::Name(named.unwrap_or(Format::Swf))));
+    }
+    let head = lines.head()?;
+    let content: Vec<Vec<&str>> =
+        head.iter().map(|line| words_of(line)).filter(|words| !words.is_empty()).take(2).collect();
+    let words = match &content[..] {
+        [names, first] if named_places(names) == Some([Some(SUBMIT), Some(RUN)]) => first,
+        [first, ..] => first,
+        [] => return Ok(named.map(Sign::Content)),
+    };
+    // An .avt line is numbers too, but announces how many.
+    let is_job = words.len() >= SWF_FIELDS
+        && words[1..=STATUS].iter().all(is_number)
+        && (words.contains(&"-1") || words[1].parse() != Ok(words.len() / 2 - 1));
+    let begins_as_job = words.get(1..GWF_FIELDS).is_some_and(|times| times.iter().all(is_number));
+    Ok(match named {
+        Some(format) if begins_as_job => Some(Sign::Content(format)),
+        Some(format) => Some(Sign::Name(format)),
+        None if is_job && words[..SWF_FIELDS].iter().all(is_number) => {
+            Some(Sign::Content(Format::Swf))
+        }
+        None => is_job.then_some(Sign::Content(Format::Gwf)),
     })
 }
 
-pub(super) fn read(mut lines: Lines, format: Format, reading: &Reading) -> Result<Jobs> {
-    let (mut seen, mut jobs, mut first_submission) =
-        (NameIndex::default(), Jobs { format, ..Jobs::default() }, Time::NEVER);
-    let mut least = if format == Format::Swf { SWF_FIELDS } else { GWF_FIELDS };
-    while let Some(line) = lines.next_content(&COMMENTS)? {
-        let fields: Vec<&str> = line.text.split_whitespace().collect();
-        if fields.len() < least {
-            return Err(
-                line.error(format!("a job has {least} fields, but this line has {}", fields.len()))
-            );
-        }
-        if seen.len() == 0 {
-            // A later line that is shorter than the first was cut off.
-            least = least.max(fields.len().min(11));
-            if fields[..GWF_FIELDS].iter().all(|field| {
-                field.starts_with(char::is_alphabetic) && field.parse::<f64>().is_err()
-            }) {
-                jobs.repairs.add("lines of column names skipped", 1);
-                continue;
-            }
-        }
-        line.within_limit(seen.len(), limits::TASKS, "jobs")?;
-        if fields[0].len() > limits::NAME_BYTES {
-            return Err(line
-                .error(format!("the job's id is over the limit of {} bytes", limits::NAME_BYTES)));
-        }
-        match (seen.insert(fields[0]).1, fields.get(10)) {
-            (true, _) => {}
-            (false, Some(&("2" | "3" | "4"))) => {
-                jobs.repairs.add("lines on parts of a job skipped", 1);
-                continue;
-            }
-            (false, _) => {
-                return Err(line.error(format!("job {} is listed twice", quoted(fields[0]))));
-            }
-        }
-        if line.number("submit time", fields[1])? == -1.0 {
-            jobs.skip("jobs of unknown submit time skipped", 1);
-            continue;
-        }
-        let arrival = line.seconds("submit time", fields[1])?;
-        first_submission = first_submission.min(arrival);
-        if line.number("run time", fields[3])? < 0.0 {
-            jobs.skip("jobs of unknown run time skipped", 1);
-            continue;
-        }
-        jobs.add(&line, &fields, arrival, reading)?;
-    }
-    if jobs.jobs.is_empty() {
-        return Err(if seen.len() == 0 {
-            lines.empty()
-        } else {
-            Error::in_file(lines.path(), "the log holds no job with a known run time")
-        });
-    }
-    jobs.jobs.iter_mut().for_each(|job| job.arrival -= first_submission);
-    Ok(jobs)
+/// A job's line, or the sum of those on its parts. `None` stands for the format's -1.
+#[derive(Clone, Copy)]
+struct Record {
+    submitted: Option<Time>,
+    run: Option<Time>,
+    processors: Option<u32>,
+    request: Option<Time>,
+    /// A job that was interrupted may have a line for each part, beside or in place of one for the whole.
+    is_part: bool,
+    never_began: bool,
 }
 
-impl Jobs {
-    fn add(
-        &mut self,
-        line: &Line,
-        fields: &[&str],
-        arrival: Time,
-        reading: &Reading,
-    ) -> Result<()> {
+impl Record {
+    fn of(line: &Line, fields: &[&str], reading: &Reading) -> Result<Self, Refusal> {
         let field = |position: usize| fields.get(position).copied().unwrap_or("-1");
-        let known =
-            [line.number("processors", field(4))?, line.number("requested processors", field(7))?]
-                .into_iter()
-                .find(|&count| count >= 1.0);
-        if known.is_some_and(|count| count > limits::TASKS as f64) {
-            return Err(line.error(format!(
+        let time = |what, position, is_known: fn(f64) -> bool| {
+            is_known(line.number(what, field(position))?)
+                .then(|| line.seconds(what, field(position)))
+                .transpose()
+        };
+        let submitted = time("submit time", SUBMIT, |time| time != -1.0)?;
+        let run = time("run time", RUN, |time| time >= 0.0)?;
+        let allocated = line.number("processors", field(PROCESSORS))?;
+        let requested = line.number("requested processors", field(REQUESTED_PROCESSORS))?;
+        let processors = [allocated, requested].into_iter().find(|&count| count >= 1.0);
+        if run.is_some() && processors.is_some_and(|count| count > limits::TASKS as f64) {
+            return Err(line.bad_row(format!(
                 "the job's processors are over the limit of {} tasks",
                 limits::TASKS
             )));
         }
-        self.repairs.add("jobs of unknown width given one processor", known.is_none().into());
-        self.processors.push(known.map_or(1, |count| count.ceil() as u32));
-        self.jobs.push(Task { arrival, work: line.seconds("run time", field(3))? });
-        self.names.push(field(0));
-        if reading.wants_requests() {
-            self.requests.push(
-                (line.number("requested time", field(8))? > 0.0)
-                    .then(|| line.seconds("requested time", field(8)))
-                    .transpose()?,
-            );
+        Ok(Self {
+            submitted,
+            run,
+            processors: processors.map(|count| count.ceil() as u32),
+            request: if reading.wants_requests() {
+                time("requested time", REQUESTED_TIME, |time| time > 0.0)?
+            } else {
+                None
+            },
+            is_part: matches!(field(STATUS), "2" | "3" | "4"),
+            // Status 5 is a cancelled job.
+            never_began: field(STATUS) == "5" && run == Some(Time::ZERO) && allocated < 1.0,
+        })
+    }
+
+    fn plus(self, part: Self) -> Self {
+        Self {
+            submitted: self.submitted.into_iter().chain(part.submitted).min(),
+            run: self.run.zip(part.run).map(|(before, more)| before + more),
+            processors: self.processors.max(part.processors),
+            request: self.request.max(part.request),
+            ..self
         }
+    }
+}
+
+struct Log<'a> {
+    reading: &'a Reading,
+    ids: NameIndex,
+    records: Vec<Record>,
+    /// A line with fewer fields was cut off.
+    least_fields: usize,
+    /// For each field, whether any line gives it.
+    is_given: Vec<bool>,
+    jobs: Jobs,
+}
+
+pub(super) fn read(mut lines: Lines, format: Format, reading: &Reading) -> Result<Jobs> {
+    let mut log = Log {
+        reading,
+        ids: NameIndex::default(),
+        records: Vec::new(),
+        least_fields: if format == Format::Swf { SWF_FIELDS } else { GWF_FIELDS },
+        is_given: Vec::new(),
+        jobs: Jobs { format, ..Jobs::default() },
+    };
+    let mut sieve = Sieve::new(&reading.dialect);
+    while let Some(line) = lines.next_content(&COMMENTS)? {
+        sieve.pass(log.add(&line))?;
+    }
+    sieve.finish(&mut log.jobs.repairs)?;
+    if log.records.is_empty() {
+        return Err(lines.empty());
+    }
+    let jobs = log.into_jobs();
+    if jobs.jobs.is_empty() {
+        return Err(Error::in_file(lines.path(), "the log holds no job with a known run time"));
+    }
+    Ok(jobs)
+}
+
+impl Log<'_> {
+    fn add(&mut self, line: &Line) -> Result<(), Refusal> {
+        let (fields, least): (Vec<&str>, _) =
+            (line.text.split_whitespace().collect(), self.least_fields);
+        if fields.len() < least {
+            return Err(line
+                .bad_row(format!("a job has {least} fields, but this line has {}", fields.len())));
+        }
+        if self.records.is_empty() {
+            self.least_fields = least.max(fields.len().min(STATUS + 1));
+            match named_places(&fields) {
+                Some([None | Some(SUBMIT), None | Some(RUN)]) => {
+                    self.jobs.repairs.add("lines of column names skipped", 1);
+                    return Ok(());
+                }
+                Some(_) => {
+                    return Err(line.error("the columns are not in the format's order; workload.format = \"csv\" reads them by name").into());
+                }
+                None => {}
+            }
+        }
+        line.within_limit(self.records.len(), limits::TASKS, "jobs")?;
+        if fields[0].len() > limits::NAME_BYTES {
+            return Err(line.bad_row(format!(
+                "the job's id is over the limit of {} bytes",
+                limits::NAME_BYTES
+            )));
+        }
+        let record = Record::of(line, &fields, self.reading)?;
+        let (number, is_new) = self.ids.insert(fields[0]);
+        match self.records.get_mut(number).filter(|_| !is_new) {
+            None => self.records.push(record),
+            Some(known) if known.is_part && record.is_part => {
+                *known = known.plus(record);
+                self.jobs.repairs.add("lines on parts of a job added to its first", 1);
+            }
+            Some(known) if known.is_part || record.is_part => {
+                *known = if record.is_part { *known } else { record };
+                self.jobs.repairs.add("lines on parts of a job skipped", 1);
+            }
+            Some(_) => {
+                return Err(line.bad_row(format!("job {} is listed twice", quoted(fields[0]))));
+            }
+        }
+        self.is_given.resize(self.is_given.len().max(fields.len()), false);
+        self.is_given
+            .iter_mut()
+            .zip(fields)
+            .for_each(|(is, field)| *is |= !field.starts_with("-1"));
         Ok(())
+    }
+
+    fn into_jobs(self) -> Jobs {
+        let (unused, mut jobs) = (self.unused_fields(), self.jobs);
+        jobs.repairs.add_named("fields not used", &unused);
+        let origin =
+            self.records.iter().filter_map(|record| record.submitted).min().unwrap_or_default();
+        for (id, record) in self.ids.names().iter().zip(&self.records) {
+            match (record.submitted, record.run) {
+                (None, _) => jobs.skip("jobs of unknown submit time skipped", 1),
+                (_, None) => jobs.skip("jobs of unknown run time skipped", 1),
+                _ if record.never_began => jobs.skip("jobs that never began skipped", 1),
+                (Some(submitted), Some(work)) => {
+                    let (task, processors) =
+                        (Task { arrival: submitted - origin, work }, record.processors.or(Some(1)));
+                    jobs.repairs.add(
+                        "jobs of unknown width given one processor",
+                        record.processors.is_none().into(),
+                    );
+                    jobs.push(
+                        &Job { task, bytes: None, processors, request: record.request },
+                        self.reading,
+                    );
+                    jobs.names.push(&id);
+                }
+            }
+        }
+        jobs
+    }
+
+    fn unused_fields(&self) -> Vec<String> {
+        let own = if self.jobs.format == Format::Swf { SWF_NAMES } else { GWF_NAMES };
+        let names: Vec<&str> = SHARED_NAMES.split(',').chain(own.split(',')).collect();
+        let is_used = |field: usize| {
+            [0, SUBMIT, RUN, PROCESSORS, REQUESTED_PROCESSORS, STATUS].contains(&field)
+                || (field == REQUESTED_TIME && self.reading.wants_requests())
+        };
+        let name = |field: usize| {
+            names.get(field).map_or_else(|| format!("field {}", field + 1), |&name| name.to_owned())
+        };
+        (0..self.is_given.len())
+            .filter(|&field| self.is_given[field] && !is_used(field))
+            .map(name)
+            .collect()
     }
 }

@@ -117,7 +117,7 @@ fn row(line: &Line, words: &[Word], attributes: &[Attribute]) -> Result<Vec<f64>
                 line.fault(&quoted(&attribute.name), &word.text, "is not among its declared values")
             }),
     };
-    words.iter().zip(attributes).map(value).collect()
+    words.iter().zip(attributes).map(|pair| Ok(value(pair)?)).collect()
 }
 
 impl Dataset {

@@ -156,7 +156,7 @@ fn read_csv(mut lines: Lines, roles: &Roles) -> Result<(Vec<Attribute>, Vec<Vec<
                 *number.as_ref().unwrap_or(&f64::NAN),
             ]);
             *faults += usize::from(number.is_err());
-            *first_fault = first_fault.take().or(number.err());
+            *first_fault = first_fault.take().or(number.err().map(Error::from));
         }
     }
     let (mut attributes, mut rows) = (Vec::new(), vec![Vec::new(); columns[0].cells.len()]);

@@ -59,7 +59,7 @@ impl Truth {
         coming.map_or(Time::NEVER, |task| task.arrival)
     }
 
-    pub(super) fn bytes(&self, task: TaskId) -> f32 {
+    pub(super) fn bytes(&self, task: TaskId) -> f64 {
         self.position(task).and_then(|at| self.workload.bytes.get(at)).copied().unwrap_or(0.0)
     }
 

@@ -35,7 +35,7 @@ pub(super) struct Task {
     pub(super) since: Time,
     /// Whether a policy took it off that queue. If it is put back there, its wait goes on.
     is_taken_back: bool,
-    pub(super) bytes: f32,
+
     pub(super) failures: u32,
     pub(super) has_checkpoint: bool,
 }
@@ -43,6 +43,8 @@ pub(super) struct Task {
 #[derive(Clone, Default)]
 pub(super) struct Tasks {
     pub(super) all: Vec<Task>,
+    /// Bytes, up to the last task that has any. Most workloads give none.
+    sizes: Vec<f64>,
     /// A task that is assigned from the middle stays listed until `tidy_pending`.
     pending: VecDeque<TaskId>,
     pub(super) pending_count: usize,
@@ -75,13 +77,22 @@ impl Tasks {
         oldest.into_iter().chain(self.copies.get(&task).into_iter().flatten().copied())
     }
 
+    pub(super) fn size(&self, task: TaskId) -> f64 {
+        assert!(task.index() < self.all.len(), "task {task} has not arrived");
+        self.sizes.get(task.index()).copied().unwrap_or(0.0)
+    }
+
     pub(super) fn has_copies(&self) -> bool {
         !self.copies.is_empty()
     }
 
     #[inline]
-    pub(super) fn arrive(&mut self, now: Time, demand: f64, bytes: f32) -> TaskId {
+    pub(super) fn arrive(&mut self, now: Time, demand: f64, bytes: f64) -> TaskId {
         let task = TaskId::new(self.all.len());
+        if bytes > 0.0 {
+            self.sizes.resize(task.index(), 0.0);
+            self.sizes.push(bytes);
+        }
         self.all.push(Task {
             state: TaskState::Pending,
             arrival: now,
@@ -89,7 +100,6 @@ impl Tasks {
             machine: MachineId::new(0),
             since: now,
             is_taken_back: false,
-            bytes,
             failures: 0,
             has_checkpoint: false,
         });

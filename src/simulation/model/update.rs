@@ -78,7 +78,7 @@ impl View {
         self.risks.forget(machine);
     }
 
-    pub(crate) fn arrive(&mut self, demand: f64, bytes: f32) {
+    pub(crate) fn arrive(&mut self, demand: f64, bytes: f64) {
         let task = self.tasks.arrive(self.now, demand, bytes);
         self.estimates.note_arrival(task, demand);
     }

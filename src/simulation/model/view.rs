@@ -173,7 +173,7 @@ impl View {
 
     /// The task's size in bytes, or 0 if the workload gives none.
     pub fn size(&self, task: TaskId) -> f64 {
-        self.tasks[task].bytes.into()
+        self.tasks.size(task)
     }
 
     /// How many of the task's attempts outages have hit.

@@ -79,7 +79,7 @@ fn read_machine(
         let (field, start) = (line.text.trim(), end);
         let load = line.number("the CPU load", field)?;
         if !(0.0..=100.0).contains(&load) {
-            return Err(line.fault("the CPU load", field, "is not a percentage"));
+            return Err(line.fault("the CPU load", field, "is not a percentage").into());
         }
         end += reading.probe.unwrap_or(USUAL_PROBE);
         if end > Time::LIMIT {

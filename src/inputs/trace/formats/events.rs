@@ -1,14 +1,26 @@
 //! Logs of the times at which machines come up and go down.
 
+use serde::{Deserialize, Serialize};
+
 use super::spans::{Extent, Frame};
 use super::states::Vocabulary;
 use super::tabular::{MACHINE, STATE, TIME};
 use super::{Reading, State};
-use crate::base::error::{Error, Result, quoted};
+use crate::base::error::{Result, quoted};
 use crate::base::limits;
 use crate::base::units::Time;
 use crate::inputs::text::{Line, NameIndex, Names, Table};
 use crate::inputs::trace::{Interval, Trace};
+
+/// What it means that a machine goes down when it is down already.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Overlaps {
+    /// Nothing: the next event that brings it up ends the outage.
+    Merge,
+    /// It is a further fault, and the machine is down until each has ended.
+    Nest,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Event {
@@ -41,29 +53,51 @@ impl Events {
 
     /// A machine whose first event takes it down is up until then if `initially` says so. A down and
     /// an up at one instant cancel out, so the order of the rows never matters.
-    pub(super) fn into_trace(mut self, names: Names, frame: Frame, initially: State) -> Trace {
+    pub(super) fn into_trace(
+        mut self,
+        names: Names,
+        frame: Frame,
+        initially: State,
+        overlaps: Overlaps,
+    ) -> (Trace, Doubts) {
         self.all.sort_unstable();
         let (mut rest, end) = (self.all.as_slice(), frame.origin + frame.length);
-        let (mut idle, mut changing_at_end) = (0, Vec::new());
+        let (mut idle, mut changing_at_end, mut doubts) = (0, Vec::new(), Doubts::default());
         let mut trace = frame.trace(names, |machine| {
-            let own = rest.iter().take_while(|event| event.machine as usize == machine).count();
-            let (mut ups, mut is_first) = (Vec::<Interval>::new(), true);
-            for instant in
-                rest.split_off(..own).unwrap_or_default().chunk_by(|a, b| a.time == b.time)
-            {
-                let (time, balance) = (
-                    instant[0].time,
-                    instant.iter().map(|event| if event.is_up { 1 } else { -1 }).sum::<i64>(),
+            let count = rest.iter().take_while(|event| event.machine as usize == machine).count();
+            let own = rest.split_off(..count).unwrap_or_default();
+            let instants = || own.chunk_by(|a, b| a.time == b.time);
+            let mut ups = Vec::<Interval>::new();
+            let first = instants().find(|instant| balance(instant) != 0);
+            if first.is_none_or(|instant| balance(instant) < 0) {
+                ups.extend(
+                    (initially == State::Up)
+                        .then_some(Interval { start: frame.origin, end: Time::NEVER }),
                 );
-                if std::mem::take(&mut is_first) && balance < 0 && initially == State::Up {
-                    ups.push(Interval { start: frame.origin, end: Time::NEVER });
+                match first {
+                    Some(instant) if instant[0].time == frame.origin => {}
+                    Some(_) => doubts.first_to_go_down = doubts.first_to_go_down.or(Some(machine)),
+                    None => doubts.unchanged += 1,
                 }
+            }
+            // The faults that have begun and not ended.
+            let mut depth = 0;
+            for instant in instants() {
+                let (time, balance) = (instant[0].time, balance(instant));
+                doubts.overlapping += u64::from(balance < 0 && depth > 0);
+                depth = (depth - balance).max(0);
+                if overlaps == Overlaps::Merge {
+                    depth = if balance > 0 { 0 } else { depth };
+                }
+                let nests = overlaps == Overlaps::Nest && balance != 0 && depth > 0;
                 idle += instant.len() as u64;
                 match ups.last_mut().filter(|up| up.end == Time::NEVER) {
                     Some(open) if balance < 0 => open.end = time,
-                    None if balance > 0 => ups.push(Interval { start: time, end: Time::NEVER }),
+                    None if balance > 0 && depth == 0 => {
+                        ups.push(Interval { start: time, end: Time::NEVER })
+                    }
                     _ => {
-                        idle -= u64::from(time == frame.origin);
+                        idle -= u64::from(time == frame.origin || nests);
                         continue;
                     }
                 }
@@ -74,8 +108,24 @@ impl Events {
         });
         trace.facts.changing_at_end = changing_at_end;
         trace.facts.repairs.add("events that change no state skipped", idle);
-        trace
+        (trace, doubts)
     }
+}
+
+/// The ups less the downs.
+fn balance(events: &[Event]) -> i64 {
+    events.iter().map(|event| if event.is_up { 1 } else { -1 }).sum()
+}
+
+/// Where a log leaves open what a key of the scenario could say.
+#[derive(Default)]
+pub(super) struct Doubts {
+    /// The first machine that goes down before the log has it come up.
+    first_to_go_down: Option<usize>,
+    /// The machines all of whose events cancel out.
+    unchanged: u64,
+    /// The faults that begin during another.
+    overlapping: u64,
 }
 
 pub(super) fn read(mut table: Table, reading: &Reading) -> Result<Trace> {
@@ -84,32 +134,46 @@ pub(super) fn read(mut table: Table, reading: &Reading) -> Result<Trace> {
         NameIndex::default(),
         Events::default(),
     );
-    // Each machine's earliest event: its time, whether it goes down, and its line.
-    let (mut firsts, path) = (Vec::new(), table.path().to_owned());
-    while let Some(row) = table.next()? {
-        let ((machine, is_new), time, is_up) =
-            (names.insert(row.text(MACHINE)?), row.instant(TIME)?, vocabulary.read(&row, STATE)?);
-        events.add(&row.line, machine, time, is_up)?;
-        let event = (time, !is_up, row.line.number);
-        if is_new { firsts.push(event) } else { firsts[machine] = event.min(firsts[machine]) }
-    }
+    // The time and the line of each machine's earliest event.
+    let mut firsts = Vec::new();
+    table.each_row(|row| {
+        let (name, time, is_up) = (row.name()?, row.instant(TIME)?, vocabulary.read(row, STATE)?);
+        let ((machine, is_new), event) = (names.insert(&name), (time, row.line.number));
+        if is_new {
+            firsts.push(event)
+        } else {
+            firsts[machine] = event.min(firsts[machine])
+        }
+        Ok(events.add(&row.line, machine, time, is_up)?)
+    })?;
     if firsts.is_empty() {
         return Err(table.no_rows());
     }
-    let (names, frame) = (names.into_names(), reading.frame(events.extent, table.is_dated()));
-    if let Some(machine) = firsts
-        .iter()
-        .position(|&(time, goes_down, _)| goes_down && time > frame.origin)
-        .filter(|_| reading.initially.is_none())
-    {
+    let frame = reading.frame(events.extent, table.is_dated());
+    let (mut trace, doubts) = events.into_trace(
+        names.into_names(),
+        frame,
+        reading.initially.unwrap_or(State::Down),
+        reading.overlaps.unwrap_or(Overlaps::Merge),
+    );
+    if let Some(machine) = doubts.first_to_go_down.filter(|_| reading.initially.is_none()) {
         let cause = format!(
             "machine {} goes down before the log has it come up; set trace.initially to \"up\" or \
              \"down\" for the time before",
-            quoted(&names.get(machine))
+            quoted(&trace.names.get(machine))
         );
-        return Err(Error::at_line(&path, firsts[machine].2, cause));
+        return Err(table.lines.origin.error(firsts[machine].1, cause));
     }
-    let mut trace = events.into_trace(names, frame, reading.initially.unwrap_or(State::Down));
-    trace.facts.repairs.absorb(&table.repairs);
+    let repairs = &mut trace.facts.repairs;
+    if reading.initially.is_none() {
+        repairs.add(
+            "machines whose events all cancel out taken as down (trace.initially settles it)",
+            doubts.unchanged,
+        );
+    }
+    if reading.overlaps.is_none() {
+        repairs.add("faults that begin during another, and end at the first repair (trace.overlaps = \"nest\" waits for the last)", doubts.overlapping);
+    }
+    repairs.absorb(&table.finish([MACHINE, TIME, STATE]));
     Ok(trace)
 }

@@ -1,7 +1,7 @@
 //! The Failure Trace Archive's `event_trace.tab`.
 
 use super::Reading;
-use super::spans::Spans;
+use super::spans::{Spans, span};
 use crate::base::error::{Error, Result};
 use crate::inputs::text::{Column, Dialect, Header, Lines, NameIndex, Table};
 use crate::inputs::trace::Trace;
@@ -44,27 +44,30 @@ pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Trace> {
     let Some(header) = Header::of_format(&lines.head()?, &TITLES, &COLUMNS) else {
         return Err(Error::in_file(lines.path(), format!("expected rows of {}", TITLES.join(" "))));
     };
-    let mut table = Table::under(header, lines, &Dialect { table: "trace", ..Dialect::default() })?;
+    let dialect =
+        Dialect { table: "trace", bad_rows: reading.dialect.bad_rows, ..Dialect::default() };
+    let mut table = Table::under(header, lines, &dialect)?;
     let (mut names, mut ups, mut downs, mut untimed) =
         (NameIndex::default(), Spans::default(), Spans::default(), 0);
-    while let Some(row) = table.next()? {
+    table.each_row(|row| {
         if (1..4).any(|column| row.field(column).eq_ignore_ascii_case("null")) {
             untimed += 1;
-            continue;
+            return Ok(());
         }
         let spans = match row.number(1)? {
             1.0 => &mut ups,
             0.0 => &mut downs,
             _ => return Err(row.fault(1, "is not 1 (available) or 0")),
         };
-        spans.add(&row.line, names.insert(row.text(0)?).0, row.instant(2)?, row.instant(3)?)?;
-    }
+        let span = span(&row.line, row.instant(2)?, row.instant(3)?)?;
+        Ok(spans.add(&row.line, names.insert(row.text(0)?).0, span)?)
+    })?;
     if names.len() == 0 {
         return Err(table.no_rows());
     }
     let frame = reading.frame(ups.extent.and(downs.extent), true);
     let mut trace = ups.into_trace_beside(downs, names.into_names(), frame);
-    trace.facts.repairs.absorb(&table.repairs);
+    trace.facts.repairs.absorb(&table.finish(0..COLUMNS.len()));
     trace.facts.repairs.add("rows with a NULL time or type skipped", untimed);
     Ok(trace)
 }

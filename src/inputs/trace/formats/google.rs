@@ -1,8 +1,9 @@
 //! The `machine_events` table of Google's 2011 cluster trace. CPU capacities become speeds.
 
 use super::events::Events;
-use super::{Reading, State};
+use super::{Overlaps, Reading, State};
 use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::base::units::Time;
 use crate::inputs::text::{
     Column, Dialect, Header, Lines, NameIndex, Table, TimeUnit, is_number_like,
@@ -42,46 +43,55 @@ pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Trace> {
     let mut table = Table::under(
         header,
         lines,
-        &Dialect { table: "trace", time_unit: Some(TimeUnit::Us), ..Dialect::default() },
+        &Dialect {
+            table: "trace",
+            time_unit: Some(TimeUnit::Us),
+            bad_rows: reading.dialect.bad_rows,
+            ..Dialect::default()
+        },
     )?;
     let (mut names, mut events, mut late, mut changed) =
         (NameIndex::default(), Events::default(), 0, 0);
     // Each machine's earliest stated capacity.
     let mut capacities: Vec<Option<(Time, f64)>> = Vec::new();
-    while let Some(row) = table.next()? {
+    table.each_row(|row| {
         if row.number(1)? == AFTER_THE_END {
             late += 1;
-            continue;
+            return Ok(());
         }
-        let ((machine, _), time) = (names.insert(row.text(0)?), row.instant(1)?);
-        match row.number(2)? {
-            code @ (0.0 | 1.0) => events.add(&row.line, machine, time, code == 0.0)?,
-            2.0 => {
-                row.line.within_limit(machine, crate::base::limits::MACHINES, "machines")?;
-                events.extent = events.extent.with(time);
-                changed += 1;
-            }
+        let (name, time) = (row.text(0)?, row.instant(1)?);
+        let comes_up = match row.number(2)? {
+            code @ (0.0 | 1.0) => Some(code == 0.0),
+            2.0 => None,
             _ => return Err(row.fault(2, "is not 0 (add), 1 (remove) or 2 (update)")),
+        };
+        let capacity = (!row.field(3).is_empty()).then(|| row.number(3)).transpose()?;
+        if capacity.is_some_and(|capacity| !capacity.is_normal() || capacity < 0.0) {
+            return Err(row.fault(3, "must be above 0"));
+        }
+        let (machine, _) = names.insert(name);
+        row.line.within_limit(machine, limits::MACHINES, "machines")?;
+        match comes_up {
+            Some(is_up) => events.add(&row.line, machine, time, is_up)?,
+            None => (events.extent, changed) = (events.extent.with(time), changed + 1),
         }
         capacities.resize(names.len(), None);
-        if !row.field(3).is_empty() {
-            let capacity = Some(row.number(3)?)
-                .filter(|capacity| capacity.is_normal() && *capacity > 0.0)
-                .ok_or_else(|| row.fault(3, "must be above 0"))?;
-            if capacities[machine].is_none_or(|earliest| (time, capacity) < earliest) {
-                capacities[machine] = Some((time, capacity));
-            }
+        if let Some(capacity) = capacity
+            && capacities[machine].is_none_or(|earliest| (time, capacity) < earliest)
+        {
+            capacities[machine] = Some((time, capacity));
         }
-    }
+        Ok(())
+    })?;
     let mut known: Vec<f64> = capacities.iter().flatten().map(|stated| stated.1).collect();
     known.sort_by(f64::total_cmp);
     let (median, frame) =
         (known.get(known.len() / 2).copied().unwrap_or(1.0), reading.frame(events.extent, false));
-    let mut trace = events.into_trace(names.into_names(), frame, State::Down);
+    let (mut trace, _) = events.into_trace(names.into_names(), frame, State::Down, Overlaps::Merge);
     trace.facts.speeds =
         capacities.iter().map(|stated| stated.map_or(median, |stated| stated.1)).collect();
     let repairs = &mut trace.facts.repairs;
-    repairs.absorb(&table.repairs);
+    repairs.absorb(&table.finish(0..4));
     repairs.add("events after the end skipped", late);
     repairs.add("updates skipped, as a machine keeps its first capacity", changed);
     repairs.add(

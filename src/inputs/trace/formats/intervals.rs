@@ -1,12 +1,12 @@
 //! Tables of up intervals and of outages.
 
-use super::spans::Spans;
+use super::spans::{Spans, span};
 use super::states::Vocabulary;
 use super::tabular::{DOWN_AT, DURATION, MACHINE, STATE, UP_AT};
 use super::{Format, Reading};
 use crate::base::error::Result;
 use crate::base::units::Time;
-use crate::inputs::text::{NameIndex, Row, Table};
+use crate::inputs::text::{NameIndex, Refusal, Row, Table};
 use crate::inputs::trace::Trace;
 
 /// What a table's column of states is good for.
@@ -25,16 +25,24 @@ pub(super) fn read(
     format: Format,
     reading: &Reading,
 ) -> Result<Trace> {
-    collect(table, reading, |row| {
+    let used = [start, end].into_iter().chain(matches!(states, States::ByRow(_)).then_some(STATE));
+    collect(table, used, reading, |row| {
         let from = row.instant(start)?;
-        let to = if end == DURATION { from + row.duration(end)? } else { row.instant(end)? };
+        let to = match end {
+            _ if row.is_blank(end) => Time::NEVER,
+            DURATION => from + row.duration(end)?,
+            _ => row.instant(end)?,
+        };
         let is_up = match states {
             States::ByRow(vocabulary) => vocabulary.read(row, STATE)?,
             States::Unknown(first) if row.field(STATE) != first => {
-                return Err(row.fault(
-                    STATE,
-                    "is another state than that of the first row; say what they mean in \
+                return Err(Refusal::File(
+                    row.fault(
+                        STATE,
+                        "is another state than that of the first row; say what they mean in \
                      trace.states, or set trace.format",
+                    )
+                    .into(),
                 ));
             }
             _ => format == Format::UpIntervals,
@@ -55,24 +63,33 @@ pub(super) fn read_switches(
         .any(|stem| crate::inputs::text::plain(table.header.title(UP_AT)).contains(stem));
     let mut lists_up =
         stated.map(|format| format == Format::UpIntervals).or(is_repair.then_some(false));
-    collect(table, reading, |row| {
-        let (down, up) = (row.instant(DOWN_AT)?, row.instant(UP_AT)?);
-        Ok(if *lists_up.get_or_insert(up < down) { (up, down, true) } else { (down, up, false) })
+    collect(table, [DOWN_AT, UP_AT], reading, |row| {
+        let time =
+            |column| if row.is_blank(column) { Ok(Time::NEVER) } else { row.instant(column) };
+        let (down, up) = (time(DOWN_AT)?, time(UP_AT)?);
+        let is_up = lists_up.unwrap_or(up < down);
+        // Only the end may be missing.
+        let start = row.instant(if is_up { UP_AT } else { DOWN_AT })?;
+        lists_up = Some(is_up);
+        Ok((start, if is_up { down } else { up }, is_up))
     })
 }
 
-/// `span` gives a row's start and end, and whether its machine is up between them.
+/// `read` gives a row's start and end, and whether its machine is up between them.
 fn collect(
     mut table: Table,
+    used: impl IntoIterator<Item = usize>,
     reading: &Reading,
-    mut span: impl FnMut(&Row) -> Result<(Time, Time, bool)>,
+    mut read: impl FnMut(&Row) -> Result<(Time, Time, bool), Refusal>,
 ) -> Result<Trace> {
     let (mut names, mut ups, mut downs) =
         (NameIndex::default(), Spans::default(), Spans::default());
-    while let Some(row) = table.next()? {
-        let ((machine, _), (start, end, is_up)) = (names.insert(row.text(MACHINE)?), span(&row)?);
-        if is_up { &mut ups } else { &mut downs }.add(&row.line, machine, start, end)?;
-    }
+    table.each_row(|row| {
+        let (name, (start, end, is_up)) = (row.name()?, read(row)?);
+        let (span, spans) =
+            (span(&row.line, start, end)?, if is_up { &mut ups } else { &mut downs });
+        Ok(spans.add(&row.line, names.insert(&name).0, span)?)
+    })?;
     let (names, frame) =
         (names.into_names(), reading.frame(ups.extent.and(downs.extent), table.is_dated()));
     let mut trace = match (ups.is_empty(), downs.is_empty()) {
@@ -81,7 +98,7 @@ fn collect(
         (false, true) => ups.into_trace(names, frame),
         (false, false) => ups.into_trace_beside(downs, names, frame),
     };
-    trace.facts.repairs.absorb(&table.repairs);
+    trace.facts.repairs.absorb(&table.finish(used.into_iter().chain([MACHINE])));
     Ok(trace.in_format(Format::UpIntervals))
 }
 

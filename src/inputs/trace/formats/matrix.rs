@@ -18,6 +18,19 @@ use crate::inputs::trace::{Interval, Trace};
 const TIME: Column = Column::optional(&["time", "timestamp", "datetime", "date", "t"]);
 const SAMPLE: Column = Column::optional(&["sample", "step", "slot", "index"]);
 
+const SUMMING: Column = Column::optional(&[
+    "total",
+    "sum",
+    "count",
+    "mean",
+    "average",
+    "avg",
+    "up",
+    "uptime",
+    "available",
+    "availability",
+]);
+
 /// What each row of a matrix is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -52,10 +65,12 @@ impl Layout {
             || preview.iter().any(|row| !is_state(&row[0]) && !row[0].is_empty());
         let label = of_times.or(of_machines).or(first_is_label.then_some(0));
         let holds_states = |&column: &usize| {
-            Some(column) != label
-                && !is_unnamed(&titles[column])
-                && (preview.iter().any(|row| is_state(&row[column]))
-                    || preview.iter().all(|row| row[column].is_empty()))
+            Some(column) != label && !is_unnamed(&titles[column]) && {
+                let filled = preview.iter().filter(|row| !row[column].is_empty()).count();
+                let states = preview.iter().filter(|row| is_state(&row[column])).count();
+                // A column of sums or shares is 0 or 1 here and there.
+                states == filled || (states > 0 && !SUMMING.is_named(&titles[column]))
+            }
         };
         let mut cells: Vec<usize> = (0..titles.len()).filter(holds_states).collect();
         if of_times.is_none() && (of_machines.is_some() || reading.rows == Some(Rows::Machines)) {
@@ -224,12 +239,9 @@ pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Trace> {
             .map(|span| Interval { start: span.1.start, end: span.1.end })
     });
     let repairs = &mut trace.facts.repairs;
-    repairs.absorb(&table.repairs);
+    repairs.absorb(&table.finish(cells.iter().copied().chain(label)));
     repairs.add("empty samples taken as down", samples.missing);
-    repairs.add(
-        "columns without states skipped",
-        (table.header.titles.len() - width - usize::from(label.is_some())) as u64,
-    );
+
     Ok(trace)
 }
 

@@ -18,6 +18,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::events::Overlaps;
 pub(crate) use self::matrix::Rows;
 pub(crate) use self::profile::Profile;
 use self::spans::{Extent, Frame};
@@ -64,6 +65,7 @@ pub(crate) struct Reading {
     pub(crate) dialect: Dialect,
     pub(crate) states: BTreeMap<String, State>,
     pub(crate) initially: Option<State>,
+    pub(crate) overlaps: Option<Overlaps>,
     pub(crate) rows: Option<Rows>,
     pub(crate) probe: Option<Time>,
     pub(crate) load_threshold: Option<f64>,
@@ -90,6 +92,7 @@ impl Reading {
         [
             ("states", !self.states.is_empty()),
             ("initially", self.initially.is_some()),
+            ("overlaps", self.overlaps.is_some()),
             ("rows", self.rows.is_some()),
             ("probe", self.probe.is_some()),
             ("load_threshold", self.load_threshold.is_some()),
@@ -100,12 +103,15 @@ impl Reading {
 
     pub(crate) fn check_keys(&self, format: Format, path: &Path) -> Result<()> {
         let useful = match format {
-            Format::Avt | Format::Fta | Format::Google | Format::Simgrid => "",
+            Format::Simgrid => "",
+            Format::Avt | Format::Fta | Format::Google => "bad_rows",
             Format::Cloudsim => "probe load_threshold",
             Format::Csv | Format::UpIntervals | Format::Outages => {
-                "columns time_unit date_order decimal states"
+                "columns time_unit date_order decimal bad_rows states"
             }
-            Format::Events => "columns time_unit date_order decimal states initially",
+            Format::Events => {
+                "columns time_unit date_order decimal bad_rows states initially overlaps"
+            }
             Format::Matrix => "time_unit date_order decimal states rows probe",
         };
         text::check_keys("trace", format, self.given(), &useful.split(' ').collect::<Vec<_>>())
@@ -118,9 +124,15 @@ fn detect(lines: &mut Lines, reading: &Reading) -> Result<Option<Format>> {
     let extension = lines.extension();
     Ok(match () {
         () if !reading.dialect.columns.is_empty() => Some(Format::Csv),
-        () if fta::is_fta(&lines.head()?) => Some(Format::Fta),
-        () if google::is_google(&lines.head()?) => Some(Format::Google),
-        () if tabular::is_named(&lines.head()?, reading) => Some(Format::Csv),
+        () if !lines.is_json() && fta::is_fta(&lines.head()?) => Some(Format::Fta),
+        () if !lines.is_json() && google::is_google(&lines.head()?) => Some(Format::Google),
+        // A matrix may have a further column such as `uptime`, but none of starts.
+        () if tabular::is_named(&lines.head()?, reading)
+            && (tabular::names_times(&lines.head()?)
+                || !matrix::is_matrix(&lines.head()?, reading)) =>
+        {
+            Some(Format::Csv)
+        }
         () if extension == "avt" => Some(Format::Avt),
         () if matrix::is_matrix(&lines.head()?, reading)
             && (reading.probe.is_some() || !avt::is_avt(lines)?) =>
@@ -152,7 +164,7 @@ impl Trace {
         }
         let mut trace = match (text::is_bundle(path), reading.format) {
             (true, None | Some(Format::Cloudsim | Format::Fta)) => read_bundle(path, reading)?,
-            _ => read_lines(Lines::open(path)?, reading)?,
+            _ => read_lines(Lines::open_table(path)?, reading)?,
         };
         trace.facts.repairs.add(
             "machines kept apart whose names differ just in case or encoding",

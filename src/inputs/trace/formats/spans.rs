@@ -1,11 +1,12 @@
 //! Collects a file's intervals in any order, and makes a trace of them.
 
+use std::collections::HashSet;
 use std::{iter, slice};
 
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::units::Time;
-use crate::inputs::text::{Line, Names};
+use crate::inputs::text::{Line, Names, Refusal};
 use crate::inputs::trace::{Interval, Trace, joined};
 
 /// The earliest and the latest time in a file.
@@ -72,24 +73,31 @@ pub(super) struct Spans {
     pub(super) extent: Extent,
 }
 
+/// A row's interval. One that is still open ends at `Time::NEVER`.
+#[inline]
+pub(super) fn span(line: &Line, start: Time, end: Time) -> Result<Interval, Refusal> {
+    if end < start {
+        return Err(
+            line.bad_row(format!("the interval ends at {end} s, before its start at {start} s"))
+        );
+    }
+    Ok(Interval { start, end })
+}
+
 impl Spans {
-    pub(super) fn add(
-        &mut self,
-        line: &Line,
-        machine: usize,
-        start: Time,
-        end: Time,
-    ) -> Result<()> {
-        if end < start {
-            return Err(
-                line.error(format!("the interval ends at {end} s, before its start at {start} s"))
-            );
-        }
+    pub(super) fn add(&mut self, line: &Line, machine: usize, span: Interval) -> Result<()> {
         line.within_limit(machine, limits::MACHINES, "machines")?;
         line.within_limit(self.rows.len(), limits::INTERVALS, "intervals")?;
-        self.rows.push((machine as u32, Interval { start, end }));
-        self.extent = self.extent.with(start).with(end);
+        self.rows.push((machine as u32, span));
+        self.extent = self.extent.with(span.start);
+        if span.end != Time::NEVER {
+            self.extent = self.extent.with(span.end);
+        }
         Ok(())
+    }
+
+    fn open(&self) -> impl Iterator<Item = &(u32, Interval)> {
+        self.rows.iter().filter(|row| row.1.end == Time::NEVER)
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -116,6 +124,10 @@ impl Spans {
             .filter(|row| row.1.length() > Time::ZERO && row.1.start - frame.origin >= frame.length)
             .count();
         let repairs = &mut trace.facts.repairs;
+        repairs.add(
+            "intervals without an end continued to the trace's end",
+            self.open().count() as u64,
+        );
         repairs.add("empty intervals skipped", empty as u64);
         repairs.add("intervals after trace.end skipped", late as u64);
         repairs.add(
@@ -127,6 +139,9 @@ impl Spans {
 
     /// Machines are up except during the intervals.
     pub(super) fn into_outage_trace(self, names: Names, frame: Frame) -> Trace {
+        let end = frame.origin + frame.length;
+        let unrepaired: HashSet<usize> =
+            self.open().filter(|row| row.1.start <= end).map(|row| row.0 as usize).collect();
         let outages = self.into_trace(names.clone(), frame);
         let between = |machine: usize| {
             let starts = iter::once(Time::ZERO)
@@ -138,7 +153,8 @@ impl Spans {
         let mut trace = Trace::gather(names, outages.end, between);
         trace.facts.changing_at_end = (0..outages.machines())
             .filter(|&machine| {
-                outages.intervals(machine).last().is_some_and(|down| down.end == outages.end)
+                let last = outages.intervals(machine).last();
+                last.is_some_and(|down| down.end == outages.end) != unrepaired.contains(&machine)
             })
             .collect();
         trace.facts.repairs = outages.facts.repairs;

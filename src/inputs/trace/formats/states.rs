@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Reading;
 use crate::base::error::Result;
-use crate::inputs::text::{Row, plain, words};
+use crate::inputs::text::{Refusal, Row, plain, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -102,7 +102,7 @@ impl<'a> Vocabulary<'a> {
         }
     }
 
-    pub(super) fn read(&self, row: &Row, column: usize) -> Result<bool> {
+    pub(super) fn read(&self, row: &Row, column: usize) -> Result<bool, Refusal> {
         self.is_up(row.text(column)?).ok_or_else(|| {
             row.fault(
                 column,

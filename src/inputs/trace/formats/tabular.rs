@@ -141,9 +141,8 @@ pub(super) fn names_times(head: &[&str]) -> bool {
 }
 
 fn requiring(columns: &[usize]) -> [Column<'static>; 8] {
-    std::array::from_fn(|column| Column {
-        required: column == MACHINE || columns.contains(&column),
-        ..COLUMNS[column]
+    std::array::from_fn(|column| {
+        COLUMNS[column].required_if(column == MACHINE || columns.contains(&column))
     })
 }
 
@@ -182,7 +181,7 @@ pub(super) fn read(lines: Lines, reading: &Reading) -> Result<Trace> {
         check_unmarked(&table)?;
     }
     let mentions_outages = table.preamble.iter().any(|line| speaks_of_outages(line))
-        || speaks_of_outages(&table.path().file_name().unwrap_or_default().to_string_lossy());
+        || speaks_of_outages(&table.lines.path().file_name().unwrap_or_default().to_string_lossy());
     let is_doubtful = marked.is_none() && !matches!(states, States::ByRow(_)) && mentions_outages;
     let mut trace = intervals::read(
         table,

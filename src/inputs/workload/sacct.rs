@@ -1,0 +1,321 @@
+//! What Slurm's `sacct` prints: fixed columns over a ruler, or with `--parsable` fields between bars.
+//!
+//! Its rows are records rather than jobs. Job 7 has one for each of its steps, as `7.batch` or `7.0`, and
+//! with `--duplicates` one for each time that it was requeued or resized. Jobs that have not ended have records too.
+
+use super::csv::{self, ARRIVAL, END, ESTIMATE, Layout, PROCESSORS, SIZE, START, TASK};
+use super::jobs::Job;
+use super::{Format, Jobs, Reading};
+use crate::base::error::{Error, Result, quoted};
+use crate::base::limits;
+use crate::base::units::Time;
+use crate::inputs::text::{
+    Column, Dialect, Header, Lines, NameIndex, Refusal, Row, Splitting, Table, plain,
+};
+
+const STATE: usize = 8;
+const JOB_NAME: usize = 9;
+
+const COLUMNS: [Column; 10] = [
+    Column::optional(&["task", "JobID", "JobIDRaw"]),
+    csv::COLUMNS[ARRIVAL],
+    Column::required(&["work", "run_time", "duration", "Elapsed", "ElapsedRaw"]),
+    csv::COLUMNS[SIZE],
+    // Fixed columns cut the last name short.
+    Column::optional(&[
+        "estimate",
+        "requested",
+        "requested_time",
+        "Timelimit",
+        "TimelimitRaw",
+        "TimelimitR",
+    ]),
+    Column::optional(&["start"]),
+    Column::optional(&["end"]),
+    csv::COLUMNS[PROCESSORS],
+    Column::optional(&["state"]),
+    Column::optional(&["job_name"]),
+];
+/// The steps that Slurm adds to a job by itself.
+const USUAL_STEPS: [&str; 3] = ["batch", "extern", "interactive"];
+const WIDTHS: [&str; 3] = ["alloccpus", "ncpus", "reqcpus"];
+
+/// The first line that names fields as sacct does. A spreadsheet may have saved it with other delimiters.
+fn header(head: &[&str]) -> Option<Header> {
+    let names_fields = |header: &Header| {
+        let has = |fields: &[&str]| {
+            let is_field =
+                |title: &String| fields.iter().any(|field| title.eq_ignore_ascii_case(field));
+            header.titles.iter().any(is_field)
+        };
+        let has_id = has(&["JobID", "JobIDRaw"]);
+        let is_quoted = matches!(header.splitting, Splitting::Quoted(_));
+        (has_id || has(&["JobName"]) || !is_quoted && has(&["Submit"]))
+            && (has(&["Elapsed", "ElapsedRaw", "ExitCode"])
+                || has(&["Submit"]) && (has_id || has(&["End"])))
+            && (has_id || !csv::COLUMNS[TASK].is_among(&header.titles))
+    };
+    (0..head.len()).filter(|&index| head[index].contains(char::is_alphabetic)).find_map(|index| {
+        let ruled = head.get(index + 1).and_then(|next| ruler(next));
+        let barred = (!head[index].contains('"')).then_some(Splitting::Bare(b'|'));
+        let splittings = ruled.into_iter().chain(barred).chain(b"|,;\t ".map(Splitting::Quoted));
+        splittings.map(|splitting| Header::at(head, index, splitting)).find(names_fields)
+    })
+}
+
+/// The columns that a line such as `------ ----` marks.
+fn ruler(line: &str) -> Option<Splitting> {
+    let bytes = line.as_bytes();
+    let starts =
+        (0..bytes.len()).filter(|&at| bytes[at] == b'-' && (at == 0 || bytes[at - 1] == b' '));
+    (line.contains("- -") && is_ruler(line)).then(|| Splitting::Fixed(starts.collect()))
+}
+
+fn is_ruler(line: &str) -> bool {
+    line.contains("--") && line.bytes().all(|byte| matches!(byte, b'-' | b' '))
+}
+
+pub(super) fn is_sacct(head: &[&str], dialect: &Dialect) -> bool {
+    // Any table of jobs may have the column `JobID`.
+    let has_own_times = |header: &Header| {
+        ["elapsed", "elapsedraw", "exitcode", "end", "state"]
+            .iter()
+            .any(|field| header.titles.iter().any(|title| plain(title) == *field))
+    };
+    !dialect.numbers_columns() && header(head).as_ref().is_some_and(has_own_times)
+}
+
+/// How a record ends. Of two for the same submission, the greater is the newer.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Ending {
+    NeverBegan,
+    StillRunning,
+    /// The job was to run again.
+    Requeued,
+    /// The job went on with other processors.
+    Resized,
+    /// The job ended, though it may have been requeued.
+    Interrupted,
+    Final,
+}
+
+/// What is known of a job.
+#[derive(Clone, Copy)]
+struct Record {
+    first_submitted: Time,
+    /// Its run time before it was resized.
+    earlier_work: Time,
+    // These are of its latest record.
+    submitted: Time,
+    ending: Ending,
+    job: Option<Job>,
+}
+
+#[derive(Default)]
+struct Log {
+    ids: NameIndex,
+    records: Vec<Record>,
+    steps: u64,
+    earlier_tries: u64,
+    repeats: u64,
+}
+
+pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Jobs> {
+    let Some(header) = header(&lines.head()?) else {
+        return Err(Error::in_file(
+            lines.path(),
+            "expected the header that sacct prints; leave out --noheader",
+        ));
+    };
+    let is_own_layout = !matches!(header.splitting, Splitting::Quoted(_));
+    let mut table = Table::wanting(header, lines, &COLUMNS, &reading.dialect)?;
+    table.is_strict |= is_own_layout;
+    if !table.header.has(ARRIVAL) && reading.dialect.columns.is_empty() {
+        return Err(table.at_header("sacct was not asked when jobs were submitted; use --format=JobID,Submit,Start,Elapsed,Timelimit,AllocCPUS,State"));
+    }
+    let reader = Reader {
+        layout: Layout::of(&table, &COLUMNS, reading)?,
+        has_ids: table.header.has(TASK),
+        has_states: table.header.has(STATE),
+        has_minute_limits: plain(table.header.title(ESTIMATE)).starts_with("timelimitr"),
+        is_fixed: matches!(table.header.splitting, Splitting::Fixed(_)),
+        is_own_layout,
+    };
+    let mut log = Log::default();
+    table.each_row(|row| reader.add(row, &mut log))?;
+    let mut jobs = log.into_jobs(reader.has_ids, reading);
+    if jobs.jobs.is_empty() && jobs.skipped > 0 {
+        return Err(Error::in_file(table.lines.path(), "none of its jobs has run to its end"));
+    }
+    if let Some(title) =
+        table.header.titles.iter().find(|title| WIDTHS.contains(&plain(title).as_str()))
+        && !table.header.has(PROCESSORS)
+    {
+        let key = format!("workload.columns = {{ processors = {title:?} }}");
+        jobs.repairs.add(format!("jobs given one processor, unless {key}"), jobs.jobs.len() as u64);
+    }
+    let used = reader
+        .layout
+        .used()
+        .chain([START, END, STATE])
+        .chain((!reader.has_ids).then_some(JOB_NAME));
+    csv::finish(jobs, table, used, reading)
+}
+
+struct Reader {
+    layout: Layout,
+    has_ids: bool,
+    has_states: bool,
+    has_minute_limits: bool,
+    is_fixed: bool,
+    is_own_layout: bool,
+}
+
+impl Reader {
+    fn add(&self, row: &Row, log: &mut Log) -> Result<(), Refusal> {
+        if is_ruler(row.line.text) {
+            return Ok(());
+        }
+        row.line.within_limit(log.records.len(), limits::TASKS, "jobs")?;
+        let id = if self.has_ids { row.name()? } else { log.records.len().to_string().into() };
+        let is_step = match id.rsplit_once('.') {
+            Some((job, step)) => {
+                USUAL_STEPS.contains(&step) || self.is_cut(&id) || log.ids.find(job).is_some()
+            }
+            None => {
+                (!self.has_ids || self.is_cut(&id)) && USUAL_STEPS.contains(&row.field(JOB_NAME))
+            }
+        };
+        if is_step {
+            log.steps += 1;
+            return Ok(());
+        }
+        self.layout.check_name(row, &id)?;
+        let record = self.record(row, &id).map_err(|refusal| self.blame_width(row, refusal))?;
+        match log.ids.insert(&id) {
+            (_, true) => log.records.push(record),
+            (number, false) => log.join(number, record, self.has_states).ok_or_else(|| {
+                row.line.bad_row(format!("two jobs that ended have the id {}", quoted(&id)))
+            })?,
+        }
+        Ok(())
+    }
+
+    /// Fixed columns end in `+` where they are too narrow.
+    fn is_cut(&self, field: &str) -> bool {
+        self.is_fixed && field.ends_with('+')
+    }
+
+    fn blame_width(&self, row: &Row, refusal: Refusal) -> Refusal {
+        let cut = self.layout.used().find(|&column| {
+            self.is_cut(row.field(column))
+                && row.field(column).starts_with(|c: char| c.is_ascii_digit())
+        });
+        cut.map_or(refusal, |column| row.fault(column, "is cut short; run sacct with --parsable2"))
+    }
+
+    fn record(&self, row: &Row, id: &str) -> Result<Record, Refusal> {
+        let submitted = row.instant(ARRIVAL)?;
+        let state = row.field(STATE).split([' ', '+']).next().unwrap_or_default().to_uppercase();
+        let is_unset = |column| {
+            ["Unknown", "None"].iter().any(|word| row.field(column).eq_ignore_ascii_case(word))
+        };
+        let mut ending = match state.as_str() {
+            // An array's pending elements share one record, as in `7_[0-499]`.
+            _ if is_unset(START) || id.contains("_[") => Ending::NeverBegan,
+            "PENDING" | "PD" | "REVOKED" | "RV" => Ending::NeverBegan,
+            "RUNNING" | "R" | "SUSPENDED" | "S" => Ending::StillRunning,
+            _ if is_unset(END) => Ending::StillRunning,
+            "REQUEUED" | "RQ" => Ending::Requeued,
+            "RESIZING" | "RS" => Ending::Resized,
+            "NODE_FAIL" | "NF" | "PREEMPTED" | "PR" | "BOOT_FAIL" | "BF" => Ending::Interrupted,
+            _ => Ending::Final,
+        };
+        let mut job = None;
+        if ending > Ending::Requeued {
+            let work = self.layout.work(row, |column| self.duration(row, column))?;
+            // Slurm gives a job that is cancelled in the queue its end as its start.
+            if work == Time::ZERO
+                && ["CANCELLED", "CA", "DEADLINE", "DL", "BOOT_FAIL", "BF"]
+                    .contains(&state.as_str())
+            {
+                ending = Ending::NeverBegan;
+            } else if self.is_cut(id) {
+                return Err(row.fault(TASK, "is cut short"));
+            } else {
+                job = Some(self.layout.job(row, |column| self.duration(row, column))?);
+            }
+        }
+        Ok(Record { first_submitted: submitted, earlier_work: Time::ZERO, submitted, ending, job })
+    }
+
+    fn duration(&self, row: &Row, column: usize) -> Result<Option<Time>, Refusal> {
+        let field = row.field(column);
+        let is_word = ["unlimited", "partition", "invalid"]
+            .iter()
+            .any(|word| field.to_lowercase().starts_with(word));
+        let seconds = match field.split_once(':') {
+            _ if field.is_empty() || is_word => return Ok(None),
+            None if column == ESTIMATE && self.has_minute_limits => 60.0 * row.number(column)?,
+            // A spreadsheet would mean hours and minutes by this.
+            Some((minutes, seconds)) if self.is_own_layout && !seconds.contains(':') => {
+                let parts = minutes.parse::<u8>().ok().zip(seconds.parse::<f64>().ok());
+                parts.map_or(f64::NAN, |(minutes, seconds)| 60.0 * f64::from(minutes) + seconds)
+            }
+            _ => return row.duration(column).map(Some),
+        };
+        Time::checked_secs(seconds).map(Some).map_err(|fault| row.fault(column, fault))
+    }
+}
+
+impl Log {
+    /// Takes a further record of a job, in any order. `None` if the two cannot be of one job.
+    fn join(&mut self, number: usize, new: Record, has_states: bool) -> Option<()> {
+        let mut both = [self.records[number], new];
+        both.sort_by_key(|record| (record.submitted, record.ending));
+        let [earlier, later] = both;
+        let mut earlier_work = earlier.earlier_work + later.earlier_work;
+        match earlier.ending {
+            // The reports of several days list a job once for each.
+            _ if earlier.submitted == later.submitted
+                && (earlier.job.is_none() || earlier.job == later.job) =>
+            {
+                self.repeats += 1
+            }
+            Ending::Resized => earlier_work += earlier.job?.task.work,
+            Ending::Final if has_states || earlier.submitted == later.submitted => return None,
+            _ => self.earlier_tries += 1,
+        }
+        let first_submitted = earlier.first_submitted.min(later.first_submitted);
+        self.records[number] = Record { first_submitted, earlier_work, ..later };
+        Some(())
+    }
+
+    fn into_jobs(mut self, has_ids: bool, reading: &Reading) -> Jobs {
+        let mut jobs = Jobs { format: Format::Sacct, ..Jobs::default() };
+        let ids = self.ids.names();
+        for (id, record) in ids.iter().zip(&self.records) {
+            // A step may stand above its job, once the rows have been sorted.
+            let is_step = id.rsplit_once('.').is_some_and(|(job, _)| self.ids.find(job).is_some());
+            match (record.ending, record.job) {
+                _ if is_step => self.steps += 1,
+                (Ending::Interrupted | Ending::Final, Some(mut job)) => {
+                    job.task.arrival = record.first_submitted;
+                    job.task.work += record.earlier_work;
+                    jobs.push(&job, reading);
+                    jobs.names.push(&id);
+                }
+                (Ending::NeverBegan, _) => jobs.skip("jobs that never began skipped", 1),
+                _ => jobs.skip("jobs that have not ended skipped", 1),
+            }
+        }
+        let steps = match has_ids {
+            true => "steps of jobs skipped",
+            false => "steps of jobs skipped (without JobID, those of srun pass for jobs)",
+        };
+        jobs.repairs.add(steps, self.steps);
+        jobs.repairs.add("earlier tries of requeued jobs skipped", self.earlier_tries);
+        jobs.repairs.add("repeated records of jobs skipped", self.repeats);
+        jobs
+    }
+}
