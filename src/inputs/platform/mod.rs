@@ -1,5 +1,6 @@
 //! Machines and their speeds.
 
+mod flops;
 mod simgrid;
 mod speeds;
 
@@ -8,7 +9,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::simgrid::{Flops, is_xml};
+pub(crate) use self::flops::Flops;
+pub(crate) use self::simgrid::is_xml;
 pub(crate) use self::speeds::Speeds;
 use crate::base::error::{Error, Result, quoted};
 use crate::base::limits;

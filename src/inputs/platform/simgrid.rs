@@ -3,68 +3,17 @@
 use std::collections::{BTreeMap, HashMap};
 use std::io::Cursor;
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use quick_xml::events::{BytesStart, Event};
-use serde::{Deserialize, Serialize};
 
-use super::{Format, Platform};
+use super::{Flops, Format, Platform};
 use crate::base::error::{Error, Result, quoted};
 use crate::base::limits;
 use crate::base::units::Time;
 use crate::inputs::text::{Lines, NameIndex};
-use crate::inputs::trace::Profile;
-
-const PREFIXES: [(&str, &str); 9] = [
-    ("", ""),
-    ("k", "kilo"),
-    ("M", "mega"),
-    ("G", "giga"),
-    ("T", "tera"),
-    ("P", "peta"),
-    ("E", "exa"),
-    ("Z", "zetta"),
-    ("Y", "yotta"),
-];
-
-/// Flop/s: a number, or text such as "25Mf".
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, schemars::JsonSchema)]
-#[serde(try_from = "toml::Value")]
-#[schemars(with = "serde_json::Value")]
-pub(crate) struct Flops(f64);
-
-impl Flops {
-    fn parse(text: &str) -> Result<Self, String> {
-        let number = text.trim().trim_end_matches(char::is_alphabetic);
-        let unit = &text.trim()[number.len()..];
-        let power = PREFIXES.iter().position(|&(short, long)| {
-            unit.is_empty()
-                || unit.strip_suffix('f') == Some(short)
-                || unit.strip_suffix("flops") == Some(long)
-        });
-        let flops = number
-            .trim()
-            .parse::<f64>()
-            .ok()
-            .zip(power)
-            .map(|(number, power)| number * libm::pow(1000.0, power as f64));
-        flops.filter(|flops| (1e-100..1e100).contains(flops)).map(Self).ok_or_else(|| {
-            format!(
-                "the speed {} is not a number above 0 with a unit such as Mf or Gf",
-                quoted(text)
-            )
-        })
-    }
-}
-
-impl TryFrom<toml::Value> for Flops {
-    type Error = String;
-
-    fn try_from(value: toml::Value) -> Result<Self, String> {
-        Self::parse(&value.as_str().map_or_else(|| value.to_string(), str::to_owned))
-    }
-}
+use crate::inputs::trace::{Periodicity, Profile};
 
 pub(crate) fn is_xml(path: &Path) -> bool {
     let opens_a_tag =
@@ -80,6 +29,12 @@ type Attributes = BTreeMap<String, String>;
 struct Reader<'a> {
     path: &'a Path,
     unit: f64,
+    periodicity: Periodicity,
+    /// Where profiles are looked for, relative to the platform's file.
+    folders: Vec<PathBuf>,
+    is_in_config: bool,
+    /// The hosts of speed 0, which serve only for storage or routing.
+    left_out: NameIndex,
     names: NameIndex,
     platform: Platform,
     files: HashMap<(String, Option<Time>), Arc<Profile>>,
@@ -93,6 +48,10 @@ pub(super) fn read(path: &Path, unit: Option<Flops>) -> Result<Platform> {
     let mut reader = Reader {
         path,
         unit: unit.map_or(1e9, |unit| unit.0),
+        periodicity: Periodicity::WholeLap,
+        folders: vec![PathBuf::new()],
+        is_in_config: false,
+        left_out: NameIndex::default(),
         names: NameIndex::default(),
         platform: Platform { format: Format::Simgrid, ..Platform::default() },
         files: HashMap::new(),
@@ -119,6 +78,7 @@ pub(super) fn read(path: &Path, unit: Option<Flops>) -> Result<Platform> {
             Event::Start(tag) | Event::Empty(tag) => {
                 let is_open = matches!(event, Event::Start(_));
                 depth += usize::from(is_open);
+                reader.is_in_config |= is_open && tag.name().as_ref() == "config";
                 open_trace = reader.element(tag).map_err(here)?.filter(|_| is_open);
             }
             Event::Text(_) | Event::CData(_) => {
@@ -130,7 +90,10 @@ pub(super) fn read(path: &Path, unit: Option<Flops>) -> Result<Platform> {
                         .trim_end_matches("]]>");
                 }
             }
-            Event::End(_) => (depth, open_trace) = (depth - 1, None),
+            Event::End(tag) => {
+                (depth, open_trace) = (depth - 1, None);
+                reader.is_in_config &= tag.name().as_ref() != "config";
+            }
             Event::Eof if depth > 0 => {
                 return Err(here("the file ends inside an element".to_owned()));
             }
@@ -175,6 +138,19 @@ impl Reader<'_> {
                 .ok_or("the XML is damaged: an attribute is malformed or given twice")
         };
         match tag.name().as_ref() {
+            "platform" => {
+                let version =
+                    attributes()?.get("version").and_then(|text| text.trim().parse().ok());
+                if version.is_some_and(|version: f64| version < 4.0) {
+                    self.periodicity = Periodicity::Pause;
+                }
+            }
+            "prop" => match attributes().ok().filter(|_| self.is_in_config) {
+                Some(setting) if setting.get("id").is_some_and(|id| id == "path") => {
+                    self.folders.push(required(&setting, "value")?.into())
+                }
+                _ => self.platform.repairs.add("properties ignored", 1),
+            },
             "host" | "peer" => {
                 let attributes = attributes()?;
                 self.add_hosts(
@@ -237,7 +213,7 @@ impl Reader<'_> {
         count: u64,
         names: impl Iterator<Item = String>,
     ) -> Result<(), String> {
-        if count > (limits::MACHINES - self.names.len()) as u64 {
+        if count > (limits::MACHINES - self.names.len() - self.left_out.len()) as u64 {
             return Err(format!("the file is over the limit of {} machines", limits::MACHINES));
         }
         let get = |name: &str| {
@@ -245,11 +221,23 @@ impl Reader<'_> {
         };
         let speeds = get("power").map_or_else(|| required(attributes, "speed"), Ok)?;
         let chosen = get("pstate")
-            .map_or(Some(0), |state| state.parse().ok())
+            .map_or(Some(0), |state| {
+                state.parse().ok().filter(|state: &f64| *state >= 0.0).map(|state| state as usize)
+            })
             .and_then(|state| speeds.split(',').nth(state));
         let speed =
             Flops::parse(chosen.ok_or("`pstate` is not the position of one of the speeds")?)?.0
                 / self.unit;
+        // Before version 4, a host could give the share of its speed that is there at first.
+        let share = get("availability").map_or(Some(1.0), |share| {
+            share.parse().ok().filter(|share: &f64| *share == 0.0 || (1e-9..1e9).contains(share))
+        });
+        let speed = speed * share.ok_or("`availability` is not a number, 0 or more")?;
+        if speed == 0.0 {
+            self.platform.repairs.add("hosts of speed 0 left out", count);
+            names.for_each(|name| _ = self.left_out.insert(&name));
+            return Ok(());
+        }
         let profile = match (get("state_file"), get("state")) {
             (Some(file), _) => Some(self.profile_in(file, None)?),
             (None, state) => (state == Some("OFF")).then(|| Arc::new(Profile::always_off())),
@@ -280,10 +268,14 @@ impl Reader<'_> {
     fn profile_in(&mut self, file: &str, period: Option<Time>) -> Result<Arc<Profile>, String> {
         let key = (file.to_owned(), period);
         if !self.files.contains_key(&key) {
-            let profile = Lines::open(&self.path.with_file_name(file))
-                .and_then(|lines| Profile::read(lines, period))
+            let mut places = self.folders.iter().map(|folder| folder.join(file));
+            let found = places
+                .find(|place| self.path.with_file_name(place).exists())
+                .unwrap_or(file.into());
+            let profile = Lines::open(&self.path.with_file_name(&found))
+                .and_then(|lines| Profile::read(lines, period, self.periodicity))
                 .map_err(|error| error.to_string())?;
-            self.platform.companions.push(file.into());
+            self.platform.companions.push(found);
             self.files.insert(key.clone(), Arc::new(profile));
         }
         Ok(self.files[&key].clone())
@@ -302,9 +294,15 @@ impl Reader<'_> {
             .map_err(|fault| format!("the periodicity of {} {fault}", quoted(id)))?;
         let period = (period > Time::ZERO).then_some(period);
         match attributes.get("file").filter(|file| !file.is_empty()) {
-            Some(file) => self.profile_in(file, period),
+            Some(file) => {
+                self.platform.repairs.add(
+                    "periodicities of traces in files applied, though SimGrid ignores them",
+                    period.is_some().into(),
+                );
+                self.profile_in(file, period)
+            }
             None => Lines::of(Path::new(&format!("trace {}", quoted(id))), Cursor::new(body))
-                .and_then(|lines| Profile::read(lines, period))
+                .and_then(|lines| Profile::read(lines, period, self.periodicity))
                 .map(Arc::new)
                 .map_err(|error| error.to_string()),
         }
@@ -313,9 +311,16 @@ impl Reader<'_> {
     fn finish(mut self) -> Result<Platform, String> {
         let mut connections = std::mem::take(&mut self.connections);
         connections.sort();
+        connections.dedup();
         for same_trace in connections.chunk_by(|a, b| a.0 == b.0) {
             let profile = self.profile_of_trace(&same_trace[0].0)?;
-            for (_, host) in same_trace {
+            self.platform.repairs.add(
+                "further hosts given the same trace, though SimGrid gives it only to the first",
+                same_trace.len() as u64 - 1,
+            );
+            for (_, host) in
+                same_trace.iter().filter(|(_, host)| self.left_out.find(host).is_none())
+            {
                 let machine = self.names.find(host).ok_or_else(|| {
                     format!("trace_connect names the host {}, which is not defined", quoted(host))
                 })?;
@@ -326,7 +331,7 @@ impl Reader<'_> {
             self.platform.profiles = Vec::new();
         }
         if self.names.len() == 0 {
-            Err("the platform has no host".to_owned())
+            Err("the platform has no host that computes".to_owned())
         } else {
             Ok(Platform { names: self.names.into_names(), ..self.platform })
         }

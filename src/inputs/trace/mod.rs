@@ -6,7 +6,9 @@ mod model;
 mod timeline;
 
 pub(crate) use availability::{AtEnd, Availability, Intervals, Source};
-pub(crate) use formats::{Format, Overlaps, Profile, Reading, Rows, State, has_times, is_trace};
+pub(crate) use formats::{
+    Format, Overlaps, Periodicity, Profile, Reading, Rows, State, has_times, is_trace,
+};
 pub(crate) use model::{MODEL_LIMIT, Model};
 pub(crate) use timeline::{Change, Timeline};
 

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::events::Overlaps;
 pub(crate) use self::matrix::Rows;
-pub(crate) use self::profile::Profile;
+pub(crate) use self::profile::{Periodicity, Profile};
 use self::spans::{Extent, Frame};
 pub(crate) use self::states::State;
 use super::Trace;

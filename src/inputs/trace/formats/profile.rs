@@ -12,6 +12,14 @@ use crate::inputs::trace::{Interval, MODEL_LIMIT, Trace};
 /// Unless the scenario states an end, profiles repeat until they hold about this many events.
 const USUAL_EVENTS: f64 = 4e6;
 
+/// What a profile's periodicity measures.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Periodicity {
+    WholeLap,
+    /// The time from the last event to the next lap, as in platforms before version 4.
+    Pause,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Profile {
     /// In order of time. Before the first, the host is on.
@@ -25,15 +33,20 @@ impl Profile {
     }
 
     /// `period` is one that the platform states.
-    pub(crate) fn read(mut lines: Lines, mut period: Option<Time>) -> Result<Self> {
-        let (mut events, mut pause) = (Vec::<(Time, bool)>::new(), None);
+    pub(crate) fn read(
+        mut lines: Lines,
+        mut period: Option<Time>,
+        meaning: Periodicity,
+    ) -> Result<Self> {
+        let (mut events, mut pause, mut loops) = (Vec::<(Time, bool)>::new(), None, false);
         while let Some(line) = lines.next_content(&['#', '%'])? {
             match *line.text.split_whitespace().collect::<Vec<_>>() {
                 [word, value] if word.eq_ignore_ascii_case("loopafter") => {
                     pause = Some(line.seconds(word, value)?)
                 }
-                // SimGrid takes a period of 0 or less for none.
                 [word, value] if word.eq_ignore_ascii_case("periodicity") => {
+                    // Even with a period of 0 or less, SimGrid then starts again at the last event.
+                    loops = meaning == Periodicity::WholeLap;
                     period = (line.number(word, value)? > 0.0)
                         .then(|| line.seconds(word, value))
                         .transpose()?
@@ -57,6 +70,9 @@ impl Profile {
         }
         let last = events.last().ok_or_else(|| lines.empty())?.0;
         let fault = |cause| Err(crate::base::error::Error::in_file(lines.path(), cause));
+        if meaning == Periodicity::Pause && pause.is_none() {
+            pause = period.take();
+        }
         match (period, pause) {
             (Some(_), Some(_)) => fault("LOOPAFTER cannot be used together with a periodicity"),
             (Some(period), _) if period < last => {
@@ -66,6 +82,7 @@ impl Profile {
                 events,
                 period: period
                     .or(pause.map(|pause| last + pause))
+                    .or(loops.then_some(last))
                     .filter(|&period| period > Time::ZERO),
             }),
         }
