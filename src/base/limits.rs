@@ -4,6 +4,8 @@ pub(crate) const MACHINES: usize = 5_000_000;
 pub(crate) const TASKS: usize = 50_000_000;
 pub(crate) const INTERVALS: usize = 200_000_000;
 pub(crate) const ETC_ENTRIES: usize = 200_000_000;
+/// Of a data set for `classify`, whose sparse rows are filled in.
+pub(crate) const DATA_VALUES: usize = 200_000_000;
 pub(crate) const RUNS: usize = 10_000_000;
 pub(crate) const SWEEP_POINTS: usize = 100_000;
 /// Samples in a predictor's history.

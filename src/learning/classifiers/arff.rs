@@ -1,41 +1,90 @@
-//! Weka's ARFF format, with numeric and nominal attributes.
+//! Weka's ARFF format.
 
 use std::io::Write;
 use std::path::Path;
 
+use super::read::{Sheet, moderate};
 use super::{Attribute, Dataset};
 use crate::base::error::{Error, Result, quoted};
-use crate::base::output;
-use crate::inputs::text::{Line, Lines};
+use crate::base::{limits, output};
+use crate::inputs::text::{Line, Lines, NameIndex, Repairs};
+
+/// The fields of a date as Java writes them, longest first, and as jiff does.
+const DATE_FIELDS: [(&str, &str); 23] = [
+    ("yyyy", "%Y"),
+    ("yy", "%y"),
+    ("MMMM", "%B"),
+    ("MMM", "%b"),
+    ("MM", "%m"),
+    ("M", "%m"),
+    ("dd", "%d"),
+    ("d", "%d"),
+    ("EEEE", "%A"),
+    ("EEE", "%a"),
+    ("HH", "%H"),
+    ("H", "%H"),
+    ("hh", "%I"),
+    ("h", "%I"),
+    ("mm", "%M"),
+    ("m", "%M"),
+    ("ss", "%S"),
+    ("s", "%S"),
+    ("SSS", "%f"),
+    ("a", "%p"),
+    ("Z", "%z"),
+    ("XXX", "%:z"),
+    ("%", "%%"),
+];
 
 pub(super) fn is_arff(lines: &mut Lines) -> Result<bool> {
-    let first = lines
-        .head()?
-        .into_iter()
-        .map(str::trim)
-        .find(|line| !line.is_empty() && !line.starts_with('%'));
-    Ok(first.is_some_and(|line| line.starts_with('@')))
+    let declares = lines.first_words(&['%'])?.first().is_some_and(|word| word.starts_with('@'));
+    Ok(declares || lines.has_only_comments('%')?)
 }
 
-/// The attributes, the class among them, and each row's values.
-pub(super) fn read(mut lines: Lines) -> Result<(Vec<Attribute>, Vec<Vec<f64>>)> {
-    let (mut attributes, mut rows, mut in_data) = (Vec::<Attribute>::new(), Vec::new(), false);
+enum Kind {
+    Numeric,
+    Nominal(NameIndex),
+    /// Free text, with the values met so far.
+    Text(NameIndex),
+    /// With its format, as jiff writes it. Its values are milliseconds since 1970, as in Weka.
+    Date(String),
+}
+
+struct Declared {
+    name: String,
+    kind: Kind,
+}
+
+/// `is_label` says whether a column is kept from the learner, as one of free text must be.
+pub(super) fn read(mut lines: Lines, is_label: impl Fn(&str) -> bool) -> Result<Sheet> {
+    let (mut declared, mut rows, mut in_data) = (Vec::<Declared>::new(), Vec::new(), false);
+    let mut repairs = Repairs::default();
     while let Some(line) = lines.next()? {
         let words = words(&line)?;
         match words.first().map(|word| word.text.to_lowercase()).as_deref() {
             None => {}
-            Some(_) if in_data => rows.push(row(&line, &words, &attributes)?),
+            Some(_) if in_data => {
+                line.within_limit(rows.len() * declared.len(), limits::DATA_VALUES, "values")?;
+                let values = without_weight(&words);
+                repairs.add("weights of rows ignored", (values.len() < words.len()).into());
+                rows.push(row(&line, values, &mut declared)?)
+            }
             Some("@relation") => {}
-            Some("@attribute") => attributes.push(attribute(&line, &words[1..])?),
+            Some("@attribute") => declared.push(attribute(&line, &words[1..], &is_label)?),
             Some("@data") => in_data = true,
             Some(_) => return Err(line.error("expected @relation, @attribute or @data")),
         }
     }
-    if in_data {
-        Ok((attributes, rows))
-    } else {
-        Err(Error::in_file(lines.path(), "there is no @data line"))
+    if !in_data {
+        return Err(Error::in_file(lines.path(), "there is no @data line"));
     }
+    let column = |Declared { name, kind }| match kind {
+        Kind::Numeric | Kind::Date(_) => Attribute { name, values: None },
+        Kind::Nominal(values) | Kind::Text(values) => {
+            Attribute { name, values: Some(values.names().iter().map(String::from).collect()) }
+        }
+    };
+    Ok(Sheet { columns: declared.into_iter().map(column).collect(), rows, repairs })
 }
 
 struct Word {
@@ -60,7 +109,7 @@ fn words(line: &Line) -> Result<Vec<Word>> {
                 chars.next().ok_or_else(|| line.error("a quote opens here and is never closed"))?
                 && c != first
             {
-                text.push(if c == '\\' { chars.next().unwrap_or(c) } else { c });
+                text.push(if c == '\\' { escaped(&mut chars) } else { c });
             }
         } else {
             text.push(first);
@@ -73,51 +122,156 @@ fn words(line: &Line) -> Result<Vec<Word>> {
     Ok(words)
 }
 
-fn attribute(line: &Line, words: &[Word]) -> Result<Attribute> {
-    match words {
-        [name, open, values @ .., close] if open.is("{") && close.is("}") && !values.is_empty() => {
-            Ok(Attribute {
-                name: name.text.clone(),
-                values: Some(values.iter().map(|value| value.text.clone()).collect()),
-            })
-        }
-        [name, kind, ..]
-            if ["numeric", "real", "integer"].contains(&kind.text.to_lowercase().as_str()) =>
+/// The character that a backslash and what follows it stand for, as in Java.
+fn escaped(chars: &mut std::iter::Peekable<std::str::Chars>) -> char {
+    let first = chars.next().unwrap_or('\\');
+    if let Some(at) = "abtnvfr".find(first) {
+        return char::from(7 + at as u8);
+    }
+    let Some(mut code) = first.to_digit(8) else { return first };
+    for _ in 0..if code < 4 { 2 } else { 1 } {
+        let digit = chars.next_if(|c| c.is_digit(8)).and_then(|c| c.to_digit(8));
+        code = digit.map_or(code, |digit| 8 * code + digit);
+    }
+    char::from(code as u8)
+}
+
+fn attribute(line: &Line, words: &[Word], is_label: impl Fn(&str) -> bool) -> Result<Declared> {
+    let type_name = words.get(1).map(|word| word.text.to_lowercase()).unwrap_or_default();
+    let kind = match (words, type_name.as_str()) {
+        ([_, open, values @ .., close], _)
+            if open.is("{") && close.is("}") && !values.is_empty() =>
         {
-            Ok(Attribute::numeric(&name.text))
+            let mut known = NameIndex::default();
+            if let Some(twin) = values.iter().find(|value| !known.insert(&value.text).1) {
+                return Err(line.fault("the value", &twin.text, "is declared twice").into());
+            }
+            Kind::Nominal(known)
         }
-        _ => Err(line.error(
-            "an attribute needs a name, then `numeric` or a list of values in {braces}; strings \
-             and dates are not supported",
-        )),
+        (_, "numeric" | "real" | "integer") => Kind::Numeric,
+        ([name, ..], "string") if is_label(&name.text) => Kind::Text(NameIndex::default()),
+        ([name, ..], "string") => {
+            return Err(line
+                .fault(
+                    "the attribute",
+                    &name.text,
+                    "is free text, from which nothing can be learnt; leave it out with --ignore",
+                )
+                .into());
+        }
+        (_, "date") => {
+            let pattern = words.get(2).map_or("yyyy-MM-dd'T'HH:mm:ss", |word| &word.text);
+            Kind::Date(date_format(pattern).ok_or_else(|| {
+                line.fault("the date format", pattern, "has a field that is not supported")
+            })?)
+        }
+        _ => {
+            return Err(line.error("an attribute needs a name, then `numeric`, `date`, `string` or a list of values in {braces}"));
+        }
+    };
+    Ok(Declared { name: words[0].text.clone(), kind })
+}
+
+/// Turns a pattern of Java's into one of jiff's.
+fn date_format(pattern: &str) -> Option<String> {
+    let mut format = String::new();
+    for (number, mut part) in pattern.split('\'').enumerate() {
+        // Every other part stands in apostrophes, and is meant as it is.
+        if number % 2 == 1 {
+            format += &std::mem::take(&mut part).replace('%', "%%");
+        }
+        while let Some(first) = part.chars().next() {
+            let literal = &part[..first.len_utf8()];
+            let field = DATE_FIELDS.iter().copied().find(|field| part.starts_with(field.0));
+            let (theirs, ours) =
+                field.or((!first.is_ascii_alphabetic()).then_some((literal, literal)))?;
+            format += ours;
+            part = &part[theirs.len()..];
+        }
+    }
+    Some(format)
+}
+
+/// Milliseconds since 1970. As in Java, a field that the format lacks has its least value.
+fn milliseconds(format: &str, text: &str) -> Option<f64> {
+    let parts = jiff::fmt::strtime::parse(format, text).ok()?;
+    let day = jiff::civil::Date::new(
+        parts.year().unwrap_or(1970),
+        parts.month().unwrap_or(1),
+        parts.day().unwrap_or(1),
+    );
+    let moment = day.ok()?.to_datetime(parts.to_time().ok()?);
+    let offset = parts.offset().unwrap_or(jiff::tz::Offset::UTC);
+    Some(offset.to_timestamp(moment).ok()?.as_millisecond() as f64)
+}
+
+/// A row may end in its weight, as in `{2}`.
+fn without_weight(words: &[Word]) -> &[Word] {
+    match words {
+        [values @ .., open, weight, close]
+            if !values.is_empty()
+                && open.is("{")
+                && close.is("}")
+                && weight.text.parse::<f64>().is_ok() =>
+        {
+            values
+        }
+        _ => words,
     }
 }
 
-fn row(line: &Line, words: &[Word], attributes: &[Attribute]) -> Result<Vec<f64>> {
-    if words.iter().any(|word| word.is("{")) {
-        return Err(line.error("sparse and weighted rows are not supported"));
-    }
-    if words.len() != attributes.len() {
-        return Err(line.error(format!(
+fn row(line: &Line, words: &[Word], declared: &mut [Declared]) -> Result<Vec<f64>> {
+    match words {
+        [open, pairs @ .., close] if open.is("{") && close.is("}") => {
+            sparse_row(line, pairs, declared)
+        }
+        _ if words.len() == declared.len() => words
+            .iter()
+            .zip(declared)
+            .map(|(word, attribute)| attribute.value(line, word))
+            .collect(),
+        _ => Err(line.error(format!(
             "the row has {} values, but there are {} attributes",
             words.len(),
-            attributes.len()
-        )));
+            declared.len()
+        ))),
     }
-    let value = |(word, attribute): (&Word, &Attribute)| match &attribute.values {
-        _ if word.is("?") => Ok(f64::NAN),
-        None => line.number(&quoted(&attribute.name), &word.text).and_then(|value| {
-            super::read::moderate(value).map_err(|fault| line.fault("the value", &word.text, fault))
-        }),
-        Some(values) => values
-            .iter()
-            .position(|value| *value == word.text)
-            .map(|position| position as f64)
-            .ok_or_else(|| {
-                line.fault(&quoted(&attribute.name), &word.text, "is not among its declared values")
-            }),
-    };
-    words.iter().zip(attributes).map(|pair| Ok(value(pair)?)).collect()
+}
+
+/// Positions, each with its value. The others are 0, which for a nominal attribute is its first value.
+fn sparse_row(line: &Line, words: &[Word], declared: &mut [Declared]) -> Result<Vec<f64>> {
+    let unstated =
+        |attribute: &Declared| if matches!(attribute.kind, Kind::Text(_)) { f64::NAN } else { 0.0 };
+    let (mut values, mut next): (Vec<f64>, _) = (declared.iter().map(unstated).collect(), 0);
+    for pair in words.chunks(2) {
+        let position = pair[0].text.parse().ok().filter(|at| (next..declared.len()).contains(at));
+        let (Some(position), [_, value]) = (position, pair) else {
+            return Err(line.error(
+                "a sparse row needs the positions of attributes in rising order, each with a value",
+            ));
+        };
+        (values[position], next) = (declared[position].value(line, value)?, position + 1);
+    }
+    Ok(values)
+}
+
+impl Declared {
+    fn value(&mut self, line: &Line, word: &Word) -> Result<f64> {
+        let (name, text) = (quoted(&self.name), word.text.as_str());
+        let value = match &mut self.kind {
+            _ if word.is("?") => Ok(f64::NAN),
+            Kind::Numeric if text == "NaN" => Ok(f64::NAN),
+            Kind::Numeric => moderate(line.number(&name, text)?),
+            Kind::Nominal(values) => {
+                values.find(text).map(|at| at as f64).ok_or("is not among its declared values")
+            }
+            Kind::Text(values) => Ok(values.insert(text).0 as f64),
+            Kind::Date(format) => {
+                milliseconds(format, text).ok_or("is no date in its declared format")
+            }
+        };
+        value.map_err(|fault| line.fault(&name, text, fault).into())
+    }
 }
 
 impl Dataset {

@@ -4,8 +4,10 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::{Attribute, Dataset, Row, arff};
-use crate::base::error::{Error, Result, find_name, folded};
-use crate::inputs::text::{Dialect, Header, Lines, NameIndex, Table};
+use crate::base::error::{Error, Result, find_name, folded, quoted};
+use crate::inputs::text::{
+    Dialect, Header, Lines, NameIndex, Refusal, Repairs, Table, is_number_like,
+};
 
 /// Far more classes than this means that the wrong column was taken for the class.
 const MOST_CLASSES: usize = 1000;
@@ -25,6 +27,47 @@ pub(crate) struct Roles {
     ignore: Vec<String>,
 }
 
+impl Roles {
+    /// Whether an argument gives this column a role.
+    fn names(&self, column: &str) -> bool {
+        self.class
+            .iter()
+            .chain(&self.group)
+            .chain(&self.ignore)
+            .any(|name| folded(name) == folded(column))
+    }
+}
+
+/// All of a file's columns, the class among them, and each row's values.
+pub(super) struct Sheet {
+    pub(super) columns: Vec<Attribute>,
+    pub(super) rows: Vec<Vec<f64>>,
+    pub(super) repairs: Repairs,
+}
+
+/// Why the last column does not look like the class, if it does not.
+fn doubt_on_class(names: &[&str], classes: &[String], rows: usize) -> Option<String> {
+    let is_measure = classes.iter().all(|class| is_number_like(class))
+        && classes
+            .iter()
+            .any(|class| class.parse::<f64>().is_ok_and(|number| number.fract() != 0.0));
+    let is_called_class =
+        |name: &&&str| ["class", "label", "target"].contains(&folded(name).as_str());
+    let (last, others) = names.split_last()?;
+    let sign = match others.iter().find(is_called_class) {
+        _ if is_called_class(&last) => return None,
+        Some(other) => format!("there is a column {}", quoted(other)),
+        None if classes.len() > 5 && (is_measure || 2 * classes.len() > rows) => {
+            format!("it has {} values in {rows} rows", classes.len())
+        }
+        None => return None,
+    };
+    Some(format!(
+        "the last column, {}, is taken for the class, but may be none, as {sign}; name the class with --class",
+        quoted(last)
+    ))
+}
+
 /// Squares of larger values would overflow.
 pub(super) fn moderate(value: f64) -> Result<f64, &'static str> {
     if value.abs() <= 1e100 { Ok(value) } else { Err("is too large to learn from") }
@@ -33,9 +76,11 @@ pub(super) fn moderate(value: f64) -> Result<f64, &'static str> {
 impl Dataset {
     /// Also returns notes on what was left out.
     pub(crate) fn read(path: &Path, roles: &Roles) -> Result<(Self, Vec<String>)> {
-        let mut lines = Lines::open(path)?;
-        let (columns, rows) =
-            if arff::is_arff(&mut lines)? { arff::read(lines)? } else { read_csv(lines, roles)? };
+        let mut lines = Lines::open_table(path)?;
+        let Sheet { columns, rows, repairs } = match arff::is_arff(&mut lines)? {
+            true => arff::read(lines, |column| roles.names(column))?,
+            false => read_csv(lines, roles)?,
+        };
         let names: Vec<&str> = columns.iter().map(|column| column.name.as_str()).collect();
         let find = |name: &String| {
             find_name("column", name, &names).map_err(|cause| Error::in_file(path, cause))
@@ -44,7 +89,7 @@ impl Dataset {
         let (mut group, mut ignored, mut notes) = (
             roles.group.as_ref().map(find).transpose()?,
             roles.ignore.iter().map(find).collect::<Result<Vec<_>>>()?,
-            Vec::new(),
+            repairs.iter().map(|(what, count)| format!("{what}: {count}")).collect::<Vec<_>>(),
         );
         // In a training.csv, the makespans would give the answer away.
         if names.starts_with(&["set", "case"])
@@ -78,6 +123,9 @@ impl Dataset {
                 ));
             }
         };
+        if roles.class.is_none() {
+            notes.extend(doubt_on_class(&names, &classes, rows.len()));
+        }
         let mut groups = HashMap::new();
         let mut row = |(number, values): (usize, &Vec<f64>)| {
             let group = group
@@ -118,11 +166,11 @@ struct Column {
     cells: Vec<[f64; 2]>,
     /// The cells that are not numbers.
     faults: usize,
-    first_fault: Option<Error>,
+    first_fault: Option<Refusal>,
 }
 
 /// A column is numeric if most of its values are numbers, and then all must be. The class is always nominal.
-fn read_csv(mut lines: Lines, roles: &Roles) -> Result<(Vec<Attribute>, Vec<Vec<f64>>)> {
+fn read_csv(mut lines: Lines, roles: &Roles) -> Result<Sheet> {
     let Some(header) = Header::of_grid(&lines.head()?, |_| false) else {
         return Err(Error::in_file(
             lines.path(),
@@ -131,15 +179,12 @@ fn read_csv(mut lines: Lines, roles: &Roles) -> Result<(Vec<Attribute>, Vec<Vec<
     };
     let mut table = Table::under(header.without_unnamed(), lines, &Dialect::default())?;
     let names = table.columns();
-    let is_label = |column: usize| match &roles.class {
-        Some(class) if folded(class) == folded(&names[column]) => true,
-        None if column + 1 == names.len() => true,
-        _ => roles
-            .group
-            .iter()
-            .chain(&roles.ignore)
-            .any(|other| folded(other) == folded(&names[column])),
+    let is_label = |column: usize| {
+        roles.names(&names[column]) || (roles.class.is_none() && column + 1 == names.len())
     };
+    if names.is_empty() {
+        return Err(table.at_header("no column has a name"));
+    }
     let mut columns: Vec<Column> = names.iter().map(|_| Default::default()).collect();
     while let Some(row) = table.next()? {
         for (column, Column { texts, cells, faults, first_fault }) in columns.iter_mut().enumerate()
@@ -156,7 +201,7 @@ fn read_csv(mut lines: Lines, roles: &Roles) -> Result<(Vec<Attribute>, Vec<Vec<
                 *number.as_ref().unwrap_or(&f64::NAN),
             ]);
             *faults += usize::from(number.is_err());
-            *first_fault = first_fault.take().or(number.err().map(Error::from));
+            *first_fault = first_fault.take().or(number.err());
         }
     }
     let (mut attributes, mut rows) = (Vec::new(), vec![Vec::new(); columns[0].cells.len()]);
@@ -164,7 +209,7 @@ fn read_csv(mut lines: Lines, roles: &Roles) -> Result<(Vec<Attribute>, Vec<Vec<
         let is_numeric = !is_label(column)
             && 2 * faults <= cells.iter().filter(|cell| !cell[0].is_nan()).count();
         if let Some(fault) = first_fault.filter(|_| is_numeric) {
-            return Err(fault);
+            return Err(fault.into());
         }
         rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell[usize::from(is_numeric)]));
         attributes.push(Attribute {
@@ -172,5 +217,5 @@ fn read_csv(mut lines: Lines, roles: &Roles) -> Result<(Vec<Attribute>, Vec<Vec<
             values: (!is_numeric).then(|| texts.into_names().iter().map(String::from).collect()),
         });
     }
-    Ok((attributes, rows))
+    Ok(Sheet { columns: attributes, rows, repairs: table.finish(0..names.len()) })
 }
