@@ -19,10 +19,26 @@ pub(crate) fn write_with(
         fs::create_dir_all(folder)?;
         let mut writer = BufWriter::new(new_file(folder, ".part-", "")?);
         fill(&mut writer)?;
-        writer.into_inner()?.persist(path)?;
+        let (file, draft) = writer.into_inner()?.into_parts();
+        close(file)?;
+        draft.persist(path)?;
         Ok(())
     };
     write().map_err(Error::writing::<io::Error>(path))
+}
+
+/// Waits until a file is on the disk, and closes it. A network file system may say only now that a
+/// write failed, which dropping the file would hide.
+pub(crate) fn close(file: fs::File) -> io::Result<()> {
+    use io::ErrorKind::{InvalidInput, Unsupported};
+    match file.sync_all() {
+        // Some file systems cannot sync at all.
+        Err(cause) if !matches!(cause.kind(), InvalidInput | Unsupported) => return Err(cause),
+        _ => {}
+    }
+    #[cfg(unix)]
+    nix::unistd::close(file)?;
+    Ok(())
 }
 
 /// A file of a name not yet taken, with the usual permissions rather than a temporary file's.

@@ -103,6 +103,7 @@ impl Job<'_> {
             }
             store.append(&key, &finished.record)
         })?;
+        store.close()?;
         Ok(errors.into_inner().expect("no holder panics"))
     }
 

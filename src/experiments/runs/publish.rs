@@ -1,7 +1,7 @@
 //! Turns stored results into the files that users read.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::manifest::{FILE, Manifest};
 use super::record::header;
@@ -127,6 +127,7 @@ impl Publication {
 
 /// A second name for a file, or else a copy of it.
 pub(super) fn link(from: &Path, to: &Path) -> Result<()> {
-    let link = || fs::hard_link(from, to).or_else(|_| fs::copy(from, to).map(drop));
-    to.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| link()).map_err(Error::writing(to))
+    let copy = |file: &mut dyn io::Write| io::copy(&mut fs::File::open(from)?, file).map(drop);
+    to.parent().map_or(Ok(()), fs::create_dir_all).map_err(Error::writing(to))?;
+    fs::hard_link(from, to).or_else(|_| output::write_with(to, copy))
 }

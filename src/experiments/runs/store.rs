@@ -138,6 +138,12 @@ impl Store {
         append().map_err(Error::writing::<io::Error>(&self.path()))
     }
 
+    /// Makes sure of all that has been appended.
+    pub(super) fn close(&self) -> Result<()> {
+        let journal = self.journal.lock().expect("no writer panics").take();
+        journal.map_or(Ok(()), output::close).map_err(Error::writing(&self.path()))
+    }
+
     fn new_journal(&self) -> io::Result<File> {
         fs::create_dir_all(self.path())?;
         Ok(output::new_file(&self.path(), &format!("{:020}-", clock()), ".journal")?.keep()?.0)
