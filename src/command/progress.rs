@@ -32,6 +32,10 @@ impl Progress for Bar {
         self.0.set_message(printable(doing));
     }
 
+    fn remark(&self, text: &str) {
+        super::tell(printable(text));
+    }
+
     fn run_done(&self) {
         self.0.inc(1);
     }

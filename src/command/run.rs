@@ -7,7 +7,7 @@ use super::progress::Bar;
 use super::{say_where, show, warn};
 use crate::base::error::{Error, Result};
 use crate::base::output::shell_line;
-use crate::experiments::runs::{Results, Shard};
+use crate::experiments::runs::{Results, Reuse, Shard};
 use crate::experiments::scenario::Catalog;
 use crate::library::Experiment;
 use crate::presentation::report;
@@ -26,6 +26,12 @@ pub(super) struct Options {
     /// Let the scenario start the programs of its external policies
     #[arg(long)]
     allow_exec: bool,
+    /// Do every run again, whatever is stored
+    #[arg(long)]
+    fresh: bool,
+    /// Reuse the stored runs of external policies too, trusting that their programs have not changed
+    #[arg(long, conflicts_with = "fresh")]
+    reuse_external: bool,
 }
 
 #[derive(clap::Args)]
@@ -42,7 +48,12 @@ impl Options {
     pub(super) fn experiment(&self, catalog: &Catalog) -> Result<(Experiment, PathBuf)> {
         let scenario = self.common.source.load(catalog)?;
         let folder = self.common.folder(&scenario);
-        let experiment = Experiment::new(scenario)?.figures(!self.common.no_figures);
+        let mut experiment = Experiment::new(scenario)?.figures(!self.common.no_figures);
+        experiment.reuse = match (self.fresh, self.reuse_external) {
+            (true, _) => Reuse::Nothing,
+            (_, true) => Reuse::All,
+            _ => Reuse::Safe,
+        };
         Ok((experiment.schedules(self.schedules).allow_exec(self.allow_exec), folder))
     }
 }

@@ -6,7 +6,7 @@ use super::results::publish;
 use crate::base::error::{Error, Result, quoted};
 use crate::base::output;
 use crate::experiments::runs::{
-    Job, Manifest, Progress, Results, RunIndex, Shard, Store, StoredScenario, Strategies,
+    Job, Manifest, Progress, Results, Reuse, RunIndex, Shard, Store, StoredScenario, Strategies,
 };
 use crate::experiments::scenario::Scenario;
 use crate::presentation::figure;
@@ -38,6 +38,7 @@ pub struct Experiment {
     pub(super) draws: bool,
     pub(super) keeps_schedules: bool,
     pub(super) allows_exec: bool,
+    pub(crate) reuse: Reuse,
 }
 
 impl Experiment {
@@ -56,6 +57,7 @@ impl Experiment {
             draws: true,
             keeps_schedules: false,
             allows_exec: false,
+            reuse: Reuse::default(),
         })
     }
 
@@ -75,7 +77,7 @@ impl Experiment {
     }
 
     /// Does the runs that the folder does not hold yet, in parallel, and writes the tables, the
-    /// figures and the report there.
+    /// figures and the report there. Those of external policies are always done again.
     ///
     /// # Errors
     ///
@@ -154,7 +156,7 @@ impl Experiment {
             timelines: &figure::timelines(&self.manifest, &self.gallery.requests, self.draws),
             progress,
         };
-        job.fill(store, runs)
+        job.fill(store, runs, self.reuse)
     }
 }
 

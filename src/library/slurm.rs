@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use super::Experiment;
 use crate::base::error::{Error, Result};
 use crate::base::output::shell_line;
+use crate::experiments::runs::Reuse;
 
 /// Slurm's default MaxArraySize.
 const USUAL_ARRAY_LIMIT: usize = 1001;
@@ -129,6 +130,8 @@ impl JobArray<'_> {
         run.extend(experiment.scenario.source.overrides.iter().flat_map(|text| ["--set", text]));
         run.extend(experiment.keeps_schedules.then_some("--schedules"));
         run.extend(experiment.allows_exec.then_some("--allow-exec"));
+        run.extend((experiment.reuse == Reuse::Nothing).then_some("--fresh"));
+        run.extend((experiment.reuse == Reuse::All).then_some("--reuse-external"));
         // N is written out, since SLURM_ARRAY_TASK_COUNT changes when some shards are resubmitted.
         let run = format!("exec {} --shard \"$SLURM_ARRAY_TASK_ID/{count}\"", shell_line(run));
         let merge = format!(

@@ -15,13 +15,15 @@ use super::record::RunRecord;
 use super::store::{Extra, Store};
 use crate::base::error::Result;
 use crate::base::output;
-use crate::experiments::scenario::{Scenario, Setup};
+use crate::experiments::scenario::{PolicyKind, Scenario, Setup};
 use crate::simulation::engine::{Outcome, Status, World, lower_bound};
 
 pub(crate) trait Progress: Sync {
     /// Says how many runs there are to do, and how many were found stored.
     fn begin(&self, to_do: usize, stored: usize);
     fn stage(&self, doing: &str);
+    /// Says something that the user may want to act on before the runs are done.
+    fn remark(&self, text: &str);
     fn run_done(&self);
 }
 
@@ -29,7 +31,26 @@ pub(crate) trait Progress: Sync {
 impl Progress for () {
     fn begin(&self, _: usize, _: usize) {}
     fn stage(&self, _: &str) {}
+    fn remark(&self, _: &str) {}
     fn run_done(&self) {}
+}
+
+/// Which stored runs are taken as they are.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Reuse {
+    Nothing,
+    /// Not those of external policies: nobody can know all that a program reads.
+    #[default]
+    Safe,
+    All,
+}
+
+impl Reuse {
+    fn covers(self, setup: &Setup, cell: usize) -> bool {
+        let is_external =
+            matches!(setup.policies[setup.cell(cell).0].item, PolicyKind::External(_));
+        self == Self::All || (self == Self::Safe && !is_external)
+    }
 }
 
 pub(crate) struct Job<'a> {
@@ -74,8 +95,27 @@ impl Finished<'_> {
 impl Job<'_> {
     /// Does those of `runs` that the store lacks, and stores each as it ends. Errors are tried
     /// again. Returns the notes of the runs that end in one.
-    pub(crate) fn fill(&self, store: &Store, mut runs: Vec<RunIndex>) -> Result<Vec<String>> {
-        let (stored, wanted) = (store.records(self.manifest)?, runs.len());
+    pub(crate) fn fill(
+        &self,
+        store: &Store,
+        mut runs: Vec<RunIndex>,
+        reuse: Reuse,
+    ) -> Result<Vec<String>> {
+        let (mut stored, wanted, mut withdrawn) = (store.records(self.manifest)?, runs.len(), 0);
+        // All go at once, so that an interrupted experiment cannot mix old results with new.
+        for &run in
+            runs.iter().filter(|run| !reuse.covers(&self.scenario.setups[run.point], run.cell))
+        {
+            if let Some((key, _)) = stored.remove_entry(&self.manifest.key(run)) {
+                store.withdraw(&key)?;
+                withdrawn += 1;
+            }
+        }
+        if withdrawn > 0 && reuse == Reuse::Safe {
+            self.progress.remark(&format!(
+                "{withdrawn} stored runs of external policies are done again, as their programs may have changed; --reuse-external keeps such runs"
+            ));
+        }
         let [schedules, timelines] =
             [Extra::Schedule, Extra::Timeline].map(|extra| store.extras(extra));
         runs.retain(|&run| {
@@ -101,7 +141,7 @@ impl Job<'_> {
                     .expect("no holder panics")
                     .push(finished.record.note_for(&self.manifest.cell(run).policy));
             }
-            store.append(&key, &finished.record)
+            store.append(&key, Some(&finished.record))
         })?;
         store.close()?;
         Ok(errors.into_inner().expect("no holder panics"))

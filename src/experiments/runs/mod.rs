@@ -19,7 +19,7 @@ mod verify;
 mod warnings;
 
 pub(crate) use compare::{ALPHA, Comparison, Verdict, least_of};
-pub(crate) use execute::{Job, Progress};
+pub(crate) use execute::{Job, Progress, Reuse};
 pub(crate) use manifest::{Manifest, RunIndex, StoredScenario};
 pub(crate) use publish::Publication;
 

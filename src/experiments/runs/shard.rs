@@ -81,7 +81,7 @@ impl Shard {
 }
 
 impl Store {
-    /// Takes in the store of another result folder. No name there can mean anything else here.
+    /// Takes in the store of another result folder.
     pub(crate) fn absorb(&self, folder: &Path) -> Result<()> {
         let other = Self::open(folder)?;
         let mut files = ["experiment", "shard", "journal"]
@@ -100,8 +100,9 @@ impl Store {
             let own = self
                 .path()
                 .join(file.strip_prefix(other.path()).expect("the file is in the store"));
-            // Journals only grow, so the longer of two is the later.
-            if own.metadata().is_ok_and(|own| own.len() >= content.len() as u64) {
+            // Journals only grow, so the longer of two is the later. A run that was done again has a new schedule.
+            let is_extra = file.extension().is_some_and(|extension| extension == "csv");
+            if !is_extra && own.metadata().is_ok_and(|own| own.len() >= content.len() as u64) {
                 Ok(())
             } else {
                 output::write(&own, content)

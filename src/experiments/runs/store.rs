@@ -1,7 +1,8 @@
 //! The `store` folder: every result ever computed there, written as its run ends.
 //!
 //! Each process appends to a journal of its own and nothing is ever rewritten, so neither a crash
-//! nor a second process can damage what is there. A line that is cut off fails its checksum.
+//! nor a second process can damage what is there. A line that is cut off fails its checksum. A line with
+//! no result withdraws those before it, as when the code that made them may have changed.
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
@@ -113,10 +114,19 @@ impl Store {
                 for (key, record) in
                     batch.par_iter().filter_map(|line| parse(line)).collect::<Vec<_>>()
                 {
-                    if key.split_once('-').is_some_and(|(digest, _)| digests.contains(digest))
-                        && records.get(&key).is_none_or(|earlier| earlier.status == Status::Error)
-                    {
-                        records.insert(key, record);
+                    let is_wanted =
+                        key.split_once('-').is_some_and(|(digest, _)| digests.contains(digest));
+                    match record {
+                        None => _ = records.remove(&key),
+                        Some(record)
+                            if is_wanted
+                                && records
+                                    .get(&key)
+                                    .is_none_or(|earlier| earlier.status == Status::Error) =>
+                        {
+                            _ = records.insert(key, record)
+                        }
+                        Some(_) => {}
                     }
                 }
             }
@@ -124,7 +134,21 @@ impl Store {
         Ok(records)
     }
 
-    pub(super) fn append(&self, key: &str, record: &RunRecord) -> Result<()> {
+    /// Makes it as if the run had never been done.
+    pub(super) fn withdraw(&self, key: &str) -> Result<()> {
+        self.append(key, None)?;
+        [Extra::Schedule, Extra::Timeline].into_iter().try_for_each(|extra| {
+            let path = self.extra(extra, key);
+            match fs::remove_file(&path) {
+                Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+                    Err(Error::writing(&path)(cause))
+                }
+                _ => Ok(()),
+            }
+        })
+    }
+
+    pub(super) fn append(&self, key: &str, record: Option<&RunRecord>) -> Result<()> {
         let append = || {
             let content = serde_json::to_string(&(key, record))?;
             let line = format!("{} {content}\n", digest::checksum(&content));
@@ -155,7 +179,7 @@ pub(super) fn clock() -> u64 {
     std::time::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_micros() as u64)
 }
 
-fn parse(line: &[u8]) -> Option<(String, RunRecord)> {
+fn parse(line: &[u8]) -> Option<(String, Option<RunRecord>)> {
     let (checksum, content) = str::from_utf8(line).ok()?.split_once(' ')?;
     (digest::checksum(content) == checksum).then(|| serde_json::from_str(content).ok())?
 }

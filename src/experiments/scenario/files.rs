@@ -115,7 +115,7 @@ impl Files {
         Ok(content.clone().downcast().expect("the same options always go with the same reader"))
     }
 
-    /// Counts a program's files among the inputs, so that no result outlives an edit: those that
+    /// Counts a program's files among the inputs, as far as they can be known: those that
     /// its command names, and those of the same extension beside them, which it may import.
     pub(super) fn track(&mut self, key: &str, external: &mut External) -> Result<(), Fault> {
         external.folder.clone_from(&self.folder);
