@@ -20,5 +20,6 @@ pub(crate) fn open_audit(
     }
     let scenario = source.load(catalog)?;
     scenario.check_exec(allows_exec)?;
+    scenario.check_memory(rayon::current_num_threads())?;
     Audit::new(folder, &stored, scenario)
 }

@@ -101,6 +101,7 @@ impl Experiment {
     /// If there is no such run, its world cannot be drawn, or your own code fails in training.
     pub fn start(&mut self, run_id: &str) -> Result<(Simulation, Box<dyn Policy>)> {
         self.scenario.check_exec(self.allows_exec)?;
+        self.scenario.check_memory(1)?;
         let run = self.manifest.find(run_id);
         let run =
             run.ok_or_else(|| Error::input(format!("no run has the id {}", quoted(run_id))))?;
@@ -132,13 +133,15 @@ impl Experiment {
         Ok((runs.len(), self.fill(&store, runs, progress)?))
     }
 
-    /// Finds the faults that show only in a draw.
-    pub(crate) fn try_first_world(&self) -> Result<()> {
+    /// Finds the faults that would show only once the runs begin.
+    pub(crate) fn check(&self) -> Result<()> {
+        self.scenario.check_memory(rayon::current_num_threads())?;
         self.scenario.setups[0].world(0).map(drop).map_err(|fault| self.scenario.error(&fault))
     }
 
     fn open(&mut self, folder: &Path) -> Result<Store> {
         self.scenario.check_exec(self.allows_exec)?;
+        self.scenario.check_memory(rayon::current_num_threads())?;
         self.manifest.scenario = StoredScenario::of(&self.scenario, folder);
         Store::open(folder)
     }

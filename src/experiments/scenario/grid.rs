@@ -18,7 +18,7 @@ use crate::base::rng::{self, Seed};
 use crate::base::units::Time;
 use crate::inputs::platform::{Platform, Speeds};
 use crate::inputs::text::NameIndex;
-use crate::inputs::trace::{AtEnd, Availability, Format, MODEL_LIMIT, Source};
+use crate::inputs::trace::{AtEnd, Availability, Census, Format, MODEL_LIMIT, Source};
 use crate::inputs::workload::EtcFile;
 use crate::simulation::selection::Churn;
 
@@ -160,6 +160,29 @@ impl Grid {
             Origin::File(trace) => Some(trace.end),
             Origin::Model(_) => Some(self.trace.length.map_or(MODEL_LIMIT, |length| length.0)),
         }
+    }
+
+    /// How long after its start a run is stopped by the end of the trace, if ever.
+    pub(super) fn longest_run(&self) -> Option<Time> {
+        Some(self.end().filter(|_| self.at_end == AtEnd::Stop)? - self.trace.start())
+    }
+
+    /// The census of a recorded trace, and the time in it at which an average replication starts.
+    pub(super) fn census(&self) -> Option<(Census, Time)> {
+        let Origin::File(trace) = &self.origin else { return None };
+        let census = match &self.rows {
+            Some(rows) => Census::of(trace, rows.iter().flatten().map(|&row| row as usize)),
+            None => Census::of(trace, 0..trace.machines()),
+        };
+        let start = self.trace.start() + Time::from_micros(self.trace.start_spread.as_micros() / 2);
+        (start < trace.end).then_some((census, start))
+    }
+
+    /// About the sum of the speeds in a replication.
+    pub(super) fn usual_capacity(&self, seed: Seed) -> f64 {
+        let step = self.population.div_ceil(1000);
+        let some: Vec<u32> = (0..self.population as u32).step_by(step).collect();
+        self.speeds.of(seed, &some).iter().sum::<f64>() * self.count() as f64 / some.len() as f64
     }
 
     /// The number of machines in a replication.

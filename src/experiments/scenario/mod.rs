@@ -14,6 +14,7 @@ mod origin;
 mod policies;
 mod predictors;
 mod registry;
+mod sanity;
 mod schema;
 mod selector;
 mod settings;
@@ -74,7 +75,7 @@ impl Scenario {
         }
         sweep::check_size(&axes).map_err(|fault| document.error(&fault))?;
         let mut files = Files::beside(&document.path);
-        let mut setups = Vec::new();
+        let mut setups: Vec<Setup> = Vec::new();
         for point in sweep::points(&axes) {
             let mut table = base.clone();
             point.apply(&mut table).map_err(|fault| document.error(&fault))?;
@@ -90,6 +91,15 @@ impl Scenario {
                     None => document.error(&point.blame(&table, fault)),
                 }
             })?);
+        }
+        let mut doubted = None;
+        for setup in setups.iter().filter(|setup| setup.settings.workload.is_some()) {
+            // A census takes a sort, and most sweeps leave the grid alone.
+            let grid =
+                Some(serde_json::json!([&setup.settings.trace, &setup.settings.machines.file]));
+            if std::mem::replace(&mut doubted, grid) != doubted {
+                setup.doubt_on_start().into_iter().for_each(|warning| files.warn(warning));
+            }
         }
         let stem = document.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let name = setups[0].settings.experiment.name.clone().unwrap_or(stem);

@@ -111,6 +111,7 @@ impl PredictionStudy {
 
 fn scorer(setup: &Setup) -> Result<Scorer, Fault> {
     let (settings, sampling) = (&setup.settings.prediction, setup.rules.sampling);
+    setup.check_memory(rayon::current_num_threads())?;
     let (availability, end) = setup.grid.whole_trace(setup.replication_seed(0))?;
     if end <= sampling.step.times(sampling.samples as i64) {
         return Err(Fault::at(

@@ -1,11 +1,13 @@
 //! When machines are up: recorded traces, models of them, and their replay.
 
 mod availability;
+mod census;
 mod formats;
 mod model;
 mod timeline;
 
 pub(crate) use availability::{AtEnd, Availability, Intervals, Source};
+pub(crate) use census::Census;
 pub(crate) use formats::{
     Format, Overlaps, Periodicity, Profile, Reading, Rows, State, has_times, is_trace,
 };

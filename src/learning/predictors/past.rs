@@ -14,6 +14,11 @@ pub(crate) struct Sampling {
 }
 
 impl Sampling {
+    /// What one machine's history takes: two bits for each sample, in whole words.
+    pub(crate) fn history_bytes(self) -> usize {
+        2 * size_of::<u64>() * self.samples.div_ceil(64)
+    }
+
     /// The workload time of the oldest sample in the history of a workload that begins at trace time `start`.
     pub(crate) fn first_sample(self, start: Time) -> Time {
         (start.ceil_to(self.step) - self.step.times(self.samples as i64)).max(Time::ZERO) - start
