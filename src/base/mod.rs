@@ -9,6 +9,7 @@ pub(crate) mod keeping;
 pub(crate) mod limits;
 pub(crate) mod output;
 pub(crate) mod rng;
+pub(crate) mod spellings;
 pub(crate) mod stats;
 pub(crate) mod units;
 pub(crate) mod versioned;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(transform = crate::base::spellings::with_aliases::<Self>)]
 pub(crate) enum Measure {
     #[serde(alias = "makespan-s")]
     Makespan,

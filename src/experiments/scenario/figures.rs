@@ -99,6 +99,7 @@ pub(crate) enum Width {
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(transform = crate::base::spellings::with_aliases::<Self>)]
 pub(crate) enum Publisher {
     #[serde(alias = "ieee")]
     IeeeColumn,
@@ -122,6 +123,7 @@ impl<'de> Deserialize<'de> for Width {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(transform = crate::base::spellings::with_aliases::<Self>)]
 pub(crate) enum FigureKind {
     /// Means with intervals, by policy and predictor.
     #[default]

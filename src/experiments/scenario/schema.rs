@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::catalog::Catalog;
 use super::registry::Kind;
 use super::settings::Settings;
+use crate::base::spellings;
 
 pub(crate) fn json_schema(catalog: &Catalog) -> Value {
     let mut schema =
@@ -19,7 +20,9 @@ pub(crate) fn json_schema(catalog: &Catalog) -> Value {
     ] {
         definitions[table]["properties"][key]["items"] = entry;
     }
-    schema
+    let mut schema = schema.try_into().expect("it is still an object");
+    spellings::loosen(&mut schema);
+    schema.to_value()
 }
 
 /// A bare name, or a table with a name, a label and that kind's parameters.

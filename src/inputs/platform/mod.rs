@@ -23,6 +23,7 @@ const COLUMNS: [Column; 2] = [Column::required(text::MACHINE), Column::required(
     Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
+#[schemars(transform = crate::base::spellings::with_aliases::<Self>)]
 pub(crate) enum Format {
     /// A table of machine,speed.
     #[default]

@@ -12,6 +12,7 @@ use crate::base::units::Time;
 /// How to read a date such as 01/02/2024.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(transform = crate::base::spellings::with_aliases::<Self>)]
 pub(crate) enum DateOrder {
     #[serde(alias = "dmy")]
     DayFirst,

@@ -98,6 +98,7 @@ impl Dialect {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(transform = crate::base::spellings::with_aliases::<Self>)]
 pub(crate) enum TimeUnit {
     #[serde(alias = "nanos", alias = "nanoseconds")]
     Ns,

@@ -13,6 +13,7 @@ use crate::inputs::text::{self, Dialect, Lines, Names, Repairs};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(transform = crate::base::spellings::with_aliases::<Self>)]
 pub(crate) enum Format {
     /// A table of task,arrival,work.
     #[default]

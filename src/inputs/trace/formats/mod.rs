@@ -32,6 +32,7 @@ const ARCHIVE: &str = "https://pbg.cs.illinois.edu/availability/availability-0.3
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(transform = crate::base::spellings::with_aliases::<Self>)]
 pub(crate) enum Format {
     /// Godfrey's: a line of up intervals for each machine.
     Avt,
