@@ -56,6 +56,9 @@ pub use experiments::runs::Results;
 pub use experiments::scenario::{Catalog, Scenario, Source};
 pub use learning::classifiers::{Classifier, Examples};
 pub use learning::predictors::{Forecast, Predictor, Samples};
+#[cfg(feature = "fuzz")]
+#[doc(hidden)]
+pub use library::fuzzing::parse;
 pub use library::{Experiment, Run};
 pub use simulation::engine::{Fate, Future, Outcome, Simulation, Status, Stint};
 pub use simulation::model::{Running, TaskState, View};

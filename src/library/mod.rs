@@ -4,6 +4,8 @@
 mod audit;
 mod classify;
 mod experiment;
+#[cfg(any(test, feature = "fuzz"))]
+pub(crate) mod fuzzing;
 mod generate;
 mod merge;
 mod redraw;
