@@ -173,3 +173,34 @@ fn every_shipped_scenario_runs_and_meets_the_schema() {
         .ok();
     }
 }
+
+#[test]
+#[ignore = "needs Python's jsonschema"]
+fn the_schema_takes_the_spellings_that_the_program_does() {
+    let lab = Lab::new();
+    lab.write("t.csv", "machine,start,end\na,0,9").shell("idlegrid schema >schema.json").ok();
+    let cases = [
+        (
+            "Trace = { File = 't.csv', at-end = 'Wrap', format = 'intervals', time_unit = 'Hours', date_order = 'dmy' }",
+            true,
+        ),
+        ("scheduler.policies = ['Min_Min', 'suffrage', { Name = 'DMECT', ALPHA = 2 }]", true),
+        ("machines.speed.log-normal = { Median = 1, sigma = 1 }\nfigures.width = 'IEEE'", true),
+        ("figure = [{ kind = 'Trade_Off' }, { kind = 'boxes', measure = 'makespan_s' }]", true),
+        ("scheduler.policies = ['min-mix']", false),
+        ("scheduler.policies = [{ label = 'x' }]", false),
+        ("trace = { file = 't.csv', format = 'xml' }", false),
+        ("machines.speed.lognormal.median = 1", false),
+        ("machines.cuont = 1", false),
+    ];
+    let validate = "import json, jsonschema, sys, tomllib; jsonschema.validate(tomllib.load(sys.stdin.buffer), json.load(open('schema.json')))";
+    for (lines, is_sound) in cases {
+        lab.write("s.toml", format!("workload = {{ tasks = 1, work = 1 }}\n{lines}"));
+        for command in
+            ["idlegrid check s.toml".to_owned(), format!("python3 -c \"{validate}\" <s.toml")]
+        {
+            let reply = lab.shell(&command);
+            assert_eq!(reply.status == Some(0), is_sound, "{lines}\n{}", reply.err);
+        }
+    }
+}

@@ -16,7 +16,7 @@ fn assert_kept(lab: &Lab, command: &str, folder: &str, files: &[&str], aside: &s
     assert!(lab.call(command).ok().err.contains(&aside), "{command}");
     for file in files {
         assert_eq!(lab.read(&format!("{aside}/{file}")), "mine");
-        assert_ne!(lab.read(&format!("{folder}/{file}")), "mine");
+        assert_ne!(std::fs::read(lab.path(&format!("{folder}/{file}"))).unwrap(), b"mine");
     }
     // Its own files it replaces.
     assert!(!lab.call(command).ok().err.contains("moved"), "{command}");
@@ -77,5 +77,24 @@ fn results_are_written_where_the_file_system_has_no_locks() {
         );
         lab.shell(&format!("cc -shared -fPIC shim.c -o shim.so; LD_PRELOAD=$PWD/shim.so idlegrid run s.toml --out {code}")).ok();
         assert_eq!(lab.rows(&format!("{code}/runs.csv")).len(), 1);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs a C compiler"]
+fn a_failure_to_sync_or_close_loses_nothing() {
+    let lab = Lab::new();
+    let shims = [
+        "int fsync(int file) { errno = EDQUOT; return -1; }",
+        "int close(int file) { int is_written = fcntl(file, F_GETFL) & O_ACCMODE; syscall(SYS_close, file); errno = EDQUOT; return is_written ? -1 : 0; }",
+    ];
+    for shim in shims {
+        let includes = ["errno", "fcntl", "unistd", "sys/syscall"]
+            .map(|name| format!("#include <{name}.h>\n"));
+        lab.write("shim.c", includes.concat() + shim).write("t.avt", "mine");
+        lab.shell("cc -shared -fPIC shim.c -o shim.so; LD_PRELOAD=$PWD/shim.so idlegrid generate planetlab --machines 2 --out t.avt")
+            .fails(1, &["cannot write", "quota"]);
+        assert_eq!(lab.read("t.avt"), "mine");
     }
 }

@@ -36,6 +36,21 @@ impl Reply {
         serde_json::from_str(&self.ok().out).unwrap()
     }
 
+    /// Asserts some of the facts that `inspect` gave, and that its repairs say all of `repairs`.
+    #[track_caller]
+    pub(crate) fn shows(self, facts: &str, repairs: &[&str]) {
+        let all = self.json();
+        for (name, value) in facts.split(' ').filter_map(|fact| fact.split_once('=')) {
+            let found = name.split('.').fold(&all, |inner, key| &inner[key]);
+            assert_eq!(found.to_string().trim_matches('"'), value, "{name} in {all:#}");
+        }
+        let told = all["repairs"].as_object().unwrap().iter();
+        let told: String = told.map(|(what, count)| format!("{what}: {count}\n")).collect();
+        for repair in repairs {
+            assert!(told.contains(repair), "{repair:?} is not in:\n{told}");
+        }
+    }
+
     /// Asserts the exit status, and that standard error says all of `parts`.
     #[track_caller]
     pub(crate) fn fails(self, status: i32, parts: &[&str]) {
@@ -84,6 +99,13 @@ impl Lab {
         Reply::of(
             Command::new("bash").args(["-ec", line]).env("PATH", path).current_dir(self.0.path()),
         )
+    }
+
+    /// Inspects a file whose lines stand between ` / `, with keys as for `--set`.
+    pub(crate) fn inspect(&self, name: &str, content: &str, keys: &[&str]) -> Reply {
+        let sets = keys.iter().flat_map(|&key| ["--set", key]);
+        let arguments: Vec<&str> = ["inspect", name, "--json"].into_iter().chain(sets).collect();
+        Reply::of(&mut self.write(name, content.replace(" / ", "\n")).command(&arguments))
     }
 
     /// The names in a folder, in order.

@@ -74,7 +74,11 @@ fn role_of(path: &Path, settings: &Settings) -> Result<Role> {
     }
     let (mut lines, jobs) =
         (Lines::open_table(path)?, settings.workload.clone().unwrap_or_default().reading());
-    let is_log = ["swf", "gwf"].contains(&lines.extension().as_str());
+    // A job log is bare numbers as some traces are, but only it has -1 for what is unknown.
+    let has_unknowns =
+        lines.head()?.iter().any(|line| line.split_whitespace().any(|word| word == "-1"));
+    let is_log = ["swf", "gwf"].contains(&lines.extension().as_str())
+        || (has_unknowns && jobs.detect(&mut lines)?.is_some());
     Ok(match () {
         () if lines.first_words(&[])?.is_empty() => return Err(lines.empty()),
         () if is_log

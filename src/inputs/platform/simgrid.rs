@@ -35,6 +35,8 @@ struct Reader<'a> {
     is_in_config: bool,
     /// The hosts of speed 0, which serve only for storage or routing.
     left_out: NameIndex,
+    /// The error for the element just read, if it was such a host and no other should follow.
+    idle_speed: Option<String>,
     names: NameIndex,
     platform: Platform,
     files: HashMap<(String, Option<Time>), Arc<Profile>>,
@@ -52,6 +54,7 @@ pub(super) fn read(path: &Path, unit: Option<Flops>) -> Result<Platform> {
         folders: vec![PathBuf::new()],
         is_in_config: false,
         left_out: NameIndex::default(),
+        idle_speed: None,
         names: NameIndex::default(),
         platform: Platform { format: Format::Simgrid, ..Platform::default() },
         files: HashMap::new(),
@@ -60,6 +63,7 @@ pub(super) fn read(path: &Path, unit: Option<Flops>) -> Result<Platform> {
     };
     let (mut xml, mut depth, mut open_trace) =
         (quick_xml::Reader::from_str(&text), 0, None::<String>);
+    let mut first_idle = None;
     loop {
         let position = xml.buffer_position() as usize;
         let here = |cause: String| {
@@ -80,6 +84,9 @@ pub(super) fn read(path: &Path, unit: Option<Flops>) -> Result<Platform> {
                 depth += usize::from(is_open);
                 reader.is_in_config |= is_open && tag.name().as_ref() == "config";
                 open_trace = reader.element(tag).map_err(here)?.filter(|_| is_open);
+                if let Some(cause) = reader.idle_speed.take() {
+                    first_idle.get_or_insert_with(|| here(cause));
+                }
             }
             Event::Text(_) | Event::CData(_) => {
                 if let Some((_, body)) =
@@ -96,6 +103,12 @@ pub(super) fn read(path: &Path, unit: Option<Flops>) -> Result<Platform> {
             }
             Event::Eof if depth > 0 => {
                 return Err(here("the file ends inside an element".to_owned()));
+            }
+            Event::Eof
+                if reader.names.len() == 0
+                    && let Some(error) = first_idle =>
+            {
+                return Err(error);
             }
             Event::Eof => return reader.finish().map_err(|cause| Error::in_file(path, cause)),
             _ => {}
@@ -235,6 +248,10 @@ impl Reader<'_> {
         let speed = speed * share.ok_or("`availability` is not a number, 0 or more")?;
         if speed == 0.0 {
             self.platform.repairs.add("hosts of speed 0 left out", count);
+            self.idle_speed = Some(format!(
+                "the speed {} leaves this host out, and there is no other",
+                quoted(speeds)
+            ));
             names.for_each(|name| _ = self.left_out.insert(&name));
             return Ok(());
         }
@@ -331,7 +348,7 @@ impl Reader<'_> {
             self.platform.profiles = Vec::new();
         }
         if self.names.len() == 0 {
-            Err("the platform has no host that computes".to_owned())
+            Err("the platform has no host".to_owned())
         } else {
             Ok(Platform { names: self.names.into_names(), ..self.platform })
         }

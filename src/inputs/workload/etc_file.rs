@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result, quoted};
 use crate::base::limits;
 use crate::inputs::text::{
     Column, Dialect, Header, Lines, NameIndex, Names, Repairs, Table, first_given, is_number_like,
-    is_unnamed,
+    is_unnamed, words,
 };
 
 const TASK: Column = Column::optional(&[
@@ -67,10 +67,17 @@ fn is_list(head: &[&str]) -> bool {
 
 pub(crate) fn is_etc(lines: &mut Lines) -> Result<bool> {
     let head = lines.head()?;
+    // A list of jobs or outages is mostly numbers too.
+    let is_of_times = |title: &String| {
+        let stems =
+            ["start", "begin", "began", "end", "finish", "creat", "submi", "time", "duration"];
+        words(title).iter().any(|word| stems.iter().any(|stem| word.starts_with(stem)))
+    };
     let is_numeric = |header: Header| {
-        header.preview(&head).first().is_some_and(|row| {
-            row.iter().filter(|field| is_number_like(field)).count() > (row.len() / 2).max(1)
-        })
+        header.titles.iter().take(1000).filter(|title| is_of_times(title)).count() < 2
+            && header.preview(&head).first().is_some_and(|row| {
+                row.iter().filter(|field| is_number_like(field)).count() > (row.len() / 2).max(1)
+            })
     };
     Ok(is_list(&head) || Header::of_grid(&head, |_| false).is_some_and(is_numeric))
 }

@@ -85,11 +85,14 @@ impl Events {
             for instant in instants() {
                 let (time, balance) = (instant[0].time, balance(instant));
                 doubts.overlapping += u64::from(balance < 0 && depth > 0);
-                depth = (depth - balance).max(0);
-                if overlaps == Overlaps::Merge {
-                    depth = if balance > 0 { 0 } else { depth };
-                }
-                let nests = overlaps == Overlaps::Nest && balance != 0 && depth > 0;
+                let before = depth;
+                depth = if overlaps == Overlaps::Merge && balance > 0 {
+                    0
+                } else {
+                    (depth - balance).max(0)
+                };
+                let nested = if overlaps == Overlaps::Nest { depth.abs_diff(before) } else { 0 };
+
                 idle += instant.len() as u64;
                 match ups.last_mut().filter(|up| up.end == Time::NEVER) {
                     Some(open) if balance < 0 => open.end = time,
@@ -97,11 +100,11 @@ impl Events {
                         ups.push(Interval { start: time, end: Time::NEVER })
                     }
                     _ => {
-                        idle -= u64::from(time == frame.origin || nests);
+                        idle -= nested.max((time == frame.origin).into());
                         continue;
                     }
                 }
-                idle -= 1;
+                idle -= nested.max(1);
                 changing_at_end.extend((time == end).then_some(machine));
             }
             ups.into_iter()
