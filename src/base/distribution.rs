@@ -1,10 +1,10 @@
-//! Distributions of speeds, work and sizes, as scenarios write them.
+//! Distributions of speeds, work, sizes and times up and down, as scenarios write them.
 
 use std::fmt;
 use std::marker::PhantomData;
 
 use rand::RngExt;
-use rand_distr::{Distribution as _, Exp1, StandardNormal};
+use rand_distr::{Distribution as _, Exp1, Gamma, StandardNormal};
 use schemars::JsonSchema;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, IntoDeserializer};
@@ -12,6 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::base::checked::{NonNegative, Positive, Share};
 use crate::base::rng::Stream;
+use crate::base::stats::{normal_density, normal_share};
 use crate::base::units::Time;
 
 /// A kind of amount that can be drawn.
@@ -63,6 +64,22 @@ pub(crate) enum Shape<T> {
         scale: T,
         shape: Positive,
     },
+    /// With this mean.
+    Exponential(T),
+    /// Cut at 0: a draw that is not above it is made again.
+    Normal {
+        mean: T,
+        sigma: T,
+    },
+    Gamma {
+        scale: T,
+        shape: Positive,
+    },
+    /// `scale` is its least value.
+    Pareto {
+        scale: T,
+        shape: Positive,
+    },
     /// From `long` with the chance `long_share`, else from `short`.
     Mix {
         short: Box<Distribution<T>>,
@@ -87,8 +104,88 @@ impl<T: Amount> Distribution<T> {
             Self::Drawn(Shape::Mix { short, long, long_share }) => {
                 if stream.random_bool(long_share.0) { long } else { short }.draw(stream)
             }
+            Self::Drawn(Shape::Exponential(mean)) => mean.value() * exponential(stream),
+            Self::Drawn(Shape::Normal { mean, sigma }) => loop {
+                let value = mean.value() + sigma.value() * stream.sample::<f64, _>(StandardNormal);
+                if value > 0.0 || sigma.value() == 0.0 {
+                    break value;
+                }
+            },
+            Self::Drawn(Shape::Gamma { scale, shape }) => scale.value() * gamma(shape.0, stream),
+            Self::Drawn(Shape::Pareto { scale, shape }) => {
+                scale.value() * libm::exp(exponential(stream) / shape.0)
+            }
         }
     }
+
+    /// It may be infinite.
+    pub(crate) fn mean(&self) -> f64 {
+        let shape = match self {
+            Self::Fixed(amount) => return amount.value(),
+            Self::Drawn(shape) => shape,
+        };
+        match shape {
+            Shape::Uniform(ends) => ends[0].value().midpoint(ends[1].value()),
+            Shape::Lognormal { median, sigma } => {
+                median.value() * libm::exp(sigma.0 * sigma.0 / 2.0)
+            }
+            Shape::Weibull { scale, shape } => scale.value() * libm::tgamma(1.0 + 1.0 / shape.0),
+            Shape::Exponential(mean) => mean.value(),
+            Shape::Normal { mean, sigma } if sigma.value() == 0.0 => mean.value(),
+            Shape::Normal { mean, sigma } => {
+                let z = mean.value() / sigma.value();
+                mean.value() + sigma.value() * normal_density(z) / normal_share(z)
+            }
+            Shape::Gamma { scale, shape } => scale.value() * shape.0,
+            Shape::Pareto { scale, shape } => scale.value() * shape.0 / (shape.0 - 1.0).max(0.0),
+            Shape::Mix { short, long, long_share } => {
+                (1.0 - long_share.0) * short.mean() + long_share.0 * long.mean()
+            }
+        }
+    }
+
+    /// Of spells that follow one another, the length of the one that covers a given instant. A spell is
+    /// that one in proportion to its length, so it tends to be long. The mean must be finite and above 0.
+    pub(crate) fn draw_covering(&self, stream: &mut Stream) -> f64 {
+        let shape = match self {
+            Self::Fixed(amount) => return amount.value(),
+            Self::Drawn(shape) => shape,
+        };
+        match shape {
+            Shape::Uniform(ends) => {
+                let [low, high] = [0, 1].map(|end| ends[end].value() * ends[end].value());
+                (low + (high - low) * stream.random::<f64>()).sqrt()
+            }
+            Shape::Lognormal { sigma, .. } => self.draw(stream) * libm::exp(sigma.0 * sigma.0),
+            Shape::Weibull { scale, shape } => {
+                scale.value() * libm::pow(gamma(1.0 + 1.0 / shape.0, stream), 1.0 / shape.0)
+            }
+            Shape::Exponential(mean) => mean.value() * gamma(2.0, stream),
+            Shape::Normal { mean, sigma } => loop {
+                let (value, longest) = (self.draw(stream), mean.value() + 9.0 * sigma.value());
+                if stream.random::<f64>() * longest <= value {
+                    break value;
+                }
+            },
+            Shape::Gamma { scale, shape } => scale.value() * gamma(shape.0 + 1.0, stream),
+            Shape::Pareto { scale, shape } => {
+                scale.value() * libm::exp(exponential(stream) / (shape.0 - 1.0))
+            }
+            Shape::Mix { short, long, long_share } => {
+                let is_long = stream.random::<f64>() * self.mean() < long_share.0 * long.mean();
+                if is_long { long } else { short }.draw_covering(stream)
+            }
+        }
+    }
+}
+
+fn exponential(stream: &mut Stream) -> f64 {
+    Exp1.sample(stream)
+}
+
+/// With the scale 1.
+fn gamma(shape: f64, stream: &mut Stream) -> f64 {
+    Gamma::new(shape, 1.0).expect("the shape is above 0").sample(stream)
 }
 
 /// A factor with median 1 whose logarithm has the deviation `sigma`.

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use crate::base::error::Result;
 use crate::base::units::Time;
-use crate::inputs::trace::Model;
+use crate::inputs::trace::ModelName;
 use crate::library::SyntheticTrace;
 
 #[derive(clap::Args)]
 pub(super) struct Generate {
     /// The synthetic model
-    model: Model,
+    model: ModelName,
     /// The file to write: NAME.avt or NAME.csv
     #[arg(long, value_name = "FILE")]
     out: PathBuf,

@@ -76,6 +76,16 @@ pub(crate) fn mean(values: &[f64]) -> Option<f64> {
     Some(first + values.iter().map(|value| value - first).sum::<f64>() / values.len() as f64)
 }
 
+/// Of the standard normal distribution.
+pub(crate) fn normal_density(z: f64) -> f64 {
+    libm::exp(-z * z / 2.0) / std::f64::consts::TAU.sqrt()
+}
+
+/// The share of the standard normal distribution that lies below `z`.
+pub(crate) fn normal_share(z: f64) -> f64 {
+    libm::erfc(-z / std::f64::consts::SQRT_2) / 2.0
+}
+
 /// The sample standard deviation, if there are at least two values.
 pub(crate) fn deviation(values: &[f64]) -> Option<f64> {
     let mean = mean(values).filter(|_| values.len() > 1)?;

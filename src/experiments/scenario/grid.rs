@@ -202,7 +202,7 @@ impl Grid {
         let source = match (&self.origin, self.trace.length) {
             (Origin::AlwaysUp, _) => Source::AlwaysUp,
             (Origin::File(trace), _) => Source::Recorded(trace.clone(), self.at_end),
-            (Origin::Model(model), None) => Source::Endless(*model, seed.of("trace")),
+            (Origin::Model(model), None) => Source::Endless(model.clone(), seed.of("trace")),
             (Origin::Model(model), Some(length)) => {
                 rows = (0..numbers.len() as u32).map(Some).collect();
                 Source::Recorded(
@@ -262,7 +262,7 @@ impl Grid {
         match &self.origin {
             Origin::AlwaysUp => Churn::None,
             Origin::File(trace) => Churn::before(trace, self.trace.start()),
-            Origin::Model(model) => Churn::Generated(*model),
+            Origin::Model(model) => Churn::Generated(model.clone()),
         }
     }
 
@@ -311,9 +311,11 @@ fn population(
         }
         (Some(platform), _) => platform.speeds.len(),
         (None, Origin::File(trace)) => trace.machines(),
-        (None, Origin::Model(model)) => {
-            stated.or(width.filter(|_| trace.sample.is_none())).unwrap_or(model.machines())
-        }
+        (None, Origin::Model(model)) => stated
+            .or(width.filter(|_| trace.sample.is_none()))
+            .or(model.machines())
+            .or(trace.sample.map(|sample| sample.0))
+            .unwrap_or(DEFAULT_COUNT),
         (None, Origin::AlwaysUp) => stated.or(width).unwrap_or(DEFAULT_COUNT),
     };
     at_most(

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Fault;
 use crate::base::checked::{Count, NonNegative, Period, Positive};
 use crate::base::distribution::Distribution;
 use crate::base::units::Time;
@@ -13,7 +14,7 @@ use crate::inputs::platform::{self, Flops};
 use crate::inputs::text::{
     BadRows, Columns, DateOrder, DecimalMark, Dialect, TimeUnit, UNIX_LIKE, first_given,
 };
-use crate::inputs::trace::{self, AtEnd, Cut, Model, Overlaps, Rows, State};
+use crate::inputs::trace::{self, AtEnd, Cut, Model, ModelName, Overlaps, Renewal, Rows, State};
 use crate::inputs::workload::{self, Arrivals, Estimates, EtcModel, ParallelJobs};
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
@@ -22,7 +23,11 @@ pub(crate) struct TraceSettings {
     /// A recorded trace.
     pub(crate) file: Option<PathBuf>,
     /// A synthetic trace, drawn anew for each replication.
-    pub(crate) model: Option<Model>,
+    pub(crate) model: Option<ModelName>,
+    /// For the renewal model: how long a machine stays up, as a duration or a distribution.
+    up: Option<Distribution<Time>>,
+    /// For the renewal model: how long it stays down.
+    down: Option<Distribution<Time>>,
     /// The model's number of machines. By default, that of the real trace.
     pub(crate) machines: Option<Count>,
     /// The length of the model, or of the part of the file to use. By default, a model is as long as the run needs, up to 10 years.
@@ -87,6 +92,24 @@ impl TraceSettings {
             load_threshold: self.load_threshold.map(|threshold| threshold.0),
             end: self.end.map(|end| end.0),
             keeps_epoch: self.start.max(self.from).is_some_and(|time| time >= UNIX_LIKE),
+        }
+    }
+
+    pub(super) fn generator(&self) -> Result<Option<Model>, Fault> {
+        let refused = |key: &str, cause| Err(Fault::at(&format!("trace.{key}"), cause));
+        match (self.model, self.up.clone(), self.down.clone()) {
+            (Some(ModelName::Renewal), Some(up), Some(down)) => Renewal::new(up, down).map_or_else(
+                |(key, cause)| refused(key, cause),
+                |renewal| Ok(Some(Model::Renewal(renewal.into()))),
+            ),
+            (Some(ModelName::Renewal), ..) => refused(
+                "model",
+                "this model needs `up` and `down`, as in up = { exponential = \"20h\" }",
+            ),
+            (name, None, None) => Ok(name.and_then(ModelName::model)),
+            (_, up, _) => {
+                refused(if up.is_some() { "up" } else { "down" }, "this is for the renewal model")
+            }
         }
     }
 

@@ -87,7 +87,7 @@ impl Files {
                 file.display()
             ));
         }
-        match (&trace.file, trace.model, profiled) {
+        match (&trace.file, trace.generator()?, profiled) {
             (_, Some(model), _) => match trace.file_key() {
                 Some(key) => Err(Fault::at(&format!("trace.{key}"), "this is for a file")),
                 None if trace.length.is_some_and(|length| length.0 > MODEL_LIMIT) => {

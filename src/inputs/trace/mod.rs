@@ -11,7 +11,7 @@ pub(crate) use census::Census;
 pub(crate) use formats::{
     Format, Overlaps, Periodicity, Profile, Reading, Rows, State, has_times, is_trace,
 };
-pub(crate) use model::{MODEL_LIMIT, Model};
+pub(crate) use model::{MODEL_LIMIT, Model, ModelName, Renewal};
 pub(crate) use timeline::{Change, Timeline};
 
 use crate::base::units::Time;

@@ -71,7 +71,7 @@ impl Churn {
                 )
             }
             Self::Generated(model) => (
-                Source::Endless(*model, seed.of("trace")),
+                Source::Endless(model.clone(), seed.of("trace")),
                 (0..machines as u32).collect(),
                 Time::WEEK.scaled(stream.random_range(2.0..3.0)),
             ),

@@ -1,12 +1,16 @@
-//! Synthetic traces in the style of the Microsoft and PlanetLab measurements.
+//! Synthetic traces in the style of the Microsoft and PlanetLab measurements, or from two distributions.
 
 mod habit;
+mod renewal;
+
+use std::sync::Arc;
 
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use self::habit::{Habit, Spell};
-use super::{Interval, Trace, joined};
+pub(crate) use self::renewal::Renewal;
+use super::{Interval, Intervals, Trace, joined};
 use crate::base::limits;
 use crate::base::rng::Seed;
 use crate::base::units::Time;
@@ -14,16 +18,38 @@ use crate::base::units::Time;
 /// A model is generated for at most this long.
 pub(crate) const MODEL_LIMIT: Time = Time::YEAR.times(10);
 
-/// A generator of synthetic availability.
+/// What a scenario calls a model.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema, clap::ValueEnum,
 )]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Model {
+pub(crate) enum ModelName {
     /// Office desktops, probed hourly.
     Microsoft,
     /// Research servers, probed every 15 minutes.
     Planetlab,
+    /// Times `up` and `down` in turn, from distributions.
+    #[value(skip)]
+    Renewal,
+}
+
+/// A generator of synthetic availability.
+#[derive(Clone, Debug)]
+pub(crate) enum Model {
+    Microsoft,
+    Planetlab,
+    Renewal(Arc<Renewal>),
+}
+
+impl ModelName {
+    /// `None` for one that needs settings.
+    pub(crate) fn model(self) -> Option<Model> {
+        match self {
+            Self::Microsoft => Some(Model::Microsoft),
+            Self::Planetlab => Some(Model::Planetlab),
+            Self::Renewal => None,
+        }
+    }
 }
 
 struct Recipe {
@@ -74,29 +100,31 @@ const PLANETLAB: Recipe = Recipe {
 };
 
 impl Model {
-    pub(crate) fn name(self) -> &'static str {
+    pub(crate) fn name(&self) -> &'static str {
         match self {
             Self::Microsoft => "microsoft",
             Self::Planetlab => "planetlab",
+            Self::Renewal(_) => "renewal",
         }
     }
 
-    fn recipe(self) -> &'static Recipe {
+    /// The number of machines in the real trace, if there is one.
+    pub(crate) fn machines(&self) -> Option<usize> {
         match self {
-            Self::Microsoft => &MICROSOFT,
-            Self::Planetlab => &PLANETLAB,
+            Self::Microsoft => Some(MICROSOFT.machines),
+            Self::Planetlab => Some(PLANETLAB.machines),
+            Self::Renewal(_) => None,
         }
-    }
-
-    /// The number of machines in the real trace.
-    pub(crate) fn machines(self) -> usize {
-        self.recipe().machines
     }
 
     /// Refuses to generate more than fits in memory.
-    pub(crate) fn check_size(self, machines: usize, length: Time) -> Result<(), String> {
-        // Neither model has as many as one interval a machine in three days.
-        let intervals = machines.saturating_mul(1 + length.steps(Time::DAY.times(3)) as usize);
+    pub(crate) fn check_size(&self, machines: usize, length: Time) -> Result<(), String> {
+        let cycle = match self {
+            Self::Renewal(renewal) => Time::nearest(renewal.cycle()),
+            // Neither has as many as one interval a machine in three days.
+            Self::Microsoft | Self::Planetlab => Time::DAY.times(3),
+        };
+        let intervals = machines.saturating_mul(1 + length.steps(cycle) as usize);
         if intervals <= limits::INTERVALS {
             Ok(())
         } else {
@@ -110,7 +138,7 @@ impl Model {
     }
 
     /// The first `length` of some of the model's machines.
-    pub(crate) fn generate(self, seed: Seed, rows: &[u32], length: Time) -> Trace {
+    pub(crate) fn generate(&self, seed: Seed, rows: &[u32], length: Time) -> Trace {
         Trace::gather(
             rows.iter().map(|row| format!("{}{row}", super::SYNTHETIC)).collect(),
             length,
@@ -119,24 +147,37 @@ impl Model {
     }
 
     /// One machine's up intervals, which depend on no other machine nor on how many are read.
-    pub(super) fn intervals(
-        self,
+    pub(super) fn intervals(&self, seed: Seed, machine: usize) -> Intervals {
+        match self {
+            Self::Microsoft => Box::new(MICROSOFT.intervals(seed, machine)),
+            Self::Planetlab => Box::new(PLANETLAB.intervals(seed, machine)),
+            Self::Renewal(renewal) => {
+                let stream = seed.of("machine").at(machine).stream();
+                Box::new(renewal.clone().intervals(stream).take_while(|up| up.start < MODEL_LIMIT))
+            }
+        }
+    }
+}
+
+impl Recipe {
+    fn intervals(
+        &self,
         seed: Seed,
         machine: usize,
-    ) -> impl Iterator<Item = Interval> + Send {
-        let recipe = self.recipe();
+    ) -> impl Iterator<Item = Interval> + Send + use<> {
+        let probe = self.probe;
         let mut stream = seed.of("machine").at(machine).stream();
         let mut drawn: f64 = stream.random();
-        let class = recipe.classes.iter().find(|class| {
+        let class = self.classes.iter().find(|class| {
             drawn -= class.0;
             drawn < 0.0
         });
-        let site = stream.random_range(0..recipe.sites as u32) as usize;
-        let own = class.unwrap_or(&recipe.classes[0]).1.intervals(stream);
-        let shared = recipe.site.intervals(seed.of("site").at(site).stream());
+        let site = stream.random_range(0..self.sites as u32) as usize;
+        let own = class.unwrap_or(&self.classes[0]).1.intervals(stream);
+        let shared = self.site.intervals(seed.of("site").at(site).stream());
         let probed = move |up: Interval| Interval {
-            start: up.start.ceil_to(recipe.probe),
-            end: up.end.ceil_to(recipe.probe),
+            start: up.start.ceil_to(probe),
+            end: up.end.ceil_to(probe),
         };
         joined(common(own, shared).take_while(|up| up.start < MODEL_LIMIT).map(probed))
     }
