@@ -48,6 +48,7 @@ checked!(Small(usize), |x| (1..=10_000).contains(&x), "a whole number from 1 to 
 checked!(Folds(usize), |x| x >= 2, "a whole number, 2 or more");
 checked!(AtLeastOne(f64), |x| (1.0..=1e9).contains(&x), "from 1 to a billion");
 checked!(Variation(f64), |x| (0.0..=10.0).contains(&x), "a coefficient of variation from 0 to 10");
+checked!(Caution(f64), |x| (0.0..=1000.0).contains(&x), "from 0 to 1,000");
 checked!(Inches(f64), |x| (1.0..=40.0).contains(&x), "from 1 to 40 inches");
 checked!(FontSize(f64), |x| (6.0..=14.0).contains(&x), "from 6 to 14 points");
 

@@ -47,8 +47,7 @@ pub(crate) enum Reuse {
 
 impl Reuse {
     fn covers(self, setup: &Setup, cell: usize) -> bool {
-        let is_external =
-            matches!(setup.policies[setup.cell(cell).0].item, PolicyKind::External(_));
+        let is_external = matches!(setup.policy(cell).item, PolicyKind::External(_));
         self == Self::All || (self == Self::Safe && !is_external)
     }
 }
@@ -167,8 +166,12 @@ impl Job<'_> {
             let (world, machines) =
                 setup.world(runs[0].replication).map_err(|fault| self.scenario.error(&fault))?;
 
-            let bound = lower_bound(&world, &setup.rules.recovery);
-            runs.par_iter().with_max_len(1).try_for_each(|&run| {
+            let mut bounds = Vec::new();
+            for recovery in runs.iter().map(|run| setup.variant(run.cell).rules.recovery) {
+                let known = bounds.iter().find(|(other, _)| *other == recovery).copied();
+                bounds.push(known.unwrap_or_else(|| (recovery, lower_bound(&world, &recovery))));
+            }
+            runs.par_iter().zip(bounds).with_max_len(1).try_for_each(|(&run, (_, bound))| {
                 let (began, keeps) =
                     (Instant::now(), self.keeps_schedules || self.timelines.contains(&run));
                 let outcome = prepared[&(run.point, run.cell)].clone().and_then(|strategy| {

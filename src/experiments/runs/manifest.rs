@@ -68,6 +68,21 @@ pub(crate) struct Point {
     /// The position of the cell that the others are compared with.
     pub(crate) baseline: usize,
     pub(crate) cells: Vec<Cell>,
+    /// The labels of the policies among which selectors choose, if there are any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) candidates: Vec<String>,
+}
+
+impl Point {
+    /// The cell against which another shows the gain of its forecast, recovery or caution.
+    pub(crate) fn control(&self, cell: usize) -> Option<usize> {
+        // Folders of the first release name none, and have no variants.
+        let own = &self.cells[cell];
+        let is_controlled = |other: &Cell| other.policy == own.policy && other.control.is_none();
+        let is_named = self.cells.iter().any(|cell| cell.control.is_some());
+        own.control
+            .or_else(|| self.cells[..cell].iter().position(is_controlled).filter(|_| !is_named))
+    }
 }
 
 /// A policy with a predictor.
@@ -79,6 +94,11 @@ pub(crate) struct Cell {
     pub(crate) id: String,
     /// A digest of all that its runs depend on.
     pub(crate) digest: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) control: Option<usize>,
+    /// Whether the policy's label stands for its predictor too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) names_predictor: bool,
 }
 
 impl StoredScenario {
@@ -105,7 +125,14 @@ impl StoredScenario {
 impl Cell {
     pub(super) fn new(policy: &str, predictor: &str, swept: &[String], digest: String) -> Self {
         let id = format!("{}_{}{}", slug(policy), slug(predictor), point_suffix(swept));
-        Self { policy: policy.to_owned(), predictor: predictor.to_owned(), id, digest }
+        Self {
+            policy: policy.to_owned(),
+            predictor: predictor.to_owned(),
+            id,
+            digest,
+            control: None,
+            names_predictor: false,
+        }
     }
 
     pub(crate) fn run_id(&self, replication: usize) -> String {
@@ -155,6 +182,7 @@ impl Manifest {
         let is_sound = |point: &Point| {
             point.baseline < point.cells.len()
                 && point.replications > 0
+                && point.cells.iter().all(|cell| cell.control < Some(point.cells.len()))
                 && point.swept.len() == self.swept_keys.len()
                 && point.cells.iter().all(|cell| is_plain(&cell.id) && is_plain(&cell.digest))
         };

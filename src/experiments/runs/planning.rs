@@ -88,14 +88,13 @@ fn point(setup: &Setup, build: &Build) -> Result<Point, Fault> {
         ));
     }
     let cell = |cell| {
-        let (policy, predictor) = setup.cell(cell);
         let digest = setup.run_key(cell, &build.version, &build.build).digest();
-        Cell::new(
-            &setup.policies[policy].label,
-            &setup.predictors[predictor].label,
-            &setup.swept,
-            digest,
-        )
+        let (policy, variant) = (setup.policy(cell), setup.variant(cell));
+        Cell {
+            control: setup.control(cell),
+            names_predictor: variant.is_labelled && variant.predictor.is_some(),
+            ..Cell::new(&policy.label, &setup.predictor_entry(cell).label, &setup.swept, digest)
+        }
     };
     Ok(Point {
         swept: setup.swept.clone(),
@@ -110,6 +109,10 @@ fn point(setup: &Setup, build: &Build) -> Result<Point, Fault> {
         baseline: setup.baseline,
         settings: serde_json::value::to_raw_value(&json!(setup.settings))
             .expect("a value is valid JSON"),
+        candidates: match setup.policies.iter().any(|policy| policy.item.is_selector()) {
+            true => setup.selector.names.iter().map(|named| named.label.clone()).collect(),
+            false => Vec::new(),
+        },
         cells: (0..setup.cells()).map(cell).collect(),
     })
 }

@@ -28,7 +28,7 @@ impl Strategies {
         cell: usize,
         progress: &dyn Progress,
     ) -> Result<Strategy, Failure> {
-        let (policy, selector) = (&setup.policies[setup.cell(cell).0], &setup.selector);
+        let (policy, selector) = (setup.policy(cell), &setup.selector);
         let by_model = |model| {
             selection::by_model(
                 &policy.label,
@@ -62,14 +62,13 @@ impl Strategies {
         learner: &Learner,
         progress: &dyn Progress,
     ) -> Result<Arc<Model>, Failure> {
-        let (policy, predictor) = setup.cell(cell);
-        let (policy, key) = (&setup.policies[policy], setup.training_key(cell));
+        let (policy, key) = (setup.policy(cell), setup.training_key(cell));
         let key = key.expect("the policy is a selector").digest();
         let model = self.models.entry((key.clone(), json!(policy.resolved).to_string()));
         let train = || {
-            let predictor_label = &setup.predictors[predictor].label;
+            let predictor_label = &setup.predictor_entry(cell).label;
             progress.stage(&format!("training {} for {predictor_label}", policy.label));
-            let training = setup.training(predictor);
+            let training = setup.training(setup.variant(cell).rules, setup.predictor(cell));
             let label_events = || Ok(training.dataset(&training.events(Mix::Varied)?));
             let data = self.datasets.entry(key).or_insert_with(label_events);
             training.fit(learner, data.as_ref().map_err(Failure::clone)?).map(Arc::new)

@@ -14,7 +14,7 @@ use super::settings::{
 use super::setup::Setup;
 use crate::base::checked::Period;
 use crate::base::digest;
-use crate::simulation::model::{Recovery, Reschedule};
+use crate::simulation::model::{Recovery, Reschedule, Rules};
 
 /// All that the runs of one policy with one predictor depend on, but for the replication.
 #[derive(Serialize)]
@@ -48,7 +48,8 @@ struct Conditions<'a> {
     reschedule: Reschedule,
     step: Period,
     history: Period,
-    recovery: &'a Recovery,
+    recovery: Recovery,
+    caution: f64,
     predictor: &'a Entry,
 }
 
@@ -104,7 +105,8 @@ impl Setup {
                     lookahead: _,
                     horizons: _,
                 },
-            recovery,
+            // A variant may have its own.
+            recovery: _,
             selector,
             figures: _,
             figure: _,
@@ -112,7 +114,8 @@ impl Setup {
             sweep: _,
         } = &self.settings;
         let Inputs { selector: model, programs, workload: workload_files, grid } = &self.inputs;
-        let (policy, predictor) = self.cell(cell);
+        let (policy, Rules { recovery, caution, reschedule: _, sampling: _ }) =
+            (self.entry_of(cell), self.variant(cell).rules);
         RunKey {
             version,
             build,
@@ -124,7 +127,8 @@ impl Setup {
                 step: *step,
                 history: *history,
                 recovery,
-                predictor: &self.predictors[predictor].resolved,
+                caution,
+                predictor: &self.predictor_entry(cell).resolved,
             },
             machines,
             workload,

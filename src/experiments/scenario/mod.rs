@@ -11,6 +11,7 @@ mod inputs;
 mod inspect;
 mod key;
 mod origin;
+mod overlay;
 mod policies;
 mod predictors;
 mod registry;
@@ -23,6 +24,7 @@ mod source;
 mod sweep;
 mod tasks;
 mod typed;
+mod variant;
 
 pub use catalog::Catalog;
 pub(crate) use catalog::PolicyKind;
@@ -43,7 +45,7 @@ pub use source::Source;
 pub(crate) use sweep::value_text;
 
 use self::files::Files;
-use self::settings::Settings;
+
 use crate::base::error::{Error, Result};
 
 /// A scenario that has been checked, with its files read. [`Source::load`] makes one.
@@ -79,9 +81,8 @@ impl Scenario {
         for point in sweep::points(&axes) {
             let mut table = base.clone();
             point.apply(&mut table).map_err(|fault| document.error(&fault))?;
-            let setup = typed::typed::<Settings>(table.clone()).and_then(|settings| {
-                Setup::new(settings, point.texts(), setups.last(), catalog, &mut files)
-            });
+            overlay::drop_nones(&mut table);
+            let setup = Setup::new(&table, point.texts(), setups.last(), catalog, &mut files);
             setups.push(setup.map_err(|fault| {
                 match overrides
                     .iter()

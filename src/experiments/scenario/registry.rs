@@ -10,7 +10,7 @@ use toml::{Table, Value};
 
 use super::document::Fault;
 use super::entry::Entry;
-use super::sweep::value_text;
+use super::sweep::{value_in_words, value_text};
 use super::typed::{typed, typed_strictly};
 use crate::base::error::{folded, quoted, unknown_name};
 
@@ -212,7 +212,7 @@ impl<T> Registry<T> {
 
 /// The name, with any parameters that were given, as in `dmect(alpha=2)`. A value that is a name
 /// has its proper spelling, so that a run's id does not depend on how that was typed.
-fn default_label(entry: &Entry, resolved: &Entry) -> String {
+pub(super) fn default_label(entry: &Entry, resolved: &Entry) -> String {
     let (name, given) = match &entry.unswept {
         Some(unswept) => (folded(&unswept.name), &unswept.parameters),
         None => (resolved.name.clone(), &entry.parameters),
@@ -223,7 +223,10 @@ fn default_label(entry: &Entry, resolved: &Entry) -> String {
         };
         format!(
             "{key}={}",
-            value_text(resolved.parameters.get(key).filter(is_respelt).unwrap_or(value))
+            match resolved.parameters.get(key) {
+                Some(proper) => value_text(Some(proper).filter(is_respelt).unwrap_or(value)),
+                None => value_in_words(value),
+            }
         )
     };
     let mut shown: Vec<String> = given.iter().map(shown).collect();

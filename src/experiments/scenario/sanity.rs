@@ -39,8 +39,8 @@ impl Setup {
     }
 
     fn runs_with_forecasts(&self) -> usize {
-        let predictors = self.predictors.iter().filter(|predictor| predictor.item.is_some());
-        (predictors.count() * self.policies.len()).saturating_mul(self.replications())
+        let cells = (0..self.cells()).filter(|&cell| self.predictor(cell).is_some());
+        cells.count().saturating_mul(self.replications())
     }
 
     /// The least time for which a run lasts: until the last arrival, and until all work can be done.

@@ -11,12 +11,35 @@ use crate::base::spellings;
 pub(crate) fn json_schema(catalog: &Catalog) -> Value {
     let mut schema =
         SchemaSettings::draft07().into_generator().into_root_schema_for::<Settings>().to_value();
+    for key in ["trace", "recovery"] {
+        may_be_off(&mut schema["properties"][key]);
+    }
     let definitions = &mut schema["definitions"];
+    for key in ["checkpoint", "copies", "max_attempts"] {
+        may_be_off(&mut definitions["Recovery"]["properties"][key]);
+    }
+    // What is laid over the scenario may give just some keys of a table, so only their names are checked.
+    let keys = definitions["Recovery"]["properties"].as_object().into_iter().flatten();
+    let keys: Vec<&String> = keys.map(|(key, _)| key).collect();
+    let variant = [
+        (
+            "recovery",
+            json!({ "propertyNames": { "enum": keys }, "description": "Keys of [recovery] for this entry alone." }),
+        ),
+        (
+            "predictor",
+            json!({ "$ref": "#/definitions/PredictionSettings/properties/predictors/items" }),
+        ),
+        (
+            "caution",
+            json!({ "type": "number", "minimum": 0, "description": "Multiplies the expected waste in its prices." }),
+        ),
+    ];
     for (table, key, entry) in [
-        ("SchedulerSettings", "policies", entry(&catalog.policies.kinds)),
-        ("SelectorSettings", "candidates", entry(&catalog.policies.kinds)),
-        ("SelectorSettings", "classifiers", entry(&catalog.classifiers.kinds)),
-        ("PredictionSettings", "predictors", entry(&catalog.predictors.kinds)),
+        ("SchedulerSettings", "policies", entry(&catalog.policies.kinds, &variant)),
+        ("SelectorSettings", "candidates", entry(&catalog.policies.kinds, &[])),
+        ("SelectorSettings", "classifiers", entry(&catalog.classifiers.kinds, &[])),
+        ("PredictionSettings", "predictors", entry(&catalog.predictors.kinds, &[])),
     ] {
         definitions[table]["properties"][key]["items"] = entry;
     }
@@ -25,8 +48,12 @@ pub(crate) fn json_schema(catalog: &Catalog) -> Value {
     schema.to_value()
 }
 
-/// A bare name, or a table with a name, a label and that kind's parameters.
-fn entry<T>(kinds: &[Kind<T>]) -> Value {
+fn may_be_off(rule: &mut Value) {
+    *rule = json!({ "description": rule["description"].as_str().unwrap_or_default(), "anyOf": [rule, { "enum": ["none"] }, { "const": false }] });
+}
+
+/// A bare name, or a table with a name, a label, that kind's parameters and some `further` keys.
+fn entry<T>(kinds: &[Kind<T>], further: &[(&str, Value)]) -> Value {
     let forms = |kind: &Kind<T>| {
         let name = json!({ "const": kind.about.name, "description": kind.about.summary });
         let schema = (kind.schema)().to_value();
@@ -35,6 +62,10 @@ fn entry<T>(kinds: &[Kind<T>]) -> Value {
         properties["label"] =
             json!({ "type": "string", "description": "Its name in tables and figures." });
         let is_open = schema["additionalProperties"] != false;
+        for (key, rule) in further.iter().filter(|_| !is_open) {
+            properties[key] = rule.clone();
+        }
+
         [
             name,
             json!({ "type": "object", "properties": properties, "required": ["name"], "additionalProperties": is_open }),

@@ -114,15 +114,16 @@ impl SelectorSetup {
     pub(super) fn stored_model(
         &self,
         policy: &Built<PolicyKind>,
-        entry: &Entry,
+        is_bare: bool,
     ) -> Result<Option<Arc<Model>>, String> {
         let Some((stored, _)) = self.stored.as_deref() else { return Ok(None) };
         let exact =
             stored.models.iter().find(|(named, _)| named.settings == policy.named().settings);
         let alike = || {
-            stored.models.iter().find(|(named, _)| {
-                entry.parameters.is_empty() && named.settings["name"] == *policy.resolved.name
-            })
+            stored
+                .models
+                .iter()
+                .find(|(named, _)| is_bare && named.settings["name"] == *policy.resolved.name)
         };
         let labels: Vec<&str> =
             stored.models.iter().map(|(named, _)| named.label.as_str()).collect();

@@ -1,24 +1,27 @@
 //! One point of a sweep, checked and with its files read.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::at_most;
 use super::catalog::{Catalog, PolicyKind};
 use super::document::Fault;
+use super::entry::Entry;
 use super::files::{Files, Inputs};
 use super::grid::Grid;
 use super::registry::Built;
 use super::selector::SelectorSetup;
 use super::settings::{Baseline, Settings, TrainOn};
 use super::tasks::Tasks;
-use crate::base::error::find_name;
+use super::variant::Variant;
+use crate::base::error::{find_name, quoted};
 use crate::base::guard::Guard;
 use crate::base::limits;
 use crate::base::rng::Seed;
 use crate::base::units::Time;
 use crate::learning::predictors::{PredictorMaker, Sampling};
 use crate::simulation::engine::{Simulation, World};
-use crate::simulation::model::{CostModel, Every, OnFailure, Rules, When};
+use crate::simulation::model::{CostModel, Every, OnFailure, Recovery, Rules, When};
 
 use crate::simulation::selection::Training;
 
@@ -29,9 +32,14 @@ pub(crate) struct Setup {
     pub(crate) inputs: Inputs,
     pub(crate) grid: Grid,
     tasks: Option<Tasks>,
+    /// The scenario's own, which a variant may change.
     pub(crate) rules: Rules,
     pub(crate) policies: Vec<Built<PolicyKind>>,
+    /// For each policy.
+    pub(crate) variants: Vec<Variant>,
     pub(crate) predictors: Vec<Built<Option<PredictorMaker>>>,
+    /// The positions of each cell's policy and predictor. A variant's own predictor counts as the first.
+    cells: Vec<(usize, usize)>,
     pub(crate) selector: Arc<SelectorSetup>,
     /// The cell that the others are compared with.
     pub(crate) baseline: usize,
@@ -39,14 +47,20 @@ pub(crate) struct Setup {
 
 impl Setup {
     pub(super) fn new(
-        mut settings: Settings,
+        table: &toml::Table,
         swept: Vec<String>,
         former: Option<&Self>,
         catalog: &Catalog,
         files: &mut Files,
     ) -> Result<Self, Fault> {
-        let mut policies =
-            catalog.policies.build_all("scheduler.policies", &settings.scheduler.policies)?;
+        let mut settings: Settings = super::typed::typed(table.clone())?;
+        let rules = rules(&settings)?;
+        let build = |(index, entry)| {
+            Variant::build(entry, rules, table.get("recovery"), catalog)
+                .map_err(|fault| fault.within(&format!("scheduler.policies.{index}")))
+        };
+        let (mut policies, variants): (Vec<_>, Vec<Variant>) =
+            settings.scheduler.policies.iter().enumerate().map(build).collect::<Result<_, _>>()?;
         let predictors = catalog
             .predictors
             .build_all("prediction.predictors", &settings.prediction.predictors)?;
@@ -57,7 +71,7 @@ impl Setup {
             Some(former) => former.selector.clone(),
             None => Arc::new(SelectorSetup::new(&settings.selector, catalog, files)?),
         };
-        load_models(&mut policies, &settings, &selector, &predictors, files)?;
+        load_models(&mut policies, &settings, &selector, &variants)?;
         let mut inputs = Inputs { selector: files.take_used(), ..Inputs::default() };
         for (index, policy) in policies.iter_mut().enumerate() {
             if let PolicyKind::External(external) = &mut policy.item {
@@ -65,15 +79,6 @@ impl Setup {
             }
             inputs.programs.push(files.take_used());
         }
-        if settings.recovery.copies.is_some_and(|copies| copies.when == When::AtRisk)
-            && predictors.iter().all(|predictor| predictor.item.is_none())
-        {
-            files.warn(
-                "recovery.copies: without a predictor, no running task counts as at risk"
-                    .to_owned(),
-            );
-        }
-        let rules = rules(&settings)?;
         let tasks = settings
             .workload
             .as_ref()
@@ -102,23 +107,20 @@ impl Setup {
                 "the scenario has no [workload] to train on",
             ));
         }
-        let history = settings.prediction.history.0;
-        if let Some(trace) = &settings.trace
-            && tasks.is_some()
-            && trace.start() < history
-            && predictors.iter().any(|predictor| predictor.item.is_some())
-        {
-            files.warn(format!(
-                "predictors begin with {} of history rather than {}; set trace.start later to \
-                 give them all of it",
-                trace.start().readable(),
-                history.readable()
-            ));
-        }
-        settings.scheduler.policies = policies.iter().map(Built::spelt_out).collect();
+        let spelt_out = |(policy, variant): (&Built<PolicyKind>, &Variant)| {
+            let mut entry = policy.spelt_out();
+            entry.parameters.extend(variant.given.clone());
+            entry
+        };
+        settings.scheduler.policies = policies.iter().zip(&variants).map(spelt_out).collect();
         settings.prediction.predictors = predictors.iter().map(Built::spelt_out).collect();
-        Ok(Self {
-            baseline: baseline(&settings, &policies, &predictors)?,
+        let cells = variants.iter().enumerate().flat_map(|(policy, variant)| {
+            let count = if variant.predictor.is_some() { 1 } else { predictors.len() };
+            (0..count).map(move |predictor| (policy, predictor))
+        });
+        let mut setup = Self {
+            baseline: 0,
+            cells: cells.collect(),
             settings,
             swept,
             inputs,
@@ -126,9 +128,107 @@ impl Setup {
             tasks,
             rules,
             policies,
+            variants,
             predictors,
             selector,
-        })
+        };
+        setup.check_labels()?;
+        setup.baseline = setup.find_baseline()?;
+        setup.doubts().into_iter().for_each(|warning| files.warn(warning));
+        Ok(setup)
+    }
+
+    /// No two cells may go by the same labels, nor two predictors by one.
+    fn check_labels(&self) -> Result<(), Fault> {
+        if self.policies.is_empty() {
+            return Err(Fault::at("scheduler.policies", "name at least one policy"));
+        }
+        let (mut pairs, mut predictors) = (HashSet::new(), HashMap::new());
+        for cell in 0..self.cells() {
+            let (policy, predictor) = (self.policy(cell), self.predictor_entry(cell));
+            let twin = match *predictors.entry(&predictor.label).or_insert(&predictor.resolved) {
+                _ if !pairs.insert((&policy.label, &predictor.label)) => &policy.label,
+                known if *known != predictor.resolved => &predictor.label,
+                _ => continue,
+            };
+            return Err(Fault::at(
+                &format!("scheduler.policies.{}", self.cells[cell].0),
+                format!("{} is listed twice; give one a `label` of its own", quoted(twin)),
+            ));
+        }
+        Ok(())
+    }
+
+    fn find_baseline(&self) -> Result<usize, Fault> {
+        let (policy, predictor) = match &self.settings.experiment.baseline {
+            Some(Baseline::Policy(policy)) => (Some(policy), None),
+            Some(Baseline::Pair { policy, predictor }) => (policy.as_ref(), predictor.as_ref()),
+            None => (None, None),
+        };
+        let mut cells: Vec<usize> = (0..self.cells()).collect();
+        for (sort, wanted) in [("policy", policy), ("predictor", predictor)] {
+            let label = |cell| match sort {
+                "policy" => self.policy(cell).label.as_str(),
+                _ => self.predictor_entry(cell).label.as_str(),
+            };
+            let mut known: Vec<&str> = Vec::new();
+            cells.iter().for_each(|&cell| {
+                known.extend(Some(label(cell)).filter(|label| !known.contains(label)))
+            });
+            if let Some(wanted) = wanted {
+                let found = find_name(sort, wanted, &known)
+                    .map_err(|cause| Fault::at("experiment.baseline", cause))?;
+                cells.retain(|&cell| label(cell) == known[found]);
+            }
+        }
+        Ok(cells[0])
+    }
+
+    /// Warnings on settings that cannot have the effect that they promise.
+    fn doubts(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        let forecasts = |cell: &usize| self.predictor(*cell).is_some();
+        for (policy, variant) in self.variants.iter().enumerate() {
+            let mut cells = (0..self.cells()).filter(|&cell| self.cells[cell].0 == policy);
+            if cells.any(|cell| forecasts(&cell)) {
+                continue;
+            }
+            if variant.rules.recovery.copies.is_some_and(|copies| copies.when == When::AtRisk) {
+                warnings.push(
+                    "recovery.copies: without a predictor, no running task counts as at risk"
+                        .to_owned(),
+                );
+            }
+            if variant.rules.caution != 1.0 {
+                warnings.push(format!(
+                    "{} has no predictor, so its caution has no effect",
+                    self.policies[policy].label
+                ));
+            }
+        }
+        for cell in (0..self.cells())
+            .filter(|&cell| matches!(self.policy(cell).item, PolicyKind::Trained(_)))
+        {
+            let own = self.predictor_entry(cell).named();
+            let other = self.selector.trained_with().filter(|named| named.settings != own.settings);
+            warnings.extend(other.map(|other| {
+                format!("selector.model was trained with the predictor {}, and is used with others here", other.label)
+            }));
+        }
+        let history = self.settings.prediction.history.0;
+        if let Some(trace) = &self.settings.trace
+            && self.tasks.is_some()
+            && trace.start() < history
+            && (0..self.cells()).any(|cell| forecasts(&cell))
+        {
+            warnings.push(format!(
+                "predictors begin with {} of history rather than {}; set trace.start later to \
+                 give them all of it",
+                trace.start().readable(),
+                history.readable()
+            ));
+        }
+        warnings
     }
 
     pub(crate) fn tasks(&self) -> Result<&Tasks, Fault> {
@@ -142,20 +242,55 @@ impl Setup {
 
     /// How many pairs of a policy and a predictor there are.
     pub(crate) fn cells(&self) -> usize {
-        self.policies.len() * self.predictors.len()
+        self.cells.len()
     }
 
-    /// The positions of a cell's policy and predictor.
-    pub(crate) fn cell(&self, cell: usize) -> (usize, usize) {
-        (cell / self.predictors.len(), cell % self.predictors.len())
+    /// The position of a cell's policy.
+    pub(super) fn entry_of(&self, cell: usize) -> usize {
+        self.cells[cell].0
+    }
+
+    pub(crate) fn policy(&self, cell: usize) -> &Built<PolicyKind> {
+        &self.policies[self.entry_of(cell)]
+    }
+
+    pub(crate) fn variant(&self, cell: usize) -> &Variant {
+        &self.variants[self.entry_of(cell)]
+    }
+
+    pub(crate) fn predictor_entry(&self, cell: usize) -> &Built<Option<PredictorMaker>> {
+        self.variant(cell).predictor.as_ref().unwrap_or(&self.predictors[self.cells[cell].1])
     }
 
     pub(crate) fn predictor(&self, cell: usize) -> Option<&PredictorMaker> {
-        self.predictors[self.cell(cell).1].item.as_ref()
+        self.predictor_entry(cell).item.as_ref()
+    }
+
+    /// The cell that shows what this one's forecast, recovery or caution gains: the same entry with the
+    /// first predictor, or else the nearest variant of the same policy that departs less from the scenario.
+    pub(crate) fn control(&self, cell: usize) -> Option<usize> {
+        if self.cells[cell].1 > 0 {
+            return Some(cell - self.cells[cell].1);
+        }
+        let traits = |cell| {
+            let rules = self.variant(cell).rules;
+            (&self.predictor_entry(cell).resolved, rules.recovery, rules.caution)
+        };
+        let distance = |a: (&Entry, Recovery, f64), b: (&Entry, Recovery, f64)| {
+            [a.0 != b.0, a.1 != b.1, a.2 != b.2].into_iter().filter(|&differs| differs).count()
+        };
+        let usual = (&self.predictors[0].resolved, self.rules.recovery, self.rules.caution);
+        let departure = |cell| (distance(traits(cell), usual), cell);
+        let others = (0..self.cells()).filter(|&other| {
+            !self.variant(cell).given.is_empty()
+                && self.policy(other).resolved == self.policy(cell).resolved
+                && departure(other) < departure(cell)
+        });
+        others.min_by_key(|&other| (distance(traits(other), traits(cell)), departure(other)))
     }
 
     pub(crate) fn simulation(&self, world: &World, cell: usize) -> Simulation {
-        Simulation::new(world, self.rules, self.predictor(cell))
+        Simulation::new(world, self.variant(cell).rules, self.predictor(cell))
     }
 
     pub(crate) fn guard(&self) -> Guard {
@@ -179,14 +314,18 @@ impl Setup {
         self.draw(self.replication_seed(replication))
     }
 
-    /// How selectors are trained for one of the predictors.
-    pub(crate) fn training(&self, predictor: usize) -> Training<'_> {
+    /// How selectors are trained for these rules and this predictor.
+    pub(crate) fn training(
+        &self,
+        rules: Rules,
+        predictor: Option<&PredictorMaker>,
+    ) -> Training<'_> {
         let own = |seed| self.draw(seed).ok().map(|(world, _)| world);
         Training {
             candidates: self.selector.candidates.clone(),
             features: self.selector.features.clone(),
-            rules: self.rules,
-            predictor: self.predictors[predictor].item.clone(),
+            rules,
+            predictor: predictor.cloned(),
             churn: self.grid.churn(),
             own: (self.settings.selector.train_on == TrainOn::Workload).then(|| Box::new(own) as _),
             cases: self.settings.selector.cases.0,
@@ -216,56 +355,23 @@ impl Setup {
     }
 }
 
-fn baseline(
-    settings: &Settings,
-    policies: &[Built<PolicyKind>],
-    predictors: &[Built<Option<PredictorMaker>>],
-) -> Result<usize, Fault> {
-    fn position<T>(
-        sort: &str,
-        wanted: Option<&String>,
-        among: &[Built<T>],
-    ) -> Result<usize, Fault> {
-        let labels: Vec<&str> = among.iter().map(|built| built.label.as_str()).collect();
-        wanted
-            .map_or(Ok(0), |wanted| find_name(sort, wanted, &labels))
-            .map_err(|cause| Fault::at("experiment.baseline", cause))
-    }
-    let (policy, predictor) = match &settings.experiment.baseline {
-        Some(Baseline::Policy(policy)) => (Some(policy), None),
-        Some(Baseline::Pair { policy, predictor }) => (policy.as_ref(), predictor.as_ref()),
-        None => (None, None),
-    };
-    Ok(position("policy", policy, policies)? * predictors.len()
-        + position("predictor", predictor, predictors)?)
-}
-
 /// Gives each learning selector its stored model, if the scenario names one.
 fn load_models(
     policies: &mut [Built<PolicyKind>],
     settings: &Settings,
     selector: &SelectorSetup,
-    predictors: &[Built<Option<PredictorMaker>>],
-    files: &mut Files,
+    variants: &[Variant],
 ) -> Result<(), Fault> {
     for (index, (policy, entry)) in
         policies.iter_mut().zip(&settings.scheduler.policies).enumerate()
     {
+        let is_bare = entry.parameters.len() == variants[index].given.len();
         if matches!(policy.item, PolicyKind::Learning(_))
             && let Some(model) = selector
-                .stored_model(policy, entry)
+                .stored_model(policy, is_bare)
                 .map_err(|cause| Fault::at(&format!("scheduler.policies.{index}"), cause))?
         {
             policy.item = PolicyKind::Trained(model);
-            if let Some(trained_with) = selector.trained_with().filter(|named| {
-                predictors.iter().any(|predictor| predictor.named().settings != named.settings)
-            }) {
-                files.warn(format!(
-                    "selector.model was trained with the predictor {}, and is used with others \
-                     here",
-                    trained_with.label
-                ));
-            }
         }
     }
     Ok(())
@@ -278,21 +384,7 @@ fn rules(settings: &Settings) -> Result<Rules, Fault> {
         return Err(Fault::at("prediction.history", "the history must be at least one step long"));
     }
     at_most("prediction.step", samples, limits::HISTORY_SAMPLES, "samples in the history")?;
-    if recovery
-        .checkpoint
-        .is_some_and(|checkpoint| checkpoint.every == Every::Daly && checkpoint.cost == Time::ZERO)
-    {
-        return Err(Fault::at("recovery.checkpoint.cost", "Daly's interval needs a cost above 0"));
-    }
-    if recovery.copies.is_some_and(|copies| copies.risk.is_some() && copies.when != When::AtRisk) {
-        return Err(Fault::at("recovery.copies.risk", "this only applies with when = \"at-risk\""));
-    }
-    if recovery.max_attempts.is_some() && recovery.on_failure != OnFailure::Restart {
-        return Err(Fault::at(
-            "recovery.max_attempts",
-            "this only applies with on_failure = \"restart\"",
-        ));
-    }
+    check_recovery(recovery)?;
     if settings
         .workload
         .as_ref()
@@ -308,5 +400,25 @@ fn rules(settings: &Settings) -> Result<Rules, Fault> {
         reschedule: settings.scheduler.reschedule,
         sampling: Sampling { step: prediction.step.0, samples },
         recovery,
+        caution: 1.0,
     })
+}
+
+pub(super) fn check_recovery(recovery: Recovery) -> Result<(), Fault> {
+    if recovery
+        .checkpoint
+        .is_some_and(|checkpoint| checkpoint.every == Every::Daly && checkpoint.cost == Time::ZERO)
+    {
+        return Err(Fault::at("recovery.checkpoint.cost", "Daly's interval needs a cost above 0"));
+    }
+    if recovery.copies.is_some_and(|copies| copies.risk.is_some() && copies.when != When::AtRisk) {
+        return Err(Fault::at("recovery.copies.risk", "this only applies with when = \"at-risk\""));
+    }
+    if recovery.max_attempts.is_some() && recovery.on_failure != OnFailure::Restart {
+        return Err(Fault::at(
+            "recovery.max_attempts",
+            "this only applies with on_failure = \"restart\"",
+        ));
+    }
+    Ok(())
 }

@@ -113,7 +113,10 @@ impl SelectionStudy {
             return Err(scenario.error(&Fault::at("selector.keep", cause)));
         }
 
-        let (training, classifiers) = (setup.training(0), &setup.selector.classifiers);
+        let (training, classifiers) = (
+            setup.training(setup.rules, setup.predictors[0].item.as_ref()),
+            &setup.selector.classifiers,
+        );
         progress.begin(3 + 5 * classifiers.len(), 0);
         let generate = |(number, (name, mix)): (usize, (&'static str, Mix))| {
             progress.stage(&format!("labelling {name} by best selection"));

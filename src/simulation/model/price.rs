@@ -90,7 +90,8 @@ impl View {
     }
 
     pub(crate) fn curve(&self, machine: MachineId) -> Option<&Curve> {
-        self.risks.forecasts.as_ref()?.curve(machine.index(), || self.up_since(machine))
+        let forecasts = self.risks.forecasts.as_ref().filter(|_| self.rules().caution > 0.0)?;
+        forecasts.curve(machine.index(), || self.up_since(machine))
     }
 
     /// The expected number of failed attempts, times what each sets the task back: the time lost in
@@ -104,12 +105,13 @@ impl View {
         let lost = (mean_time - survival * run.as_f64()) / (1.0 - survival);
         let setback = lost.max(self.risks.typical_run.unwrap_or_default().as_f64());
         let survival = survival.max(LEAST_SURVIVAL);
-        Time::nearest(match self.pauses().every {
+        let waste = match self.pauses().every {
             Time::NEVER => (1.0 - survival) / survival * setback,
             every => {
                 -libm::log(survival)
                     * (setback.min(every.as_f64()) + self.pauses().restore.as_f64())
             }
-        })
+        };
+        Time::nearest(self.rules().caution * waste)
     }
 }

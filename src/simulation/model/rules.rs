@@ -13,6 +13,8 @@ pub(crate) struct Rules {
     pub(crate) reschedule: Reschedule,
     pub(crate) sampling: Sampling,
     pub(crate) recovery: Recovery,
+    /// What the waste that is expected from outages is multiplied by. At 0 there are no forecasts.
+    pub(crate) caution: f64,
 }
 
 /// When queued tasks are reconsidered, provided that something unforeseen has happened.

@@ -135,6 +135,7 @@ fn compare_with_literal(case: usize, world: &World, predictor: Option<&Predictor
         restore: Time::MINUTE.times(5),
     };
     let rules = Rules {
+        caution: 1.0,
         reschedule: Reschedule::Every(Time::HOUR),
         sampling: Sampling { step: Time::HOUR, samples: 336 },
         recovery: Recovery {

@@ -1,0 +1,111 @@
+//! Lays a case over its scenario, or an entry's recovery over the scenario's.
+//!
+//! Tables are merged key by key. A key that is laid over also removes those that cannot stand beside
+//! it, so that a case can name a `file` where the scenario has a `model`.
+
+use toml::{Table, Value};
+
+/// The settings whose table has one key, which names a distribution or a method.
+const ONE_OF: [&str; 9] =
+    ["work", "size", "speed", "up", "down", "short", "long", "arrivals", "etc"];
+
+/// The settings that the word "none" turns off.
+const OPTIONAL: [&str; 5] =
+    ["trace", "recovery", "recovery.checkpoint", "recovery.copies", "recovery.max_attempts"];
+
+const TRACE_FILE: &str = "file from only_seen end format columns time_unit date_order decimal bad_rows \
+                          states initially overlaps rows probe load_threshold";
+const MACHINES_FILE: &str = "file speeds_from unit_speed format columns decimal bad_rows";
+const JOBS_FILE: &str = "file from length limit load parallel_jobs estimates format columns time_unit \
+                         date_order decimal bad_rows";
+
+/// The keys that a dotted key with this value excludes: each table, with its keys between spaces.
+fn excluded_by(key: &str, value: &Value) -> Vec<(&'static str, &'static str)> {
+    let is = |name: &str| value.as_str().is_some_and(|text| text.trim().eq_ignore_ascii_case(name));
+    let speeds = ("machines", "speed heterogeneity");
+    match key {
+        "trace.file" => vec![("trace", "model machines up down"), ("machines", "count")],
+        "trace.model" if is("renewal") => vec![("trace", TRACE_FILE)],
+        "trace.model" => vec![("trace", TRACE_FILE), ("trace", "up down")],
+        "trace.machines" => vec![("machines", "count")],
+        "machines.count" => vec![("trace", "machines")],
+        "machines.speed" | "machines.heterogeneity" => vec![speeds, ("machines", MACHINES_FILE)],
+        "machines.file" => vec![speeds, ("machines", "speeds_from count"), ("trace", "machines")],
+        "machines.speeds_from" => vec![speeds, ("machines", "file")],
+        "workload.file" => vec![("workload", "tasks work arrivals size etc")],
+        "workload.tasks" => vec![("workload", JOBS_FILE)],
+        "workload.work" => vec![("workload", JOBS_FILE), ("workload", "etc")],
+        "workload.etc" => {
+            let own = if value.is_str() { "work tasks" } else { "work" };
+            vec![("workload", JOBS_FILE), ("workload", own), speeds, ("machines", MACHINES_FILE)]
+        }
+        "recovery.on_failure" if !is("restart") => vec![("recovery", "max_attempts")],
+        "recovery.max_attempts" if !is_off(value) => vec![("recovery", "on_failure")],
+        "recovery.copies" if value.get("when").is_some() => vec![("recovery.copies", "risk")],
+        _ => Vec::new(),
+    }
+}
+
+fn is_off(value: &Value) -> bool {
+    value.as_bool() == Some(false)
+        || value.as_str().is_some_and(|text| text.trim().eq_ignore_ascii_case("none"))
+}
+
+/// The value at a dotted key.
+pub(super) fn get<'a>(table: &'a Table, key: &str) -> Option<&'a Value> {
+    let mut steps = key.split('.');
+    steps.clone().skip(1).try_fold(table.get(steps.next()?)?, |value, step| value.get(step))
+}
+
+/// Whether there was such a key.
+pub(super) fn remove(table: &mut Table, key: &str) -> bool {
+    match key.split_once('.') {
+        Some((first, rest)) => table
+            .get_mut(first)
+            .and_then(Value::as_table_mut)
+            .is_some_and(|inner| remove(inner, rest)),
+        None => table.remove(key).is_some(),
+    }
+}
+
+/// The dotted keys that cannot stand beside those of `over`, and that it does not give itself.
+pub(super) fn displaced_by(over: &Table) -> Vec<String> {
+    let tables = over.iter().filter_map(|(name, table)| Some((name, table.as_table()?)));
+    let given = tables.flat_map(|(name, table)| {
+        table.iter().map(move |(key, value)| (format!("{name}.{key}"), value))
+    });
+    let excluded = given.flat_map(|(key, value)| excluded_by(&key, value));
+    let keys =
+        excluded.flat_map(|(table, keys)| keys.split(' ').map(move |key| format!("{table}.{key}")));
+    let turned_off = OPTIONAL.iter().filter(|key| get(over, key).is_some_and(is_off));
+    keys.filter(|key| get(over, key).is_none())
+        .chain(turned_off.map(|&key| key.to_owned()))
+        .collect()
+}
+
+pub(super) fn lay_over(table: &mut Table, over: &Table) {
+    merge(table, over);
+    displaced_by(over).iter().for_each(|key| _ = remove(table, key));
+}
+
+fn merge(table: &mut Table, over: &Table) {
+    for (key, value) in over {
+        match (table.get_mut(key), value) {
+            (Some(Value::Table(inner)), Value::Table(over))
+                if !ONE_OF.contains(&key.as_str()) || inner.keys().eq(over.keys()) =>
+            {
+                merge(inner, over)
+            }
+            _ => _ = table.insert(key.clone(), value.clone()),
+        }
+    }
+}
+
+/// Removes the settings that are turned off, as in `trace = "none"`.
+pub(super) fn drop_nones(table: &mut Table) {
+    for key in OPTIONAL {
+        if get(table, key).is_some_and(is_off) {
+            remove(table, key);
+        }
+    }
+}

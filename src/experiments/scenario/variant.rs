@@ -1,0 +1,84 @@
+//! An entry of `scheduler.policies` that has a recovery, a predictor or a caution of its own.
+
+use toml::{Table, Value};
+
+use super::catalog::{Catalog, PolicyKind};
+use super::document::Fault;
+use super::entry::Entry;
+use super::overlay;
+use super::registry::{Built, default_label};
+use super::typed::typed;
+use crate::base::checked::Caution;
+use crate::learning::predictors::PredictorMaker;
+use crate::simulation::model::{Recovery, Rules};
+
+const KEYS: [&str; 3] = ["recovery", "predictor", "caution"];
+
+/// What an entry runs under.
+pub(crate) struct Variant {
+    pub(crate) rules: Rules,
+    /// If it runs with this one alone.
+    pub(crate) predictor: Option<Built<Option<PredictorMaker>>>,
+    /// Whether its label is the user's, and so says all that needs saying of that predictor.
+    pub(crate) is_labelled: bool,
+    /// Those of the three keys that it gives, as they were typed.
+    pub(super) given: Table,
+}
+
+impl Variant {
+    /// `recovery` is the scenario's, as it was typed, and `rules` what came of that.
+    pub(super) fn build(
+        entry: &Entry,
+        rules: Rules,
+        recovery: Option<&Value>,
+        catalog: &Catalog,
+    ) -> Result<(Built<PolicyKind>, Self), Fault> {
+        let (mut plain, mut given) = (entry.clone(), Table::new());
+        // A user's policy may have a parameter of such a name, so only what it refuses is ours.
+        let mut policy = loop {
+            match catalog.policies.build(&plain) {
+                Err(fault)
+                    if fault.blames_key
+                        && matches!(&fault.path[..], [key] if KEYS.contains(&key.as_str())) =>
+                {
+                    let Some((key, value)) = plain.parameters.remove_entry(&fault.path[0]) else {
+                        return Err(fault);
+                    };
+                    given.insert(key, value);
+                }
+                built => break built?,
+            }
+        };
+        if entry.label.is_none() && !given.is_empty() {
+            // The predictor has a column of its own.
+            let mut shown = entry.clone();
+            for entry in [
+                shown.unswept.as_deref_mut().map(|unswept| &mut unswept.parameters),
+                Some(&mut shown.parameters),
+            ]
+            .into_iter()
+            .flatten()
+            {
+                entry.retain(|key, _| key != "predictor" || !given.contains_key(key));
+            }
+            policy.label = default_label(&shown, &policy.resolved);
+        }
+        let part = |key: &'static str| given.get(key).cloned();
+        let within = |key| move |fault: Fault| fault.within(key);
+        let mut rules = rules;
+        if let Some(own) = part("recovery") {
+            let table_of = |value: Value| Table::from_iter([("recovery".to_owned(), value)]);
+            let mut table = recovery.cloned().map(table_of).unwrap_or_default();
+            overlay::lay_over(&mut table, &table_of(own));
+            let merged = table.remove("recovery").map(typed::<Recovery>).transpose();
+            rules.recovery = merged.map_err(within("recovery"))?.unwrap_or_default();
+            super::setup::check_recovery(rules.recovery)?;
+        }
+        if let Some(caution) = part("caution") {
+            rules.caution = typed::<Caution>(caution).map_err(within("caution"))?.0;
+        }
+        let predictor = part("predictor").map(|own| catalog.predictors.build(&typed(own)?));
+        let predictor = predictor.transpose().map_err(within("predictor"))?;
+        Ok((policy, Self { rules, predictor, is_labelled: entry.label.is_some(), given }))
+    }
+}
