@@ -51,6 +51,15 @@ checked!(Variation(f64), |x| (0.0..=10.0).contains(&x), "a coefficient of variat
 checked!(Caution(f64), |x| (0.0..=1000.0).contains(&x), "from 0 to 1,000");
 checked!(Inches(f64), |x| (1.0..=40.0).contains(&x), "from 1 to 40 inches");
 checked!(FontSize(f64), |x| (6.0..=14.0).contains(&x), "from 6 to 14 points");
+checked!(Finite(f64), |x| x.abs() <= 1e15, "a number from -1e15 to 1e15");
+checked!(Digits(usize), |x| x <= 9, "a whole number from 0 to 9");
+
+impl Inches {
+    /// In the points of PDF.
+    pub(crate) fn in_points(self) -> f64 {
+        self.0 * 72.0
+    }
+}
 
 /// Reads a setting that is either one of some words, or a duration above 0.
 pub(crate) struct WordOrPeriod<T: 'static> {

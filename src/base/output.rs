@@ -130,6 +130,17 @@ pub(crate) fn slug(text: &str) -> String {
     }
 }
 
+/// The stem of the files of a figure or table that the user has named.
+pub(crate) fn file_stem(name: &str) -> String {
+    let is_plain =
+        |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-_".contains(&byte);
+    if (1..100).contains(&name.len()) && name.bytes().all(is_plain) {
+        name.to_owned()
+    } else {
+        slug(name)
+    }
+}
+
 /// What tells a sweep point's runs and files from those of others, whatever their order.
 pub(crate) fn point_suffix(swept: &[String]) -> String {
     const LONGEST: usize = 60;

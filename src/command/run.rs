@@ -10,11 +10,7 @@ use crate::base::output::shell_line;
 use crate::experiments::runs::{Results, Reuse, Shard};
 use crate::experiments::scenario::Catalog;
 use crate::library::Experiment;
-use crate::presentation::report;
 use crate::simulation::engine::Status;
-
-/// The sweep points that get tables in the terminal.
-const PRINTED_POINTS: usize = 6;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -85,14 +81,7 @@ fn fail_on(errors: usize) -> Result<()> {
 }
 
 pub(super) fn show_results(results: &Results) -> Result<()> {
-    results
-        .by_point()
-        .take(PRINTED_POINTS)
-        .flat_map(|series| report::run_tables(results, series))
-        .for_each(|(_, table)| show(table));
-    if let Some(more @ 1..) = results.manifest.points.len().checked_sub(PRINTED_POINTS) {
-        show(format_args!("{more} more sweep points are in summary.csv and comparisons.csv."));
-    }
+    show(&results.overview);
     warn(&results.warnings());
     say_where(&results.folder, results.moved_aside());
     fail_on(results.count(Status::Error))
@@ -122,15 +111,24 @@ pub(super) fn check(Check { source, allow_exec }: &Check, catalog: &Catalog) -> 
     let Experiment { scenario, manifest, .. } = &experiment;
     let (first, setup) = (&manifest.points[0], &scenario.setups[0]);
     show(format_args!("The scenario is sound: {} runs.", manifest.run_count()));
+    let cases = manifest
+        .points
+        .chunk_by(|a, b| a.swept.first() == b.swept.first())
+        .filter(|_| manifest.has_cases())
+        .count();
     let parts = [
-        ("sweep points", manifest.points.len()),
+        ("cases", cases),
+        ("sweep points", manifest.points.len() / cases.max(1)),
         ("policies", setup.policies.len()),
         ("predictors", setup.predictors.len()),
         ("replications", first.replications),
         ("tasks", first.tasks),
         ("machines", first.machines),
     ];
-    parts.iter().for_each(|(name, count)| show(format_args!("  {name}: {count}")));
+    parts
+        .iter()
+        .filter(|part| part.1 > 0)
+        .for_each(|(name, count)| show(format_args!("  {name}: {count}")));
     if manifest.starts_programs() && !allow_exec {
         show("It starts programs, so `run` needs --allow-exec.");
     }

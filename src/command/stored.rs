@@ -16,7 +16,7 @@ pub(super) struct Plot {
     /// A result folder
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// Take [figures] and [[figure]] from this file [default: the scenario as it is now, else as it was run]
+    /// Take [figures], [[figure]] and [[table]] from this file [default: the scenario as it is now, else as it was run]
     #[arg(long, value_name = "FILE")]
     scenario: Option<PathBuf>,
     /// Override a key of [figures], as in --set figures.width=acm-column

@@ -19,7 +19,7 @@ pub(super) fn run(
     let folder = arguments.folder(&scenario);
     let studied = study(&scenario, &folder, !arguments.no_figures, &Bar::new())?;
     studied.tables.iter().for_each(show);
-    warn(&studied.warning);
+    warn(&studied.warnings);
     say_where(&folder, studied.moved_aside.as_deref());
     Ok(())
 }

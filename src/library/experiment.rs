@@ -10,7 +10,7 @@ use crate::experiments::runs::{
 };
 use crate::experiments::scenario::Scenario;
 use crate::presentation::figure;
-use crate::presentation::pages::Gallery;
+use crate::presentation::gallery::Gallery;
 use crate::simulation::engine::Simulation;
 use crate::simulation::policies::Policy;
 
@@ -42,15 +42,17 @@ pub struct Experiment {
 }
 
 impl Experiment {
-    /// Lists the runs, and checks the figures that are asked for.
+    /// Lists the runs, and checks the figures and tables that are asked for.
     ///
     /// # Errors
     ///
-    /// If the scenario has no workload or too many runs, or asks for a figure that cannot be drawn.
+    /// If the scenario has no workload or too many runs, or asks for a figure or table that cannot be made.
     pub fn new(scenario: Scenario) -> Result<Self> {
         let manifest = Manifest::of(&scenario, Path::new("."))?;
         Ok(Self {
-            gallery: Gallery::new(&manifest, scenario.drawing(), &scenario.source)?,
+            gallery: Gallery::new(&manifest, &scenario.drawing(), &scenario.source, |_| {
+                scenario.is_narrowed
+            })?,
             scenario,
             manifest,
             strategies: Strategies::default(),
@@ -118,7 +120,7 @@ impl Experiment {
         self.fill(&store, self.manifest.runs().collect(), progress)?;
         // Its traces and workloads may be most of the memory.
         drop(self.scenario);
-        publish(&store, self.manifest, self.draws.then_some(&self.gallery))
+        publish(&store, self.manifest, &self.gallery, self.draws)
     }
 
     /// Only stores its part of the runs. Returns their number, and the notes of those that ended in an error.
@@ -136,7 +138,14 @@ impl Experiment {
     /// Finds the faults that would show only once the runs begin.
     pub(crate) fn check(&self) -> Result<()> {
         self.scenario.check_memory(rayon::current_num_threads())?;
-        self.scenario.setups[0].world(0).map(drop).map_err(|fault| self.scenario.error(&fault))
+        let cases = self
+            .scenario
+            .setups
+            .chunk_by(|a, b| !self.manifest.has_cases() || a.swept[0] == b.swept[0]);
+        for points in cases {
+            points[0].world(0).map_err(|fault| self.scenario.error(&fault))?;
+        }
+        Ok(())
     }
 
     fn open(&mut self, folder: &Path) -> Result<Store> {

@@ -6,7 +6,7 @@ use super::results::publish;
 use crate::base::error::{Error, Result};
 use crate::base::output::shell_line;
 use crate::experiments::runs::{Manifest, Results, Store, Survey};
-use crate::presentation::pages::Gallery;
+use crate::presentation::gallery::Gallery;
 
 /// An experiment whose shards are all done.
 pub(crate) struct Merger {
@@ -29,7 +29,7 @@ impl Merger {
     pub(crate) fn publish(self, draws: bool) -> Result<Results> {
         let gallery =
             Gallery::of(&self.manifest, &self.manifest.scenario.source(&self.store.folder))?;
-        publish(&self.store, self.manifest, draws.then_some(&gallery))
+        publish(&self.store, self.manifest, &gallery, draws)
     }
 }
 

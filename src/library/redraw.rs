@@ -7,8 +7,9 @@ use crate::experiments::runs::{
     Manifest, Publication, Results, StoredScenario, Study, StudyFolder,
 };
 use crate::experiments::scenario::{Drawing, Source};
-use crate::presentation::pages::{self, Gallery};
-use crate::presentation::study_pages;
+use crate::presentation::figure::Theme;
+use crate::presentation::gallery::Gallery;
+use crate::presentation::{pages, study_pages};
 
 /// Redraws all that the folder holds, and returns any warnings and where any files in the way
 /// were moved. The figures are as the `scenario`
@@ -24,21 +25,22 @@ pub(crate) fn redraw(
             printable(other)
         )));
     }
-    let (mut has_study, mut moved) = (false, Vec::new());
+    let (mut has_study, mut warnings, mut moved) = (false, Vec::new(), Vec::new());
     for study in Study::ALL {
         if let Some(results) = StudyFolder::again(folder, study)? {
             let source = source(&results.index.scenario, folder, scenario, overrides)?;
-            study_pages::write_report(&results, Some(&Drawing::of(&source)?.figures))?;
+            let theme = Theme::new(Drawing::of(&source)?.figures, &source)?;
+            warnings.extend(study_pages::write_report(&results, &theme, true)?);
             moved.extend(results.commit()?);
             has_study = true;
         }
     }
     if has_study && !Manifest::is_in(folder) {
-        return Ok((Vec::new(), moved));
+        return Ok((warnings, moved));
     }
     let results = redraw_runs(folder, scenario, overrides)?;
     moved.extend(results.moved_aside.clone());
-    Ok((results.warnings(), moved))
+    Ok(([warnings, results.warnings()].concat(), moved))
 }
 
 pub(super) fn redraw_runs(
@@ -50,8 +52,8 @@ pub(super) fn redraw_runs(
     let manifest = &publication.manifest;
     let gallery = Gallery::of(manifest, &source(&manifest.scenario, folder, scenario, overrides)?)?;
     let results = Results::read(folder, manifest.clone())?;
-    let lacks = pages::write_report(&results, Some(&gallery), publication.staging())?;
-    Ok(Results { lacks, moved_aside: publication.commit()?, ..results })
+    let results = pages::write_report(results, &gallery, true, publication.staging())?;
+    Ok(Results { moved_aside: publication.commit()?, ..results })
 }
 
 /// The file that is `named`; else the stored scenario as its file is now; else as it was run.

@@ -5,24 +5,21 @@ use std::path::Path;
 use super::redraw::redraw_runs;
 use crate::base::error::Result;
 use crate::experiments::runs::{Manifest, Publication, Results, RunRow, Series, Store};
-use crate::presentation::pages::{Gallery, write_report};
+use crate::presentation::gallery::Gallery;
+use crate::presentation::pages::write_report;
 use crate::simulation::engine::Status;
 
 /// Writes all the files of an experiment whose runs are in the store.
 pub(super) fn publish(
     store: &Store,
     manifest: Manifest,
-    gallery: Option<&Gallery>,
+    gallery: &Gallery,
+    draws: bool,
 ) -> Result<Results> {
     let publication = Publication::begin(store, manifest)?;
     let results = Results::read(publication.staging(), publication.manifest.clone())?;
-    let lacks = write_report(&results, gallery, publication.staging())?;
-    Ok(Results {
-        folder: store.folder.clone(),
-        lacks,
-        moved_aside: publication.commit()?,
-        ..results
-    })
+    let results = write_report(results, gallery, draws, publication.staging())?;
+    Ok(Results { folder: store.folder.clone(), moved_aside: publication.commit()?, ..results })
 }
 
 impl Results {

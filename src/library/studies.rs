@@ -4,15 +4,16 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::Result;
 use crate::experiments::runs::{Progress, Study, StudyFolder};
-use crate::experiments::scenario::{Fault, Scenario};
+use crate::experiments::scenario::{CASE, Fault, Scenario};
 use crate::experiments::studies::{PredictionStudy, SelectionStudy};
+use crate::presentation::figure::Theme;
 use crate::presentation::report::{self, Table};
 use crate::presentation::study_pages::{Findings, write_report};
 
 /// A study that has been done and stored.
 pub(crate) struct Studied {
     pub(crate) tables: Vec<Table>,
-    pub(crate) warning: Option<String>,
+    pub(crate) warnings: Vec<String>,
     /// Where the different files that these replaced have been moved.
     pub(crate) moved_aside: Option<PathBuf>,
 }
@@ -24,6 +25,7 @@ pub(crate) fn predict(
     draws: bool,
     progress: &dyn Progress,
 ) -> Result<Studied> {
+    let theme = Theme::new(scenario.drawing().figures, &scenario.source)?;
     let studies =
         scenario.setups.iter().map(|setup| PredictionStudy::run(scenario, setup, progress));
     let findings = Findings::of_predictions(studies.collect::<Result<_>>()?);
@@ -35,7 +37,7 @@ pub(crate) fn predict(
     )?;
     let is_replicated = scenario.setups.iter().any(|setup| setup.replications() > 1);
     let warning = is_replicated.then(|| "predict scores the first replication only".to_owned());
-    publish(results, scenario, draws, warning)
+    publish(results, &theme, draws, warning)
 }
 
 /// Compares the scenario's classifiers as selectors, and trains those that it keeps.
@@ -47,10 +49,11 @@ pub(crate) fn select(
 ) -> Result<Studied> {
     let [setup] = scenario.setups.as_slice() else {
         return Err(scenario.error(&Fault::at(
-            "sweep",
-            "select trains one selector, so it takes no sweep; use --set and --out for each value",
+            if scenario.swept_keys[0] == CASE { CASE } else { "sweep" },
+            "select trains one selector, so it takes no sweep or cases; use --set and --out for each value",
         )));
     };
+    let theme = Theme::new(scenario.drawing().figures, &scenario.source)?;
     let study = SelectionStudy::run(scenario, setup, progress)?;
     let results =
         StudyFolder::begin(folder, Study::Select, scenario, Findings::of_selection(&study))?;
@@ -58,16 +61,22 @@ pub(crate) fn select(
     let warning = (setup.predictors.len() > 1).then(|| {
         format!("select trains with the first predictor only, {}", setup.predictors[0].label)
     });
-    publish(results, scenario, draws, warning)
+    publish(results, &theme, draws, warning)
 }
 
 fn publish(
     results: StudyFolder<Findings>,
-    scenario: &Scenario,
+    theme: &Theme,
     draws: bool,
     warning: Option<String>,
 ) -> Result<Studied> {
-    write_report(&results, draws.then_some(&scenario.drawing().figures))?;
-    let tables = results.index.findings.tables.iter().map(|(_, table)| table.clone()).collect();
-    Ok(Studied { tables, warning, moved_aside: results.commit()? })
+    let warnings = warning.into_iter().chain(write_report(&results, theme, draws)?).collect();
+    let tables = results
+        .index
+        .findings
+        .tables
+        .iter()
+        .map(|(_, table)| table.relabelled(&theme.style))
+        .collect();
+    Ok(Studied { tables, warnings, moved_aside: results.commit()? })
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod chart;
 pub(crate) mod figure;
+pub(crate) mod gallery;
 pub(crate) mod pages;
 pub(crate) mod report;
 pub(crate) mod study_pages;

@@ -4,79 +4,45 @@ use std::path::Path;
 
 use maud::html;
 
-use super::figure::{self, Figure, Request};
-use super::report::{self, Report};
-use crate::base::error::Result;
+use super::figure::{self, Figure};
+use super::gallery::Gallery;
+use super::report::{self, Narrator, Report, Table, Wording};
+use crate::base::error::{Result, printable};
 use crate::base::output::{point_suffix, shell_line};
-use crate::experiments::runs::{Manifest, Results, StoredScenario};
-use crate::experiments::scenario::{Drawing, InputFile, Source, Style};
+use crate::experiments::runs::{Results, StoredScenario};
+use crate::experiments::scenario::{InputFile, Style};
 
-/// The sweep points that get tables of their own.
+/// The sweep points that get tables and findings of their own.
 const TABULATED_POINTS: usize = 50;
+/// A terminal gets no longer table of a sweep.
+const PRINTED_ROWS: usize = 100;
 
-/// The figures to draw.
-pub(crate) struct Gallery {
-    pub(crate) requests: Vec<Request>,
-    style: Style,
-}
-
-impl Gallery {
-    /// Errors point into the `source`.
-    pub(crate) fn new(manifest: &Manifest, drawing: Drawing, source: &Source) -> Result<Self> {
-        let requests =
-            figure::requests(manifest, &drawing).map_err(|fault| source.error(&fault))?;
-        Ok(Self { requests, style: drawing.figures })
-    }
-
-    pub(crate) fn of(manifest: &Manifest, source: &Source) -> Result<Self> {
-        Self::new(manifest, Drawing::of(source)?, source)
-    }
-}
-
-/// Writes the statistics, the tables, the figures and the report. Returns what the figures lack.
+/// Writes the statistics, the tables, the report and, if it `draws`, the figures. The results come
+/// back with an overview, and with what the figures lack.
 pub(crate) fn write_report(
-    results: &Results,
-    gallery: Option<&Gallery>,
+    results: Results,
+    gallery: &Gallery,
+    draws: bool,
     folder: &Path,
-) -> Result<Vec<String>> {
-    report::write_summary(results, folder)?;
-    report::write_comparisons(results, folder)?;
-    let manifest = &results.manifest;
-    let (figures, lacks) = gallery
-        .map_or(Ok(Default::default()), |gallery| figure::of_results(results, &gallery.requests))?;
-
-    let points = || results.by_point().take(TABULATED_POINTS);
+) -> Result<Results> {
+    report::write_summary(&results, folder)?;
+    report::write_comparisons(&results, folder)?;
+    report::write_overall(&results, folder)?;
+    let (figures, mut lacks) =
+        if draws { figure::of_results(&results, &gallery.requests)? } else { Default::default() };
+    lacks.extend_from_slice(&gallery.warnings);
+    let (manifest, style) = (&results.manifest, &gallery.theme.style);
+    let words = Wording::new(manifest, style);
     let mut page = Report::new(&manifest.name);
-    page.add(html! { h2 { "Findings" } });
-    for series in points() {
-        if !manifest.swept_keys.is_empty() {
-            page.add(html! { h3 { (manifest.point_name(series[0].point)) } });
-        }
-        page.list(&report::findings(results, series));
-    }
-    if manifest.points.len() > TABULATED_POINTS {
-        page.add(html! {
-            p {
-                "These are the first " (TABULATED_POINTS) " of " (manifest.points.len())
-                " sweep points; summary.csv and comparisons.csv have all."
-            }
-        });
-    }
+    let findings = present_findings(&results, &words, &mut page)?;
     page.warnings(&[&manifest.warnings[..], &results.doubts(), &lacks].concat());
-    if let Some(gallery) = gallery {
-        present_figures(&figures, &gallery.style, &mut page, folder)?;
+    if draws {
+        present_figures(&figures, style, &mut page, folder)?;
     }
-    page.add(html! { h2 { "Tables" } });
-    for series in points() {
-        for (name, table) in report::run_tables(results, series) {
-            report::write_table(
-                &table,
-                &(name.to_owned() + &point_suffix(&manifest.points[series[0].point].swept)),
-                folder,
-            )?;
-            page.table(&table);
-        }
-    }
+    let tables = present_tables(&results, gallery, &words, &mut page, folder)?;
+    let findings = findings.iter().map(|sentence| format!("- {}\n", printable(sentence))).collect();
+    let overview =
+        tables.iter().map(Table::to_string).chain([findings]).collect::<Vec<_>>().join("\n");
     how_to_reproduce(&mut page, "run", &manifest.scenario, &manifest.inputs);
     page.add(html! {
         @if manifest.starts_programs() {
@@ -88,7 +54,70 @@ pub(crate) fn write_report(
         }
     });
     page.write(&folder.join("report.html"))?;
-    Ok(lacks)
+    Ok(Results { lacks, overview, ..results })
+}
+
+/// Returns those on the whole experiment.
+fn present_findings(results: &Results, words: &Wording, page: &mut Report) -> Result<Vec<String>> {
+    let (narrator, count) = (Narrator::new(results, words)?, results.manifest.points.len());
+    let whole = match count {
+        1 => narrator.of_point(&results.series),
+        _ => narrator.of_whole(&Vec::from_iter(&results.series)),
+    };
+    page.add(html! { h2 { "Findings" } });
+    page.list(&whole);
+    for series in results.by_point().take(TABULATED_POINTS).filter(|_| count > 1) {
+        page.folded(&words.point(series[0].point), &narrator.of_point(series));
+    }
+    if count > TABULATED_POINTS {
+        page.add(html! {
+            p {
+                "These are the first " (TABULATED_POINTS) " of " (count)
+                " sweep points; summary.csv and comparisons.csv have all."
+            }
+        });
+    }
+    Ok(whole)
+}
+
+/// Returns those on the whole experiment.
+fn present_tables(
+    results: &Results,
+    gallery: &Gallery,
+    words: &Wording,
+    page: &mut Report,
+    folder: &Path,
+) -> Result<Vec<Table>> {
+    let points = &results.manifest.points;
+    let mut tables: Vec<(String, &Style, Table)> = gallery
+        .pivots
+        .iter()
+        .map(|pivot| (pivot.name.clone(), &pivot.style, pivot.table(results)))
+        .collect();
+    let mut usual = Vec::new();
+    if points.len() > 1 && results.series.len() > points.len() {
+        usual.push((
+            "overall".to_owned(),
+            report::overall_table(results, words, &Vec::from_iter(&results.series)),
+            true,
+        ));
+    }
+    for series in results.by_point().take(TABULATED_POINTS) {
+        let suffix = point_suffix(&points[series[0].point].swept);
+        let own = report::run_tables(results, words, series).into_iter();
+        usual
+            .extend(own.map(|(name, table)| (name.to_owned() + &suffix, table, points.len() == 1)));
+    }
+    usual.retain(|own| gallery.pivots.iter().all(|pivot| pivot.name != own.0));
+    let whole = tables.len() + usual.iter().filter(|own| own.2).count();
+    tables.extend(usual.into_iter().map(|(name, table, _)| (name, words.style, table)));
+    page.add(html! { h2 { "Tables" } });
+    for (name, style, table) in &tables {
+        report::write_table(table, name, style, folder)?;
+        page.table(name, table);
+    }
+    let shown = tables.into_iter().take(whole).map(|(_, _, table)| table);
+    Ok(shown.filter(|table| points.len() == 1 || table.len() <= PRINTED_ROWS).collect())
 }
 
 pub(super) fn present_figures(

@@ -3,13 +3,12 @@
 use maud::html;
 use serde::{Deserialize, Serialize};
 
-use super::figure::{self, Figure};
+use super::figure::{self, Figure, Theme};
 use super::pages::{how_to_reproduce, present_figures};
 use super::report::{self, Report, Table};
 use crate::base::error::Result;
 use crate::base::output::{point_suffix, slug};
 use crate::experiments::runs::StudyFolder;
-use crate::experiments::scenario::Style;
 use crate::experiments::studies::{PredictionStudy, SelectionScores, SelectionStudy};
 
 /// All that a study's figures and report are made from.
@@ -47,11 +46,11 @@ impl Findings {
         }
     }
 
-    fn figures(&self, style: &Style) -> Vec<Figure> {
+    fn figures(&self, theme: &Theme) -> Vec<Figure> {
         let mut figures: Vec<Figure> =
-            self.selection.iter().flat_map(|scores| figure::of_selection(scores, style)).collect();
+            self.selection.iter().flat_map(|scores| figure::of_selection(scores, theme)).collect();
         for study in &self.predictions {
-            for mut figure in figure::of_prediction(study, style) {
+            for mut figure in figure::of_prediction(study, theme) {
                 figure.name += &point_suffix(&study.swept);
                 figures.push(figure);
             }
@@ -60,26 +59,38 @@ impl Findings {
     }
 }
 
-/// Writes the tables and the report, and with a `style` the figures.
-pub(crate) fn write_report(results: &StudyFolder<Findings>, style: Option<&Style>) -> Result<()> {
-    let (index, findings) = (&results.index, &results.index.findings);
+/// Writes the tables, the report and, if it `draws`, the figures. Returns what those lack.
+pub(crate) fn write_report(
+    results: &StudyFolder<Findings>,
+    theme: &Theme,
+    draws: bool,
+) -> Result<Option<String>> {
+    let (index, findings, style) = (&results.index, &results.index.findings, &theme.style);
     let mut page = Report::new(&format!("{}: idlegrid {}", index.name, results.command()));
     page.add(html! { h2 { "Findings" } });
-    page.list(&findings.sentences);
+    let on_predictions = findings
+        .predictions
+        .iter()
+        .flat_map(|study| report::prediction_findings(&study.relabelled(style)));
+    page.list(&if findings.predictions.is_empty() {
+        findings.sentences.clone()
+    } else {
+        on_predictions.collect()
+    });
     page.warnings(&index.warnings);
     page.add(html! { h2 { "Tables" } });
     for (name, table) in &findings.tables {
-        report::write_table(
-            table,
-            &name.split('_').map(slug).collect::<Vec<_>>().join("_"),
-            results.staging(),
-        )?;
-        page.table(table);
+        let (name, table) =
+            (name.split('_').map(slug).collect::<Vec<_>>().join("_"), table.relabelled(style));
+        report::write_table(&table, &name, style, results.staging())?;
+        page.table(&name, &table);
     }
-    if let Some(style) = style {
-        present_figures(&findings.figures(style), style, &mut page, results.staging())?;
+    let figures = if draws { findings.figures(theme) } else { Vec::new() };
+    if draws {
+        present_figures(&figures, style, &mut page, results.staging())?;
     }
     how_to_reproduce(&mut page, results.command(), &index.scenario, &index.inputs);
     // Named apart, as all three commands may share a folder.
-    page.write(&results.staging().join(format!("{}.html", results.command())))
+    page.write(&results.staging().join(format!("{}.html", results.command())))?;
+    Ok(figure::missing_letter(&figures))
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::support::project;
 
 /// Each module may import only from those before it.
-const ORDER: [&str; 26] = [
+const ORDER: [&str; 27] = [
     "base",
     "inputs::text",
     "inputs::trace",
@@ -29,6 +29,7 @@ const ORDER: [&str; 26] = [
     "presentation::chart",
     "presentation::report",
     "presentation::figure",
+    "presentation::gallery",
     "presentation::pages",
     "presentation::study_pages",
     "library",

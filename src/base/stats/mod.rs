@@ -4,7 +4,7 @@ mod ranks;
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-pub(crate) use self::ranks::{Friedman, SignedRank, holm};
+pub(crate) use self::ranks::{Friedman, SignedRank, critical_difference, holm};
 
 /// A mean, with its 95% interval if there are at least two values.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,6 +2,8 @@
 
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
+use super::{normal_density, normal_share};
+
 /// The signed-rank test is exact up to this many pairs, or that many if any tie or are equal.
 const EXACT_PAIRS: [usize; 2] = [50, 13];
 
@@ -110,5 +112,36 @@ impl Friedman {
         };
         let p = ChiSquared::new(count - 1.0).map_or(1.0, |distribution| distribution.sf(statistic));
         Self { mean_ranks: sums.iter().map(|sum| sum / blocks).collect(), statistic, p }
+    }
+}
+
+/// Nemenyi's critical difference: the least gap between two mean ranks that is significant at `alpha`,
+/// when all pairs of so many treatments are compared.
+pub(crate) fn critical_difference(treatments: usize, blocks: usize, alpha: f64) -> f64 {
+    const STEP: f64 = 0.02;
+    let count = treatments as f64;
+    // The chance that so many standard normal values lie within `range` of the greatest, `z`.
+    let within = |range: f64| {
+        let term = |z: f64| {
+            normal_density(z) * libm::pow(normal_share(z) - normal_share(z - range), count - 1.0)
+        };
+        count * STEP * (-400..=400).map(|step| term(f64::from(step) * STEP)).sum::<f64>()
+    };
+    let (range, _) = (0..40).fold((0.0, 16.0), |(low, high), _| {
+        let middle = (low + high) / 2.0;
+        if within(middle) < 1.0 - alpha { (middle, high) } else { (low, middle) }
+    });
+    range * (count * (count + 1.0) / (12.0 * blocks as f64)).sqrt()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn critical_differences_follow_demsars_table() {
+        // Demšar (2006), table 5a: the difference is q times the root of k(k + 1) / 6N.
+        for (treatments, q) in [(2, 1.960), (5, 2.728), (10, 3.164)] {
+            let root = ((treatments * (treatments + 1)) as f64 / (6.0 * 14.0)).sqrt();
+            assert!((super::critical_difference(treatments, 14, 0.05) / root - q).abs() < 5e-4);
+        }
     }
 }

@@ -21,6 +21,8 @@ pub(crate) struct Chosen {
     pub(crate) run: String,
     pub(crate) time_s: f64,
     pub(crate) chosen: String,
+    /// How many in a row.
+    pub(crate) decisions: u64,
 }
 
 /// The rows that are `wanted`; none if there is no such file.

@@ -10,7 +10,7 @@ use crate::base::error::{Error, Result};
 use crate::base::output::{point_suffix, slug};
 use crate::base::versioned;
 use crate::experiments::columns;
-use crate::experiments::scenario::{EXTERNAL, InputFile, Source};
+use crate::experiments::scenario::{CASE, EXTERNAL, InputFile, Source};
 use crate::inputs::trace::AtEnd;
 
 /// The version of the result folder's layout, files and columns.
@@ -135,6 +135,11 @@ impl Cell {
         }
     }
 
+    /// What tells it from the others, at any point.
+    pub(crate) fn labels(&self) -> (&str, &str) {
+        (&self.policy, &self.predictor)
+    }
+
     pub(crate) fn run_id(&self, replication: usize) -> String {
         format!("{}_{replication}", self.id)
     }
@@ -233,8 +238,8 @@ impl Manifest {
         self.runs().find(|&run| self.run_id(run) == id)
     }
 
-    /// The swept values of a point, as `key = value, ...`.
-    pub(crate) fn point_name(&self, point: usize) -> String {
-        crate::experiments::scenario::point_name(&self.swept_keys, &self.points[point].swept)
+    /// Whether its first swept key is the case.
+    pub(crate) fn has_cases(&self) -> bool {
+        self.swept_keys.first().is_some_and(|key| key == CASE)
     }
 }

@@ -3,8 +3,8 @@
 mod compare;
 mod details;
 mod execute;
-
 mod manifest;
+mod overall;
 mod planning;
 mod publish;
 mod record;
@@ -20,7 +20,8 @@ mod warnings;
 
 pub(crate) use compare::{ALPHA, Comparison, Verdict, least_of};
 pub(crate) use execute::{Job, Progress, Reuse};
-pub(crate) use manifest::{Manifest, RunIndex, StoredScenario};
+pub(crate) use manifest::{Cell, Manifest, RunIndex, StoredScenario};
+pub(crate) use overall::{Regret, Standing, pooled_ratio};
 pub(crate) use publish::Publication;
 
 pub use results::Results;

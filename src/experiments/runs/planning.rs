@@ -38,7 +38,7 @@ impl Manifest {
         let points = scenario
             .setups
             .iter()
-            .map(|setup| point(setup, &program))
+            .map(|setup| point(setup, &program).map_err(|fault| setup.blame(fault)))
             .collect::<Result<_, _>>()
             .map_err(|fault| scenario.error(&fault))?;
         Ok(Self {
@@ -90,9 +90,11 @@ fn point(setup: &Setup, build: &Build) -> Result<Point, Fault> {
     let cell = |cell| {
         let digest = setup.run_key(cell, &build.version, &build.build).digest();
         let (policy, variant) = (setup.policy(cell), setup.variant(cell));
+        let is_alone =
+            || setup.policies.iter().filter(|other| other.label == policy.label).count() == 1;
         Cell {
             control: setup.control(cell),
-            names_predictor: variant.is_labelled && variant.predictor.is_some(),
+            names_predictor: variant.is_labelled && variant.predictor.is_some() && is_alone(),
             ..Cell::new(&policy.label, &setup.predictor_entry(cell).label, &setup.swept, digest)
         }
     };

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::compare::Comparison;
 use super::manifest::{Cell, Manifest};
+use super::overall::Standing;
 use super::publish::RUNS;
 use crate::simulation::engine::Status;
 
@@ -95,6 +96,8 @@ pub struct Results {
     pub(crate) series: Vec<Series>,
     /// What the latest report could not show.
     pub(crate) lacks: Vec<String>,
+    /// The main tables and findings of that report, for a terminal.
+    pub(crate) overview: String,
     /// Where the different files that these replaced have been moved.
     pub(crate) moved_aside: Option<PathBuf>,
 }
@@ -126,6 +129,7 @@ impl Results {
             manifest,
             series,
             lacks: Vec::new(),
+            overview: String::new(),
             moved_aside: None,
         })
     }
@@ -147,6 +151,22 @@ impl Results {
 
     pub(crate) fn compare(&self, series: &[Series], measure: Measure) -> Comparison {
         Comparison::of(series, self.manifest.points[series[0].point].baseline, measure)
+    }
+
+    /// Some series over all of their points, in the order in which they first appear.
+    pub(crate) fn standings<'a>(
+        &'a self,
+        series: &[&'a Series],
+        measure: Measure,
+    ) -> Vec<Standing<'a>> {
+        Standing::of_all(series, measure, |point| self.baseline(point))
+    }
+
+    /// The series against which another shows the gain of its forecast, recovery or caution.
+    pub(crate) fn control(&self, series: &Series) -> Option<&Series> {
+        let all = self.at(series.point);
+        let cell = all.iter().position(|other| other.cell.id == series.cell.id)?;
+        Some(&all[self.manifest.points[series.point].control(cell)?])
     }
 
     pub(crate) fn count(&self, status: Status) -> usize {

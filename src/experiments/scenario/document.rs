@@ -14,7 +14,8 @@ use crate::base::limits;
 use crate::inputs::text::Lines;
 
 /// The tables whose keys are the user's own, and so keep their spelling.
-const OWN_KEYS: &[&str] = &["sweep", "parameters", "labels", "filter"];
+const OWN_KEYS: &[&str] =
+    &["sweep", "parameters", "labels", "filter", "order", "colours", "colors", "markers"];
 
 /// What is wrong with a setting.
 #[derive(Debug)]
@@ -33,6 +34,12 @@ impl Fault {
             cause: cause.to_string(),
             blames_key: false,
         }
+    }
+
+    /// At a key of the user's own, which may have dots in it.
+    pub(crate) fn at_key(table: &str, key: &str, cause: impl Display) -> Self {
+        Self { path: vec![key.to_owned()], cause: cause.to_string(), blames_key: true }
+            .within(table)
     }
 
     /// The same fault, seen from further out.

@@ -1,4 +1,4 @@
-//! `[figures]` and `[[figure]]`. Their comments become descriptions in the JSON Schema.
+//! `[[figure]]`. The comments become descriptions in the JSON Schema.
 
 use std::collections::BTreeMap;
 
@@ -6,26 +6,50 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Source;
+use super::style::{LegendPlace, Style, Width};
 use super::sweep;
+use super::tables::TableSpec;
 use super::typed::typed;
-use crate::base::checked::{FontSize, Inches};
+use crate::base::checked::{Finite, FontSize, Inches};
 use crate::base::error::Result;
 use crate::experiments::measure::Measure;
 
-const POINTS_PER_INCH: f64 = 72.0;
-
-/// The part of a scenario that concerns figures alone.
+/// The part of a scenario that concerns figures and tables alone.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Drawing {
     pub(crate) figures: Style,
     pub(crate) figure: Vec<FigureSpec>,
+    pub(crate) table: Vec<TableSpec>,
 }
 
 impl Drawing {
-    /// Whether a `--set` argument concerns figures.
+    /// Whether a `--set` argument concerns them.
     pub(crate) fn is_set_by(text: &str) -> bool {
-        ["figures", "figure"].iter().any(|table| sweep::overlap(sweep::overridden_key(text), table))
+        ["figures", "figure", "table"]
+            .iter()
+            .any(|table| sweep::overlap(sweep::overridden_key(text), table))
+    }
+
+    /// Each name that is given a label, a colour or a marker, after the path of the table that does so.
+    pub(crate) fn named(&self) -> impl Iterator<Item = (String, &str)> {
+        let Style { labels, colours, markers, .. } = &self.figures;
+        let mut tables: Vec<(String, Vec<&String>)> = vec![
+            ("figures.labels".to_owned(), labels.keys().collect()),
+            ("figures.colours".to_owned(), colours.keys().collect()),
+            ("figures.markers".to_owned(), markers.keys().collect()),
+        ];
+        let figures =
+            self.figure.iter().enumerate().map(|(index, spec)| ("figure", index, &spec.labels));
+        let all = figures.chain(
+            self.table.iter().enumerate().map(|(index, spec)| ("table", index, &spec.labels)),
+        );
+        tables.extend(all.map(|(list, index, labels)| {
+            (format!("{list}.{index}.labels"), labels.keys().collect())
+        }));
+        tables.into_iter().flat_map(|(table, keys)| {
+            keys.into_iter().map(move |key| (table.clone(), key.as_str()))
+        })
     }
 
     /// Reads no input file, so results can be drawn where those are not at hand.
@@ -36,88 +60,6 @@ impl Drawing {
                 .map_err(|cause| super::refused(text, &cause))?;
         }
         typed(table).map_err(|fault| source.error(&fault))
-    }
-}
-
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Style {
-    pub(crate) width: Width,
-    /// In points.
-    pub(crate) font_size: FontSize,
-    /// Whether a line under each figure says what it shows. Incomplete runs and synthetic traces are noted regardless.
-    pub(crate) notes: bool,
-    /// What to show in place of a policy, a predictor or a swept key.
-    pub(crate) labels: BTreeMap<String, String>,
-    pub(crate) formats: Vec<ImageFormat>,
-}
-
-impl Default for Style {
-    fn default() -> Self {
-        Self {
-            width: Width::Named(Publisher::IeeeColumn),
-            font_size: FontSize(8.0),
-            notes: true,
-            labels: BTreeMap::new(),
-            formats: vec![ImageFormat::Svg, ImageFormat::Png, ImageFormat::Pdf],
-        }
-    }
-}
-
-impl Style {
-    pub(crate) fn width_in_points(&self) -> f64 {
-        let inches = match self.width {
-            Width::Named(Publisher::IeeeColumn) => 3.5,
-            Width::Named(Publisher::IeeePage) => 7.16,
-            Width::Named(Publisher::AcmColumn) => 3.337,
-            Width::Named(Publisher::AcmPage) => 7.006,
-            Width::Inches(inches) => inches.0,
-        };
-        inches * POINTS_PER_INCH
-    }
-
-    pub(crate) fn label(&self, name: &str) -> String {
-        self.labels.get(name).map_or(name, String::as_str).to_owned()
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum ImageFormat {
-    Svg,
-    Png,
-    Pdf,
-}
-
-/// A publisher's column or page, or inches.
-#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
-#[serde(untagged)]
-pub(crate) enum Width {
-    Named(Publisher),
-    Inches(Inches),
-}
-
-#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-#[schemars(transform = crate::base::spellings::with_aliases::<Self>)]
-pub(crate) enum Publisher {
-    #[serde(alias = "ieee")]
-    IeeeColumn,
-    IeeePage,
-    #[serde(alias = "acm")]
-    AcmColumn,
-    AcmPage,
-}
-
-impl<'de> Deserialize<'de> for Width {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let value = toml::Value::deserialize(deserializer)?;
-        let width = if value.is_str() {
-            typed(value).map(Self::Named)
-        } else {
-            typed(value).map(Self::Inches)
-        };
-        width.map_err(|fault| serde::de::Error::custom(fault.cause))
     }
 }
 
@@ -137,6 +79,12 @@ pub(crate) enum FigureKind {
     Heatmap,
     /// Paired ratios to the baseline.
     Ratios,
+    /// Paired ratios of each forecast or variant to the same policy without it.
+    Gains,
+    /// Bars for each case, or each value of the swept key `x`, as ratios to the baseline there.
+    Cases,
+    /// Mean ranks over all cases and points, joined where they do not differ significantly.
+    CriticalDifference,
     /// A measure against wasted machine time.
     TradeOff,
     /// Performance profiles.
@@ -162,10 +110,14 @@ pub(crate) enum Group {
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
-#[serde(untagged, expecting = "expected \"ascending\", \"descending\" or a list of labels")]
+#[serde(
+    untagged,
+    expecting = "expected \"ascending\", \"descending\", a list of labels, or a table of such lists"
+)]
 pub(crate) enum Order {
     ByValue(Direction),
-    Listed(Vec<String>),
+    Listed(#[schemars(with = "Vec<serde_json::Value>")] Vec<toml::Value>),
+    ByKey(#[schemars(with = "BTreeMap<String, serde_json::Value>")] toml::Table),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -183,7 +135,7 @@ pub(crate) struct FigureSpec {
     pub(crate) name: Option<String>,
     /// By default the makespan.
     pub(crate) measure: Option<Measure>,
-    /// For lines and heatmap. By default the first swept key.
+    /// For lines, heatmap and cases. By default the case, else the first swept key.
     pub(crate) x: Option<String>,
     /// For heatmap. By default the next swept key, else the policy.
     pub(crate) y: Option<String>,
@@ -192,7 +144,7 @@ pub(crate) struct FigureSpec {
     /// A value or a list, for `policy`, `predictor`, `replication` or a swept key.
     #[schemars(with = "BTreeMap<String, serde_json::Value>")]
     pub(crate) filter: toml::Table,
-    /// Of the policies, or of the predictors if they are the group: by mean, or as listed.
+    /// Of the policies, or of the predictors if they are the group: by mean, or as listed. A list may be of swept values too.
     pub(crate) order: Option<Order>,
     pub(crate) labels: BTreeMap<String, String>,
     pub(crate) title: Option<String>,
@@ -200,6 +152,13 @@ pub(crate) struct FigureSpec {
     pub(crate) y_label: Option<String>,
     pub(crate) log_x: bool,
     pub(crate) log_y: bool,
+    /// In the unit that the axis shows, like the other limits.
+    pub(crate) x_min: Option<Finite>,
+    pub(crate) x_max: Option<Finite>,
+    pub(crate) y_min: Option<Finite>,
+    pub(crate) y_max: Option<Finite>,
+    pub(crate) bands: Option<bool>,
+    pub(crate) legend: Option<LegendPlace>,
     pub(crate) width: Option<Width>,
     /// In inches. A figure grows if its content needs more.
     pub(crate) height: Option<Inches>,
@@ -209,16 +168,10 @@ pub(crate) struct FigureSpec {
 impl FigureSpec {
     /// The common style, with what this figure changes.
     pub(crate) fn style(&self, common: &Style) -> Style {
-        let mut style = Style {
-            width: self.width.unwrap_or(common.width),
-            font_size: self.font_size.unwrap_or(common.font_size),
-            ..common.clone()
-        };
-        style.labels.extend(self.labels.clone());
-        style
-    }
-
-    pub(crate) fn height_in_points(&self) -> Option<f64> {
-        self.height.map(|inches| inches.0 * POINTS_PER_INCH)
+        Style {
+            bands: self.bands.unwrap_or(common.bands),
+            legend: self.legend.unwrap_or(common.legend),
+            ..common.changed(self.width, self.font_size, &self.labels)
+        }
     }
 }

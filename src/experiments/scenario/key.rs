@@ -110,7 +110,9 @@ impl Setup {
             selector,
             figures: _,
             figure: _,
-            // Its values are in the settings already.
+            table: _,
+            // Their values are in the settings already.
+            case: _,
             sweep: _,
         } = &self.settings;
         let Inputs { selector: model, programs, workload: workload_files, grid } = &self.inputs;

@@ -1,5 +1,6 @@
 //! Scenarios: TOML, its validation, and names to constructors.
 
+mod cases;
 mod catalog;
 mod classifiers;
 mod document;
@@ -21,18 +22,19 @@ mod selector;
 mod settings;
 mod setup;
 mod source;
+mod style;
 mod sweep;
+mod tables;
 mod tasks;
 mod typed;
 mod variant;
 
+pub(crate) use cases::CASE;
 pub use catalog::Catalog;
 pub(crate) use catalog::PolicyKind;
 pub(crate) use document::{Document, Fault};
 pub(crate) use entry::Entry;
-pub(crate) use figures::{
-    Direction, Drawing, FigureKind, FigureSpec, Group, ImageFormat, Order, Style,
-};
+pub(crate) use figures::{Direction, Drawing, FigureKind, FigureSpec, Group, Order};
 pub(crate) use files::InputFile;
 pub(crate) use inspect::{Content, Role};
 pub(crate) use policies::{EXTERNAL, PAPER_POLICIES};
@@ -42,11 +44,19 @@ pub(crate) use selector::PAPER_SELECTOR;
 pub(crate) use settings::TrainOn;
 pub(crate) use setup::Setup;
 pub use source::Source;
+pub(crate) use style::{ImageFormat, LegendPlace, Several, Style, given_for, is_key_for};
 pub(crate) use sweep::value_text;
+pub(crate) use tables::{TableSpec, Values};
 
+use std::sync::Arc;
+
+use self::cases::Case;
 use self::files::Files;
+use crate::base::error::{Error, Result, quoted};
 
-use crate::base::error::{Error, Result};
+/// The keys whose items results are named after.
+const LISTS: [&str; 4] =
+    [CASE, "scheduler.policies", "prediction.predictors", "selector.candidates"];
 
 /// A scenario that has been checked, with its files read. [`Source::load`] makes one.
 pub struct Scenario {
@@ -54,7 +64,9 @@ pub struct Scenario {
     pub(crate) name: String,
     pub(crate) source: Source,
     pub(crate) swept_keys: Vec<String>,
-    /// One for each combination of swept values.
+    /// Whether `--set` may have taken away a policy, a predictor or a swept value that the text names.
+    pub(crate) is_narrowed: bool,
+    /// One for each case and combination of swept values.
     pub(crate) setups: Vec<Setup>,
     pub(crate) warnings: Vec<String>,
 }
@@ -71,28 +83,32 @@ impl Scenario {
             None => Ok(Vec::new()),
         };
         let mut axes = axes.map_err(|fault| document.error(&fault))?;
+        let is_narrowed = axes.iter().map(|axis| axis.key.as_str()).chain(LISTS).any(|list| {
+            overrides.iter().any(|text| sweep::replaces(sweep::overridden_key(text), list))
+        });
         for text in overrides {
             sweep::apply_override(text, &mut base, &mut axes)
                 .map_err(|cause| refused(text, &cause))?;
         }
-        sweep::check_size(&axes).map_err(|fault| document.error(&fault))?;
-        let mut files = Files::beside(&document.path);
-        let mut setups: Vec<Setup> = Vec::new();
-        for point in sweep::points(&axes) {
-            let mut table = base.clone();
-            point.apply(&mut table).map_err(|fault| document.error(&fault))?;
-            overlay::drop_nones(&mut table);
-            let setup = Setup::new(&table, point.texts(), setups.last(), catalog, &mut files);
-            setups.push(setup.map_err(|fault| {
-                match overrides
-                    .iter()
-                    .rfind(|text| sweep::came_from(&table, &fault, sweep::overridden_key(text)))
-                {
-                    Some(text) => refused(text, &fault.cause),
-                    None => document.error(&point.blame(&table, fault)),
-                }
-            })?);
+        let cases = cases::take(&mut base, overrides).map_err(|fault| document.error(&fault))?;
+        sweep::check_size(&axes, cases.len()).map_err(|fault| document.error(&fault))?;
+        let swept_keys = cases.iter().take(1).map(|_| CASE.to_owned());
+        let swept_keys = swept_keys.chain(axes.iter().map(|axis| axis.key.clone())).collect();
+        let mut loader = Loader {
+            source: &source,
+            catalog,
+            files: Files::beside(&document.path),
+            setups: Vec::new(),
+        };
+        if cases.is_empty() {
+            loader.sweep(&base, None, &axes)?;
         }
+        for case in cases {
+            let (table, warning) = case.laid_over(&base);
+            warning.into_iter().for_each(|warning| loader.files.warn(warning));
+            loader.sweep(&table, Some(Arc::new(case)), &axes)?;
+        }
+        let Loader { mut files, setups, .. } = loader;
         let mut doubted = None;
         for setup in setups.iter().filter(|setup| setup.settings.workload.is_some()) {
             // A census takes a sort, and most sweeps leave the grid alone.
@@ -107,7 +123,8 @@ impl Scenario {
         Ok(Self {
             name,
             catalog: catalog.clone(),
-            swept_keys: axes.into_iter().map(|axis| axis.key).collect(),
+            swept_keys,
+            is_narrowed,
             setups,
             warnings: files.warnings,
             source,
@@ -132,29 +149,85 @@ impl Scenario {
 
     pub(crate) fn drawing(&self) -> Drawing {
         let settings = &self.setups[0].settings;
-        Drawing { figures: settings.figures.clone(), figure: settings.figure.clone() }
+        Drawing {
+            figures: settings.figures.clone(),
+            figure: settings.figure.clone(),
+            table: settings.table.clone(),
+        }
     }
 
     /// Refuses a scenario that would start a program, unless the user allows that.
     pub(crate) fn check_exec(&self, is_allowed: bool) -> Result<()> {
-        let mut policies = self.setups.iter().flat_map(|setup| setup.policies.iter().enumerate());
-        let command = policies.find_map(|(index, policy)| match &policy.item {
-            PolicyKind::External(external) if !is_allowed => Some((index, &external.command)),
-            _ => None,
-        });
-        command.map_or(Ok(()), |(index, command)| {
-            Err(self.error(&Fault::at(
-                &format!("scheduler.policies.{index}"),
-                format!(
-                    "this would start the program {command:?}; if you trust the scenario, add \
-                     --allow-exec"
-                ),
-            )))
-        })
+        for setup in self.setups.iter().filter(|_| !is_allowed) {
+            for (index, policy) in setup.policies.iter().enumerate() {
+                let PolicyKind::External(external) = &policy.item else { continue };
+                let cause = format!(
+                    "this would start the program {:?}; if you trust the scenario, add --allow-exec",
+                    external.command
+                );
+                let fault = Fault::at(&format!("scheduler.policies.{index}"), cause);
+                return Err(self.error(&setup.blame(fault)));
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn error(&self, fault: &Fault) -> Error {
         self.source.error(fault)
+    }
+}
+
+/// The points of a scenario in the making.
+struct Loader<'a> {
+    source: &'a Source,
+    catalog: &'a Catalog,
+    files: Files,
+    setups: Vec<Setup>,
+}
+
+impl Loader<'_> {
+    /// Adds a point for each combination of swept values.
+    fn sweep(
+        &mut self,
+        base: &toml::Table,
+        case: Option<Arc<Case>>,
+        axes: &[sweep::Axis],
+    ) -> Result<()> {
+        let Source { document, overrides } = self.source;
+        let mut idle_keys = Vec::new();
+        if let Some(case) = &case {
+            idle_keys
+                .extend(axes.iter().map(|axis| axis.key.as_str()).filter(|key| case.excludes(key)));
+            for key in &idle_keys {
+                self.files.warn(format!(
+                    "case {} has no use for the swept key {key}, so it is the same at each value",
+                    quoted(&case.name)
+                ));
+            }
+        }
+        for point in sweep::points(axes) {
+            let mut table = base.clone();
+            point.apply(&mut table, &idle_keys).map_err(|fault| document.error(&fault))?;
+            overlay::drop_nones(&mut table);
+            let swept = case.iter().map(|case| case.name.clone()).chain(point.texts()).collect();
+            let explain = |fault: Fault| {
+                let has_set =
+                    |text: &&String| sweep::came_from(&table, &fault, sweep::overridden_key(text));
+                if let Some(text) = overrides.iter().rfind(has_set) {
+                    return refused(text, &fault.cause);
+                }
+                document.error(&match (point.blame(&table, fault), &case) {
+                    (fault, Some(case)) => case.blame(fault),
+                    (fault, None) => fault,
+                })
+            };
+            let setup =
+                Setup::new(&table, swept, self.setups.last(), self.catalog, &mut self.files);
+            let mut setup = setup.map_err(explain)?;
+            setup.case.clone_from(&case);
+            self.setups.push(setup);
+        }
+        Ok(())
     }
 }
 

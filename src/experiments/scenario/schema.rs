@@ -24,7 +24,7 @@ pub(crate) fn json_schema(catalog: &Catalog) -> Value {
     let variant = [
         (
             "recovery",
-            json!({ "propertyNames": { "enum": keys }, "description": "Keys of [recovery] for this entry alone." }),
+            json!({ "propertyNames": { "enum": keys }, "description": "Keys that are laid over those of [recovery]." }),
         ),
         (
             "predictor",
@@ -35,6 +35,7 @@ pub(crate) fn json_schema(catalog: &Catalog) -> Value {
             json!({ "type": "number", "minimum": 0, "description": "Multiplies the expected waste in its prices." }),
         ),
     ];
+    let mut in_case = json!({ "name": { "type": "string" }, "recovery": variant[0].1 });
     for (table, key, entry) in [
         ("SchedulerSettings", "policies", entry(&catalog.policies.kinds, &variant)),
         ("SelectorSettings", "candidates", entry(&catalog.policies.kinds, &[])),
@@ -43,6 +44,12 @@ pub(crate) fn json_schema(catalog: &Catalog) -> Value {
     ] {
         definitions[table]["properties"][key]["items"] = entry;
     }
+    for table in
+        ["experiment", "trace", "machines", "workload", "scheduler", "prediction", "selector"]
+    {
+        in_case[table] = json!({ "$ref": format!("#/properties/{table}") });
+    }
+    schema["properties"]["case"]["items"] = json!({ "type": "object", "properties": in_case, "required": ["name"], "additionalProperties": false });
     let mut schema = schema.try_into().expect("it is still an object");
     spellings::loosen(&mut schema);
     schema.to_value()

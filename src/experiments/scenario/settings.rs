@@ -6,9 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
-use super::figures::{FigureSpec, Style};
+use super::figures::FigureSpec;
 use super::inputs::{MachineSettings, TraceSettings, WorkloadSettings};
 use super::policies::PAPER_POLICIES;
+use super::style::Style;
+use super::tables::TableSpec;
 use crate::base::checked::{Count, Folds, Lookahead, Period, Share, Small, Window};
 use crate::base::units::Time;
 use crate::simulation::model::{Recovery, Reschedule};
@@ -27,12 +29,19 @@ pub(crate) struct Settings {
     pub(crate) prediction: PredictionSettings,
     pub(crate) recovery: Recovery,
     pub(crate) selector: SelectorSettings,
-    /// The look of all figures.
+    /// The look of all figures and tables.
     #[serde(skip_serializing)]
     pub(crate) figures: Style,
     /// Figures to draw besides the usual ones.
     #[serde(skip_serializing)]
     pub(crate) figure: Vec<FigureSpec>,
+    /// Tables to write besides the usual ones.
+    #[serde(skip_serializing)]
+    pub(crate) table: Vec<TableSpec>,
+    /// Named sets of keys, each of which is laid over the scenario and run at every sweep point.
+    #[serde(skip_serializing)]
+    #[schemars(with = "Vec<serde_json::Value>")]
+    pub(crate) case: Vec<toml::Table>,
     /// For each dotted key, the values to run. Every combination is run.
     #[schemars(with = "std::collections::BTreeMap<String, serde_json::Value>")]
     pub(crate) sweep: toml::Table,

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::at_most;
+use super::cases::Case;
 use super::catalog::{Catalog, PolicyKind};
 use super::document::Fault;
 use super::entry::Entry;
@@ -27,8 +28,9 @@ use crate::simulation::selection::Training;
 
 pub(crate) struct Setup {
     pub(crate) settings: Settings,
-    /// The value of each swept key.
+    /// The name of its case, if it has one, and the value of each swept key.
     pub(crate) swept: Vec<String>,
+    pub(super) case: Option<Arc<Case>>,
     pub(crate) inputs: Inputs,
     pub(crate) grid: Grid,
     tasks: Option<Tasks>,
@@ -120,6 +122,7 @@ impl Setup {
         });
         let mut setup = Self {
             baseline: 0,
+            case: None,
             cells: cells.collect(),
             settings,
             swept,
@@ -311,7 +314,15 @@ impl Setup {
 
     /// A replication's world, with its machines' numbers among all the machines.
     pub(crate) fn world(&self, replication: usize) -> Result<(World, Vec<u32>), Fault> {
-        self.draw(self.replication_seed(replication))
+        self.draw(self.replication_seed(replication)).map_err(|fault| self.blame(fault))
+    }
+
+    /// Points a fault into this point's case, where that is to blame.
+    pub(crate) fn blame(&self, fault: Fault) -> Fault {
+        match &self.case {
+            Some(case) => case.blame(fault),
+            None => fault,
+        }
     }
 
     /// How selectors are trained for these rules and this predictor.

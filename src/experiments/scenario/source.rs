@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::sweep::{overlap, overridden_key};
+use super::sweep::{overridden_key, replaces};
 use super::{Catalog, Document, Fault, Scenario};
 use crate::base::error::{Error, Result};
 
@@ -32,10 +32,7 @@ impl Source {
     /// Points at the argument that set the faulty key, or else into the text.
     pub(crate) fn error(&self, fault: &Fault) -> Error {
         let path = fault.path.join(".");
-        let has_set = |text: &&String| {
-            let key = overridden_key(text);
-            overlap(key, &path) && key.split('.').count() <= fault.path.len()
-        };
+        let has_set = |text: &&String| replaces(overridden_key(text), &path);
         match self.overrides.iter().rfind(has_set) {
             Some(text) => super::refused(text, &fault.cause),
             None => self.document.error(fault),

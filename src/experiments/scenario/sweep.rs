@@ -10,6 +10,10 @@ use crate::base::limits;
 /// The keys that list entries with names and parameters.
 const ENTRY_LISTS: [&str; 4] = ["policies", "predictors", "candidates", "classifiers"];
 
+/// The keys that cannot be swept.
+const FIXED: [&str; 7] =
+    ["sweep", "case", "figure", "figures", "table", "experiment.name", "experiment.baseline"];
+
 /// One swept key.
 pub(super) struct Axis {
     /// As the scenario spells it, with dots.
@@ -26,8 +30,9 @@ pub(super) fn axes(sweep: &Table) -> Result<Vec<Axis>, Fault> {
     Ok(axes)
 }
 
-pub(super) fn check_size(axes: &[Axis]) -> Result<(), Fault> {
-    let points = axes.iter().try_fold(1usize, |points, axis| points.checked_mul(axis.values.len()));
+pub(super) fn check_size(axes: &[Axis], cases: usize) -> Result<(), Fault> {
+    let points =
+        axes.iter().try_fold(cases.max(1), |points, axis| points.checked_mul(axis.values.len()));
     if points.is_none_or(|points| points > limits::SWEEP_POINTS) {
         return Err(Fault::at(
             "sweep",
@@ -78,10 +83,7 @@ fn collect_axes(table: &Table, outer: &[String], axes: &mut Vec<Axis>) -> Result
         let key = origin[1..].join(".");
         match value {
             Value::Table(inner) => collect_axes(inner, &origin, axes)?,
-            _ if ["sweep", "figure", "figures", "experiment.name", "experiment.baseline"]
-                .iter()
-                .any(|fixed| overlap(&key, fixed)) =>
-            {
+            _ if FIXED.iter().any(|fixed| overlap(&key, fixed)) => {
                 return fault("this key cannot be swept");
             }
             _ if axes.iter().any(|axis| overlap(&axis.key, &key)) => {
@@ -106,6 +108,11 @@ pub(super) fn overlap(a: &str, b: &str) -> bool {
     a.split('.').zip(b.split('.')).all(|(a, b)| plain_key(a) == plain_key(b))
 }
 
+/// Whether setting one dotted key replaces all of the other.
+pub(super) fn replaces(key: &str, other: &str) -> bool {
+    overlap(key, other) && key.split('.').count() <= other.split('.').count()
+}
+
 /// A combination of values, as a position on each axis.
 pub(super) struct Point<'a>(Vec<(&'a Axis, usize)>);
 
@@ -127,8 +134,9 @@ impl Point<'_> {
         self.0.iter().map(|&(axis, position)| value_text(&axis.values[position])).collect()
     }
 
-    pub(super) fn apply(&self, table: &mut Table) -> Result<(), Fault> {
-        self.0.iter().try_for_each(|&(axis, position)| {
+    pub(super) fn apply(&self, table: &mut Table, except: &[&str]) -> Result<(), Fault> {
+        let mut axes = self.0.iter().filter(|(axis, _)| !except.contains(&axis.key.as_str()));
+        axes.try_for_each(|&(axis, position)| {
             set(table, &axis.key, axis.values[position].clone()).map_err(|cause| Fault {
                 path: axis.origin.clone(),
                 cause,

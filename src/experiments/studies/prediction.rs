@@ -13,7 +13,7 @@ use crate::base::guard::{Failure, Guard};
 use crate::base::limits;
 use crate::base::units::Time;
 use crate::experiments::runs::Progress;
-use crate::experiments::scenario::{Built, Catalog, Entry, Fault, Scenario, Setup, at_most};
+use crate::experiments::scenario::{Built, Catalog, Entry, Fault, Scenario, Setup, Style, at_most};
 use crate::learning::predictors::PredictorMaker;
 
 const BASELINE: &str = "right-now";
@@ -47,6 +47,13 @@ pub(crate) struct PredictionStudy {
 }
 
 impl PredictionStudy {
+    /// With its predictors under the labels of a style.
+    pub(crate) fn relabelled(&self, style: &Style) -> Self {
+        let mut study = self.clone();
+        study.predictors.iter_mut().for_each(|scored| scored.label = style.label(&scored.label));
+        study
+    }
+
     pub(crate) fn is_synthetic(&self) -> bool {
         self.is_synthetic.unwrap_or_else(|| self.trace.starts_with("synthetic "))
     }

@@ -1,6 +1,6 @@
 //! A numeric axis with round ticks that do not collide.
 
-use super::text;
+use super::text::Lettering;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct AxisSpec {
@@ -10,6 +10,8 @@ pub(crate) struct AxisSpec {
     pub(crate) includes: Vec<f64>,
     /// Whether it ends at the data rather than at a round value.
     pub(crate) tight: bool,
+    /// Where it begins and ends, whatever the data.
+    pub(crate) limits: [Option<f64>; 2],
     /// Positions and labels, in place of round numbers if they fit.
     pub(crate) ticks: Vec<(f64, String)>,
 }
@@ -22,6 +24,12 @@ impl AxisSpec {
     pub(crate) fn including(mut self, value: f64) -> Self {
         self.includes.push(value);
         self
+    }
+
+    /// Whether a value lies within its limits.
+    pub(super) fn admits(&self, value: f64) -> bool {
+        self.limits[0].is_none_or(|least| value >= least)
+            && self.limits[1].is_none_or(|most| value <= most)
     }
 
     pub(crate) fn tight(self) -> Self {
@@ -50,7 +58,7 @@ impl Axis {
         values: impl Iterator<Item = f64>,
         length: f64,
         direction: Direction,
-        font_size: f64,
+        text: &Lettering,
     ) -> Self {
         let usable = values
             .chain(spec.includes.iter().copied())
@@ -70,10 +78,17 @@ impl Axis {
             _ if high - low < 1e-9 * high.abs() => (low - 0.1 * low.abs(), high + 0.1 * high.abs()),
             range => range,
         };
+        let [least, most] = spec.limits;
+        // With all data beyond its one limit, the axis still needs some length.
+        let (low, high) = match (least.unwrap_or(low), most.unwrap_or(high)) {
+            (low, high) if low < high => (low, high),
+            (low, _) if least.is_some() => (low, low + low.abs().max(1.0)),
+            (_, high) => (high - if high == 0.0 { 1.0 } else { high.abs() / 2.0 }, high),
+        };
         let fits = |axis: &Self| {
             let room = |label: &str| match direction {
-                Direction::Across => text::width(label, font_size) + 0.9 * font_size,
-                Direction::Up => 1.9 * font_size,
+                Direction::Across => text.width(label) + 0.9 * text.size,
+                Direction::Up => 1.9 * text.size,
             };
             axis.ticks.windows(2).all(|pair| {
                 (axis.share(pair[1].0) - axis.share(pair[0].0)) * length
@@ -81,7 +96,11 @@ impl Axis {
             })
         };
         let with = |(ticks, ends): (Vec<(f64, String)>, (f64, f64))| {
-            let (low, high) = if spec.tight { (low, high) } else { ends };
+            let (low, high) = if spec.tight {
+                (low, high)
+            } else {
+                (least.unwrap_or(ends.0), most.unwrap_or(ends.1))
+            };
             let inside = |tick: &(f64, String)| {
                 (low - 1e-9 * low.abs()..=high + 1e-9 * high.abs()).contains(&tick.0)
             };
@@ -108,12 +127,20 @@ impl Axis {
 
     /// How far along the axis a value lies, from 0 to 1.
     pub(super) fn share(&self, value: f64) -> f64 {
-        let scale = |value: f64| if self.log { libm::log(value.max(self.low)) } else { value };
-        ((scale(value) - scale(self.low)) / (scale(self.high) - scale(self.low))).clamp(0.0, 1.0)
+        self.reach(value).clamp(0.0, 1.0)
     }
 
-    pub(super) fn widest_label(&self, font_size: f64) -> f64 {
-        text::widest(self.ticks.iter().map(|tick| &tick.1), font_size)
+    /// The same, going on beyond its ends.
+    pub(super) fn reach(&self, value: f64) -> f64 {
+        let scale = |value: f64| match self.log {
+            true => libm::log(if value > 0.0 { value } else { self.low }),
+            false => value,
+        };
+        (scale(value) - scale(self.low)) / (scale(self.high) - scale(self.low))
+    }
+
+    pub(super) fn widest_label(&self, text: &Lettering) -> f64 {
+        text.widest(self.ticks.iter().map(|tick| &tick.1))
     }
 }
 
@@ -182,7 +209,7 @@ mod tests {
     use super::*;
 
     fn labels(spec: &AxisSpec, values: &[f64], length: f64) -> Vec<String> {
-        Axis::fit(spec, values.iter().copied(), length, Direction::Across, 8.0)
+        Axis::fit(spec, values.iter().copied(), length, Direction::Across, &Lettering::default())
             .ticks
             .into_iter()
             .map(|tick| tick.1)

@@ -3,42 +3,19 @@
 use plotters::prelude::{
     Color, IntoDrawingArea, PathElement, Polygon, Rectangle, SVGBackend, Text,
 };
-use plotters::style::FontTransform;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
+use plotters::style::{FontDesc, FontFamily, FontStyle, FontTransform};
 
+use super::area::{Area, Point};
 use super::export::Picture;
 use super::look::{Colour, WHITE};
-use super::text::{self, FONT};
+use super::text::Lettering;
 
 /// plotters has whole coordinates, so it draws this much larger and the `viewBox` scales back.
 const MAGNIFICATION: f64 = 20.0;
 /// What plotters' SVG backend divides font sizes by.
 const FONT_DIVISOR: f64 = 1.24;
 const HATCH_GAP: f64 = 2.4;
-
-pub(super) type Point = (f64, f64);
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Area {
-    pub(super) left: f64,
-    pub(super) top: f64,
-    pub(super) right: f64,
-    pub(super) bottom: f64,
-}
-
-impl Area {
-    pub(super) fn between((x0, y0): Point, (x1, y1): Point) -> Self {
-        Self { left: x0.min(x1), top: y0.min(y1), right: x0.max(x1), bottom: y0.max(y1) }
-    }
-
-    pub(super) fn width(self) -> f64 {
-        self.right - self.left
-    }
-
-    pub(super) fn height(self) -> f64 {
-        self.bottom - self.top
-    }
-}
 
 /// Where text stands against its point, which is always at its middle height.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,13 +35,13 @@ enum Shape {
 }
 
 pub(super) struct Canvas {
-    font_size: f64,
+    text: Lettering,
     shapes: Vec<(Shape, Colour)>,
 }
 
 impl Canvas {
-    pub(super) fn new(font_size: f64) -> Self {
-        Self { font_size, shapes: Vec::new() }
+    pub(super) fn new(text: Lettering) -> Self {
+        Self { text, shapes: Vec::new() }
     }
 
     pub(super) fn line(&mut self, points: &[Point], colour: Colour, width: f64) {
@@ -181,17 +158,21 @@ impl Canvas {
             )),
             Shape::Text((x, y), content, align) => {
                 // plotters centres on small letters; this centres on digits and capitals.
-                let shift = 0.09 * self.font_size;
+                let shift = 0.09 * self.text.size;
                 let (side, turn, at) = match align {
                     Align::Left => (HPos::Left, FontTransform::None, (*x, y + shift)),
                     Align::Centre => (HPos::Center, FontTransform::None, (*x, y + shift)),
                     Align::Right => (HPos::Right, FontTransform::None, (*x, y + shift)),
                     Align::Upright => (HPos::Center, FontTransform::Rotate270, (x + shift, *y)),
                 };
-                let style = text::font(self.font_size * MAGNIFICATION * FONT_DIVISOR)
-                    .transform(turn)
-                    .color(colour)
-                    .pos(Pos::new(side, VPos::Center));
+                let style = FontDesc::new(
+                    FontFamily::Serif,
+                    self.text.size * MAGNIFICATION * FONT_DIVISOR,
+                    FontStyle::Normal,
+                )
+                .transform(turn)
+                .color(colour)
+                .pos(Pos::new(side, VPos::Center));
                 root.draw(&Text::new(content.as_str(), point(&at), style))
             }
         };
@@ -212,10 +193,10 @@ impl Canvas {
                 1,
             )
             .replace(
-                &format!("font-family=\"{FONT}\""),
-                &format!("font-family=\"{FONT}, Verdana, sans-serif\""),
+                "font-family=\"serif\"",
+                &format!("font-family=\"{}\"", self.text.font.families()),
             )
             .replace(" opacity=\"1\"", "");
-        Picture { svg, width, height }
+        Picture { svg, width, height, font: self.text.font }
     }
 }

@@ -1,13 +1,11 @@
-//! A finished picture as SVG, PNG or PDF: the same bytes each time, with no system font.
-
-use std::sync::{Arc, LazyLock};
+//! A finished picture as SVG, PNG or PDF: the same bytes each time.
 
 use krilla::geom::Size;
 use krilla::page::PageSettings;
 use krilla_svg::{SurfaceExt, SvgSettings};
 use resvg::{tiny_skia, usvg};
 
-use super::text::FONT;
+use super::font::Font;
 
 const PNG_DPI: f64 = 300.0;
 
@@ -15,24 +13,24 @@ pub(crate) struct Picture {
     pub(crate) svg: String,
     pub(super) width: f64,
     pub(super) height: f64,
+    pub(super) font: Font,
 }
 
 impl Picture {
-    /// A letter in the picture that the embedded font cannot show.
+    /// A letter in the picture that its fonts cannot show.
     pub(crate) fn missing_glyph(&self) -> Option<char> {
-        let font = ttf_parser::Face::parse(dejavu::sans::regular(), 0).ok()?;
-        self.svg.chars().find(|&letter| !letter.is_ascii() && font.glyph_index(letter).is_none())
+        self.svg.chars().find(|&letter| !letter.is_ascii() && !self.font.has(letter))
     }
 
     fn tree(&self) -> Result<usvg::Tree, String> {
-        static FONTS: LazyLock<Arc<usvg::fontdb::Database>> = LazyLock::new(|| {
-            let mut fonts = usvg::fontdb::Database::new();
-            fonts.load_font_data(dejavu::sans::regular().to_vec());
-            Arc::new(fonts)
-        });
+        // By position, since names of families may be missing or the same.
+        let font_resolver = usvg::FontResolver {
+            select_font: Box::new(|_, faces| Some(faces.faces().next()?.id)),
+            ..usvg::FontResolver::default()
+        };
         let options = usvg::Options {
-            fontdb: FONTS.clone(),
-            font_family: FONT.to_owned(),
+            fontdb: self.font.faces.clone(),
+            font_resolver,
             dpi: 72.0,
             ..usvg::Options::default()
         };

@@ -1,10 +1,10 @@
 //! A grid of shaded cells, darker for more.
 
-use super::canvas::{Align, Area};
+use super::area::Area;
+use super::canvas::Align;
 use super::export::Picture;
 use super::look::{Colour, INK, WHITE, blend, lightness};
 use super::page::{MARGIN, Page, Sheet};
-use super::text;
 
 /// Steadily darker, so that it reads the same in greyscale.
 const SHADES: [Colour; 4] =
@@ -31,17 +31,17 @@ impl Heat {
     pub(crate) fn draw(&self, page: &Page) -> Picture {
         let mut sheet = Sheet::new(page);
         self.draw_scale(&mut sheet);
-        let (size, line) = (page.font_size, sheet.line_height());
+        let line = sheet.line_height();
         let rows: Vec<Vec<String>> =
             self.rows.iter().map(|label| sheet.wrap(label, 0.32 * page.width)).collect();
-        let labels_width = text::widest(rows.iter().flatten(), size) + 3.0;
+        let labels_width = page.text.widest(rows.iter().flatten()) + 3.0;
         let rough_width =
             (page.width - 2.0 * (MARGIN + line) - labels_width) / self.columns.len() as f64;
         // Labels stand level if their words fit, and else upright.
-        let level = text::widest(
-            self.columns.iter().flat_map(|label| label.split_inclusive([' ', '-'])),
-            size,
-        ) < rough_width - 2.0;
+        let level = page
+            .text
+            .widest(self.columns.iter().flat_map(|label| label.split_inclusive([' ', '-'])))
+            < rough_width - 2.0;
         let columns: Vec<Vec<String>> = self
             .columns
             .iter()
@@ -55,9 +55,9 @@ impl Heat {
             + if level {
                 most_lines(&columns)
             } else {
-                text::widest(columns.iter().flatten(), size) + 2.0
+                page.text.widest(columns.iter().flatten()) + 2.0
             };
-        let longest_word = text::widest(self.y_title.split(' '), size).min(150.0);
+        let longest_word = page.text.widest(self.y_title.split(' ')).min(150.0);
         let least = ((most_lines(&rows) + 1.0) * rows.len() as f64).max(longest_word);
         let x_title = sheet.wrap(&self.x_title, page.width - 2.0 * MARGIN).len() as f64 * line;
         let height = sheet.plot_height(
@@ -76,7 +76,7 @@ impl Heat {
             (low.min(value), high.max(value))
         });
         let texts_fit =
-            text::widest(self.cells.iter().flatten().map(|cell| &cell.1), size) < cell_width - 1.0;
+            page.text.widest(self.cells.iter().flatten().map(|cell| &cell.1)) < cell_width - 1.0;
         for (row, (label, cells)) in rows.iter().zip(&self.cells).enumerate() {
             let y = area.top + (row as f64 + 0.5) * cell_height;
             sheet.label(label, (left - 3.0, y), Align::Right);
@@ -112,7 +112,7 @@ impl Heat {
             for (number, part) in label.iter().enumerate() {
                 let beside = x + (number as f64 - (label.len() - 1) as f64 / 2.0) * line;
                 sheet.canvas.text(
-                    (beside, area.bottom + 3.0 + text::width(part, size) / 2.0),
+                    (beside, area.bottom + 3.0 + page.text.width(part) / 2.0),
                     part,
                     Align::Upright,
                     INK,

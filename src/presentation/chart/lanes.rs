@@ -1,17 +1,17 @@
 //! Lanes of blocks along a time axis, as in a Gantt chart.
 
+use super::area::Area;
 use super::axis::AxisSpec;
-use super::canvas::{Align, Area};
+use super::canvas::Align;
 use super::export::Picture;
-use super::look::{INK, Look, WHITE, blend};
+use super::look::{INK, Look, WHITE, blend, lightness};
 use super::page::{Page, Sheet};
-use super::text;
 
 /// With more blocks than this, they are gathered into cells, so that the file stays small.
 const MOST_BLOCKS: usize = 6000;
 /// The smallest lane or cell that print shows.
 const FINEST: f64 = 1.0;
-/// The lowest lane that shows hatching and gaps between tasks.
+/// The lowest lane that shows hatching, and gaps between lanes.
 const DETAILED: f64 = 3.5;
 const ALWAYS_NAMED: usize = 20;
 
@@ -45,7 +45,7 @@ impl Lanes {
         let pitch = height / lanes;
         let labels = self.shown_labels(&sheet, pitch);
         let left = sheet.title_up(&self.title, height)
-            + text::widest(labels.iter().flat_map(|label| &label.1), page.font_size)
+            + page.text.widest(labels.iter().flat_map(|label| &label.1))
             + 4.0;
         let (axis, right) = sheet.fit_across(
             &self.x,
@@ -58,7 +58,12 @@ impl Lanes {
         if self.blocks.len() > MOST_BLOCKS || pitch < FINEST {
             self.draw_cells(&mut sheet, area, &x);
         } else {
+            let [least, most] = self.x.limits;
             let mut blocks = self.blocks.clone();
+            blocks.retain(|block| {
+                least.is_none_or(|least| block.end > least)
+                    && most.is_none_or(|most| block.start < most)
+            });
             blocks.sort_by_key(|block| block.kind);
             let inset = if pitch < DETAILED { 0.0 } else { 0.1 * pitch };
             for Block { lane, start, end, kind } in blocks {
@@ -72,11 +77,14 @@ impl Lanes {
                 } else {
                     self.looks[kind].fill(&mut sheet.canvas, block)
                 }
-                if pitch >= DETAILED && block.width() > 1.5 {
+                // A pale block is the background, and a dark one needs a light border.
+                let shade = lightness(self.looks[kind].colour);
+                if shade < 0.85 && block.width() > 1.5 && self.x.admits(start) {
+                    let colour = if shade < 0.4 && pitch < DETAILED { WHITE } else { INK };
                     sheet.canvas.line(
                         &[(block.left, block.top), (block.left, block.bottom)],
-                        WHITE,
-                        0.4,
+                        colour,
+                        0.55,
                     );
                 }
             }

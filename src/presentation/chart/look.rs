@@ -1,6 +1,7 @@
 //! Colours, markers, dashes and hatching. Colour never carries a meaning alone.
 
-use super::canvas::{Area, Canvas, Point};
+use super::area::{Area, Point};
+use super::canvas::Canvas;
 
 pub(crate) use plotters::style::RGBColor as Colour;
 
@@ -8,7 +9,8 @@ pub(super) const INK: Colour = Colour(20, 20, 20);
 pub(super) const GRID: Colour = Colour(222, 222, 222);
 pub(super) const WHITE: Colour = Colour(255, 255, 255);
 
-/// Paul Tol's muted scheme, which stays distinct under colour blindness.
+/// Paul Tol's muted scheme, which stays distinct under colour blindness. His vibrant orange stands in
+/// for its sand, which turns into its olive when darkened for a line.
 const COLOURS: [Colour; 9] = [
     Colour(68, 170, 153),
     Colour(204, 102, 119),
@@ -16,7 +18,7 @@ const COLOURS: [Colour; 9] = [
     Colour(153, 153, 51),
     Colour(136, 204, 238),
     Colour(170, 68, 153),
-    Colour(221, 204, 119),
+    Colour(238, 119, 51),
     Colour(17, 119, 51),
     Colour(136, 34, 85),
 ];
@@ -121,11 +123,13 @@ impl Pattern {
 pub(crate) struct Look {
     pub(crate) colour: Colour,
     pub(crate) pattern: Pattern,
-    marker: usize,
+    pub(crate) marker: usize,
     dash: usize,
     hollow: bool,
     /// Whether its marker has a dot in the middle.
     pierced: bool,
+    /// Whether its colour is the user's, and so is not darkened in lines.
+    is_exact: bool,
 }
 
 impl Look {
@@ -139,11 +143,16 @@ impl Look {
             dash: round % DASHES.len(),
             hollow: round % 2 == 1,
             pierced: round % 4 > 1,
+            is_exact: false,
         }
     }
 
     pub(crate) fn filled(colour: Colour, pattern: Pattern) -> Self {
         Self { colour, pattern, ..Self::nth(0) }
+    }
+
+    pub(crate) fn in_exactly(self, colour: Colour) -> Self {
+        Self { colour, is_exact: true, ..self }
     }
 
     pub(crate) fn neutral() -> Self {
@@ -180,7 +189,8 @@ impl Look {
 
     /// Thin lines need more contrast than areas.
     pub(super) fn ink(self) -> Colour {
-        blend(self.colour, INK, (lightness(self.colour) - 0.5).max(0.0))
+        let darkening = if self.is_exact { 0.0 } else { (lightness(self.colour) - 0.5).max(0.0) };
+        blend(self.colour, INK, darkening)
     }
 
     pub(super) fn line(self, canvas: &mut Canvas, points: &[Point]) {

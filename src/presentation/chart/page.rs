@@ -1,60 +1,45 @@
 //! What surrounds a plot: the title, the legend, the axes and the notes.
 
+use super::area::{Area, Point};
 use super::axis::{Axis, AxisSpec, Direction};
-use super::canvas::{Align, Area, Canvas, Point};
+use super::canvas::{Align, Canvas};
 use super::export::Picture;
-use super::look::{GRID, INK, Look};
-use super::text;
+use super::legend::{Key, Legend, Place};
+use super::look::{GRID, INK, WHITE};
+use super::text::Lettering;
 
 pub(super) const MARGIN: f64 = 2.0;
 const TICK: f64 = 2.5;
-const SWATCH_WIDTH: f64 = 16.0;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Default)]
 pub(crate) struct Page {
     pub(crate) width: f64,
     /// By default, what the content needs. A page never gets too low for its content.
     pub(crate) height: Option<f64>,
-    pub(crate) font_size: f64,
+    pub(crate) text: Lettering,
     pub(crate) title: Option<String>,
     pub(crate) legend: Vec<Key>,
+    pub(crate) legend_place: Place,
     pub(crate) note: String,
 }
 
-impl Default for Page {
-    fn default() -> Self {
-        Self {
-            width: 252.0,
-            height: None,
-            font_size: 8.0,
-            title: None,
-            legend: Vec::new(),
-            note: String::new(),
-        }
+impl Page {
+    pub(super) fn add_note(&mut self, sentence: &str) {
+        self.note = format!("{} {sentence}", self.note).trim_start().to_owned();
     }
 }
 
-/// An entry of a legend.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Key {
-    pub(crate) label: String,
-    pub(crate) look: Look,
-    pub(crate) swatch: Swatch,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Swatch {
-    Fill,
-    Marker,
-    MarkedLine,
-}
-
 /// A page that is being drawn, from the top down.
-pub(super) struct Sheet<'a> {
-    pub(super) page: &'a Page,
+pub(super) struct Sheet {
+    /// Its width is what a legend at the side leaves.
+    pub(super) page: Page,
+    full_width: f64,
     pub(super) canvas: Canvas,
     /// Where the free space begins.
     pub(super) top: f64,
+    /// Where the plot lies, once it is drawn.
+    pub(super) plot: Area,
+    legend: Legend,
     note: Vec<String>,
 }
 
@@ -66,33 +51,57 @@ pub(super) struct Frame {
 }
 
 impl Frame {
+    /// It may lie outside the area, if an axis has limits.
     pub(super) fn at(&self, x: f64, y: f64) -> Point {
         (
-            self.area.left + self.x.share(x) * self.area.width(),
-            self.area.bottom - self.y.share(y) * self.area.height(),
+            self.area.left + self.x.reach(x) * self.area.width(),
+            self.area.bottom - self.y.reach(y) * self.area.height(),
         )
     }
 }
 
-impl<'a> Sheet<'a> {
-    pub(super) fn new(page: &'a Page) -> Self {
-        let mut sheet =
-            Self { page, canvas: Canvas::new(page.font_size), top: MARGIN, note: Vec::new() };
-        sheet.note = sheet.wrap(&page.note, page.width - 2.0 * MARGIN);
-        let title =
-            sheet.wrap(page.title.as_deref().unwrap_or_default(), page.width - 2.0 * MARGIN);
+impl Sheet {
+    pub(super) fn new(page: &Page) -> Self {
+        let room = page.width - 2.0 * MARGIN;
+        let legend = match page.legend_place {
+            Place::Above | Place::Below => Legend::new(&page.legend, &page.text, room, usize::MAX),
+            Place::Beside | Place::Inside { .. } => {
+                Legend::new(&page.legend, &page.text, 0.4 * room, 1)
+            }
+            Place::Nowhere => Legend::default(),
+        };
+        let mut sheet = Self {
+            page: page.clone(),
+            full_width: page.width,
+            canvas: Canvas::new(page.text.clone()),
+            top: MARGIN,
+            plot: Area::between((0.0, 0.0), (0.0, 0.0)),
+            legend: Legend::default(),
+            note: Vec::new(),
+        };
+        sheet.note = sheet.wrap(&page.note, room);
+        let title = sheet.wrap(page.title.as_deref().unwrap_or_default(), room);
         sheet.top += sheet.paragraph(&title, page.width / 2.0, sheet.top, Align::Centre);
-        sheet.legend();
-        sheet.top += 0.5 * page.font_size + if sheet.top > MARGIN { 2.0 } else { 0.0 };
-        sheet
+        match page.legend_place {
+            Place::Above => sheet.legend_across(&legend),
+            Place::Beside if legend.width > 0.0 => sheet.page.width -= legend.width + 2.0 * MARGIN,
+            _ => {}
+        }
+        sheet.top += 0.5 * page.text.size + if sheet.top > MARGIN { 2.0 } else { 0.0 };
+        Self { legend, ..sheet }
+    }
+
+    fn legend_across(&mut self, legend: &Legend) {
+        legend.draw(self, ((self.full_width - legend.width) / 2.0, self.top));
+        self.top += legend.height;
     }
 
     pub(super) fn line_height(&self) -> f64 {
-        1.2 * self.page.font_size
+        self.page.text.line_height()
     }
 
     pub(super) fn wrap(&self, text: &str, room: f64) -> Vec<String> {
-        if text.is_empty() { Vec::new() } else { text::wrap(text, room, self.page.font_size) }
+        if text.is_empty() { Vec::new() } else { self.page.text.wrap(text, room) }
     }
 
     /// Draws lines downwards from `top`, and returns their height.
@@ -113,71 +122,17 @@ impl<'a> Sheet<'a> {
         self.paragraph(lines, x, y - lines.len() as f64 * self.line_height() / 2.0, align);
     }
 
-    fn legend(&mut self) {
-        let (keys, size, room) =
-            (&self.page.legend, self.page.font_size, self.page.width - 2.0 * MARGIN);
-        let (indent, gap) = (SWATCH_WIDTH + 3.0, size);
-        // One long label must not force a long legend into a single column.
-        let widest = if keys.len() > 5 { (room - gap) / 2.0 } else { room };
-        let labels: Vec<Vec<String>> =
-            keys.iter().map(|key| self.wrap(&key.label, widest - indent)).collect();
-        let widths_in = |columns: usize| -> Vec<f64> {
-            (0..columns)
-                .map(|column| {
-                    indent
-                        + gap
-                        + text::widest(labels.iter().skip(column).step_by(columns).flatten(), size)
-                })
-                .collect()
-        };
-        let most = (1..=keys.len())
-            .rev()
-            .find(|&columns| widths_in(columns).iter().sum::<f64>() - gap <= room)
-            .unwrap_or(1);
-        // As few columns as give the same number of rows, so that the last row is not nearly empty.
-        let columns = (1..=most)
-            .find(|&columns| {
-                keys.len().div_ceil(columns) == keys.len().div_ceil(most)
-                    && widths_in(columns).iter().sum::<f64>() - gap <= room
-            })
-            .unwrap_or(most);
-        let widths = widths_in(columns);
-        for (keys, labels) in keys.chunks(columns).zip(labels.chunks(columns)) {
-            let (mut x, mut height) =
-                ((self.page.width - widths.iter().sum::<f64>() + gap) / 2.0, 0.0f64);
-            for ((key, label), width) in keys.iter().zip(labels).zip(&widths) {
-                self.swatch(key, (x, self.top + self.line_height() / 2.0));
-                height = height.max(self.paragraph(label, x + indent, self.top, Align::Left));
-                x += width;
-            }
-            self.top += height + 0.5;
-        }
-    }
-
-    fn swatch(&mut self, key: &Key, (x, y): Point) {
-        if key.swatch == Swatch::Fill {
-            key.look.bar(
-                &mut self.canvas,
-                Area::between((x + 2.0, y - 3.2), (x + SWATCH_WIDTH, y + 3.2)),
-            );
-        }
-        if key.swatch == Swatch::MarkedLine {
-            key.look.line(&mut self.canvas, &[(x, y), (x + SWATCH_WIDTH, y)]);
-        }
-        if matches!(key.swatch, Swatch::Marker | Swatch::MarkedLine) {
-            key.look.marker(
-                &mut self.canvas,
-                (x + SWATCH_WIDTH * if key.swatch == Swatch::Marker { 0.8 } else { 0.5 }, y),
-            );
-        }
-    }
-
     /// The height of a plot with `below` under it: what the page's height leaves, else `usual`.
     pub(super) fn plot_height(&self, below: f64, usual: f64, least: f64) -> f64 {
         let note = if self.note.is_empty() {
             0.0
         } else {
             2.0 + self.note.len() as f64 * self.line_height()
+        };
+        let (below, least) = match self.page.legend_place {
+            Place::Below => (below + 2.0 + self.legend.height, least),
+            Place::Inside { .. } => (below, least.max(self.legend.height + 4.0 * MARGIN)),
+            _ => (below, least),
         };
         self.page
             .height
@@ -194,11 +149,11 @@ impl<'a> Sheet<'a> {
         reserved: f64,
     ) -> (Axis, f64) {
         let fit = |right: f64| {
-            Axis::fit(spec, values.clone(), right - left, Direction::Across, self.page.font_size)
+            Axis::fit(spec, values.clone(), right - left, Direction::Across, &self.page.text)
         };
         let edge = self.page.width - MARGIN;
         let right =
-            edge - reserved.max(fit(edge - reserved).widest_label(self.page.font_size) / 2.0 + 1.0);
+            edge - reserved.max(fit(edge - reserved).widest_label(&self.page.text) / 2.0 + 1.0);
         (fit(right), right)
     }
 
@@ -209,17 +164,34 @@ impl<'a> Sheet<'a> {
                 * self.line_height()
     }
 
-    /// Draws the grid, and the axis under `area`.
+    /// Draws the grid, and the axis under `area` with its title.
     pub(super) fn draw_across(&mut self, axis: &Axis, area: Area, has_grid: bool) {
+        self.ticks_across(axis, area, has_grid, true);
+        self.close_plot(area, &axis.title);
+    }
+
+    /// Leaves room for the labels of ticks under the plot, and draws a title under those.
+    pub(super) fn close_plot(&mut self, area: Area, title: &str) {
+        (self.plot, self.top) = (area, area.bottom + TICK + 2.0 + self.line_height());
+        self.centred_under(title, area);
+    }
+
+    pub(super) fn ticks_across(
+        &mut self,
+        axis: &Axis,
+        area: Area,
+        has_grid: bool,
+        has_labels: bool,
+    ) {
         for (value, label) in &axis.ticks {
             let x = area.left + axis.share(*value) * area.width();
             if has_grid {
                 self.canvas.line(&[(x, area.top), (x, area.bottom)], GRID, 0.4);
             }
             self.canvas.line(&[(x, area.bottom), (x, area.bottom + TICK)], INK, 0.5);
-            let half = text::width(label, self.page.font_size) / 2.0;
+            let half = self.page.text.width(label) / 2.0;
             self.paragraph(
-                std::slice::from_ref(label),
+                &std::slice::from_ref(label)[..has_labels.into()],
                 x.max(half + 0.5).min(self.page.width - half - 0.5),
                 area.bottom + TICK + 1.0,
                 Align::Centre,
@@ -230,14 +202,28 @@ impl<'a> Sheet<'a> {
             INK,
             0.5,
         );
-        self.top = area.bottom + TICK + 2.0 + self.line_height();
-        self.centred_under(&axis.title, area);
+    }
+
+    pub(super) fn ticks_up(&mut self, axis: &Axis, area: Area, has_labels: bool) {
+        for (value, label) in &axis.ticks {
+            let (left, level) = (area.left, area.bottom - axis.share(*value) * area.height());
+            self.canvas.line(&[(left, level), (area.right, level)], GRID, 0.4);
+            self.canvas.line(&[(left - TICK, level), (left, level)], INK, 0.5);
+            if has_labels {
+                self.canvas.text((left - TICK - 1.5, level), label, Align::Right, INK);
+            }
+        }
+    }
+
+    /// Draws the title of an upright axis, and returns where its plot begins.
+    pub(super) fn beside_up(&mut self, axis: &Axis, height: f64) -> f64 {
+        self.title_up(&axis.title, height) + axis.widest_label(&self.page.text) + TICK + 1.5
     }
 
     /// A title under the middle of `area`, moved as far as it must be to stay on the page.
     pub(super) fn centred_under(&mut self, title: &str, area: Area) {
         let lines = self.wrap(title, self.page.width - 2.0 * MARGIN);
-        let half = text::widest(&lines, self.page.font_size) / 2.0;
+        let half = self.page.text.widest(&lines) / 2.0;
         let x = ((area.left + area.right) / 2.0)
             .min(self.page.width - MARGIN - half)
             .max(MARGIN + half);
@@ -246,7 +232,7 @@ impl<'a> Sheet<'a> {
 
     /// Draws a title up the left edge beside a plot, and returns where the space after it begins.
     pub(super) fn title_up(&mut self, title: &str, height: f64) -> f64 {
-        let lines = self.wrap(title, height + self.page.font_size);
+        let lines = self.wrap(title, height + self.page.text.size);
         for (number, line) in lines.iter().enumerate() {
             self.canvas.text(
                 (MARGIN + (number as f64 + 0.4) * self.line_height(), self.top + height / 2.0),
@@ -265,31 +251,58 @@ impl<'a> Sheet<'a> {
         y: &AxisSpec,
         points: impl Iterator<Item = Point> + Clone,
     ) -> Frame {
-        let size = self.page.font_size;
         let height = self.plot_height(
             self.across_height(&x.title),
             (0.52 * self.page.width).clamp(90.0, 170.0),
             50.0,
         );
-        let y = Axis::fit(y, points.clone().map(|point| point.1), height, Direction::Up, size);
-        let left = self.title_up(&y.title, height) + y.widest_label(size) + TICK + 1.5;
+        let y = Axis::fit(
+            y,
+            points.clone().map(|point| point.1),
+            height,
+            Direction::Up,
+            &self.page.text,
+        );
+        let left = self.beside_up(&y, height);
         let (x, right) = self.fit_across(x, points.map(|point| point.0), left, 3.0);
         let area = Area { left, top: self.top, right, bottom: self.top + height };
-        for (value, label) in &y.ticks {
-            let level = area.bottom - y.share(*value) * height;
-            self.canvas.line(&[(left, level), (right, level)], GRID, 0.4);
-            self.canvas.line(&[(left - TICK, level), (left, level)], INK, 0.5);
-            self.canvas.text((left - TICK - 1.5, level), label, Align::Right, INK);
-        }
+        self.ticks_up(&y, area, true);
         self.draw_across(&x, area, true);
         Frame { area, x, y }
     }
 
     pub(super) fn finish(mut self) -> Picture {
+        let (legend, plot) = (std::mem::take(&mut self.legend), self.plot);
+        match self.page.legend_place {
+            _ if legend.width == 0.0 => {}
+            Place::Below => {
+                self.top += 2.0;
+                self.legend_across(&legend);
+            }
+            Place::Beside => {
+                let left = self.page.width + MARGIN;
+                legend.draw(&mut self, (left, plot.top));
+                self.top = self.top.max(plot.top + legend.height);
+            }
+            Place::Inside { is_right, is_low } => {
+                let inset = 2.0 * MARGIN;
+                let x =
+                    if is_right { plot.right - inset - legend.width } else { plot.left + inset };
+                let y = if is_low { plot.bottom - inset - legend.height } else { plot.top + inset };
+                let ground = Area::between(
+                    (x - MARGIN, y - 1.0),
+                    (x + legend.width + MARGIN, y + legend.height + 1.0),
+                );
+                self.canvas.rectangle(ground, WHITE);
+                self.canvas.outline(ground, GRID, 0.5);
+                legend.draw(&mut self, (x, y));
+            }
+            Place::Above | Place::Nowhere => {}
+        }
         let note = std::mem::take(&mut self.note);
         if !note.is_empty() {
             self.top += 2.0 + self.paragraph(&note, MARGIN, self.top + 2.0, Align::Left);
         }
-        self.canvas.finish(self.page.width, self.top + MARGIN)
+        self.canvas.finish(self.full_width, self.top + MARGIN)
     }
 }

@@ -1,11 +1,11 @@
 //! Labelled rows of bars, boxes or dots. Rows run across, so that long labels stay level.
 
+use super::area::Area;
 use super::axis::AxisSpec;
-use super::canvas::{Align, Area, Canvas};
+use super::canvas::{Align, Canvas};
 use super::export::Picture;
 use super::look::{GRID, INK, Look, WHITE};
 use super::page::{MARGIN, Page, Sheet};
-use super::text;
 use crate::base::stats::{Estimate, FiveNumbers};
 
 /// The share of the page's width that labels may take before they wrap.
@@ -57,6 +57,7 @@ impl Rows {
     pub(crate) fn draw(mut self, page: &Page) -> Picture {
         for item in self.rows.iter_mut().flat_map(|row| &mut row.items) {
             item.spell_out_zero(self.axis.log);
+            item.spell_out_beyond(&self.axis);
         }
         self.draw_marks(page)
     }
@@ -64,10 +65,13 @@ impl Rows {
     fn draw_marks(&self, page: &Page) -> Picture {
         let mut sheet = Sheet::new(page);
         let items = || self.rows.iter().flat_map(|row| &row.items);
-        let labels: Vec<Vec<String>> =
-            self.rows.iter().map(|row| sheet.wrap(&row.label, LABEL_SHARE * page.width)).collect();
+        let labels: Vec<Vec<String>> = self
+            .rows
+            .iter()
+            .map(|row| sheet.wrap(&row.label, LABEL_SHARE * sheet.page.width))
+            .collect();
         let has_remarks = items().any(|item| !item.remark.is_empty());
-        let least_pitch = if has_remarks { page.font_size + 0.5 } else { 5.5 };
+        let least_pitch = if has_remarks { page.text.size + 0.5 } else { 5.5 };
         let height_at = |pitch: f64, number: usize| {
             (self.rows[number].items.len() as f64 * pitch)
                 .max(labels[number].len() as f64 * sheet.line_height() - 2.0)
@@ -89,10 +93,9 @@ impl Rows {
             .map(|number| height_at(pitch, number) * height / total_at(pitch))
             .collect();
 
-        let left = sheet.title_up(&self.title, height)
-            + text::widest(labels.iter().flatten(), page.font_size)
-            + 4.0;
-        let remarks = text::widest(items().map(|item| &item.remark), page.font_size)
+        let left =
+            sheet.title_up(&self.title, height) + page.text.widest(labels.iter().flatten()) + 4.0;
+        let remarks = page.text.widest(items().map(|item| &item.remark))
             + if has_remarks { 5.0 } else { MARGIN };
         let values: Vec<f64> =
             items().flat_map(|item| item.mark.values()).chain(self.reference).collect();
@@ -100,7 +103,7 @@ impl Rows {
         let area = Area { left, top: sheet.top, right, bottom: sheet.top + height };
         let x = |value: f64| left + axis.share(value) * area.width();
         sheet.draw_across(&axis, area, true);
-        if let Some(reference) = self.reference {
+        if let Some(reference) = self.reference.filter(|&value| self.axis.admits(value)) {
             sheet.canvas.dashed(
                 &[(x(reference), area.top), (x(reference), area.bottom)],
                 &[2.5, 1.5],
@@ -118,7 +121,7 @@ impl Rows {
                 let y = top
                     + height / 2.0
                     + (number as f64 - (row.items.len() - 1) as f64 / 2.0) * pitch;
-                item.draw(&mut sheet.canvas, &x, y, pitch);
+                item.draw(&mut sheet.canvas, &self.axis, &x, y, pitch);
                 if !item.remark.is_empty() {
                     sheet.canvas.text(
                         (item.mark.values().into_iter().map(x).fold(left, f64::max) + 4.0, y),
@@ -149,11 +152,36 @@ impl RowItem {
         }
     }
 
-    fn draw(&self, canvas: &mut Canvas, x: &impl Fn(f64) -> f64, y: f64, pitch: f64) {
+    /// A mark that is cut off at the end of the axis would seem to end there.
+    fn spell_out_beyond(&mut self, axis: &AxisSpec) {
+        let value = match &mut self.mark {
+            Mark::Bar(estimate) | Mark::Dot(estimate) => estimate.value,
+            Mark::Box(five) => {
+                five.outliers.retain(|&outlier| axis.admits(outlier));
+                five.quartiles[1]
+            }
+            Mark::None => return,
+        };
+        if !axis.admits(value) {
+            let is_above = axis.limits[1].is_some_and(|most| value > most);
+            let decimals = [100.0, 10.0].iter().filter(|&&limit| value.abs() < limit).count();
+            self.remark
+                .insert_str(0, &format!("{}{value:.decimals$}", if is_above { '→' } else { '←' }));
+        }
+    }
+
+    fn draw(
+        &self,
+        canvas: &mut Canvas,
+        axis: &AxisSpec,
+        x: &impl Fn(f64) -> f64,
+        y: f64,
+        pitch: f64,
+    ) {
         let whisker = |canvas: &mut Canvas, from: f64, to: f64, colour, width| {
             let cap = (0.24 * pitch).min(2.0);
             canvas.line(&[(x(from), y), (x(to), y)], colour, width);
-            [from, to].into_iter().for_each(|end| {
+            [from, to].into_iter().filter(|&end| axis.admits(end)).for_each(|end| {
                 canvas.line(&[(x(end), y - cap), (x(end), y + cap)], colour, width)
             });
         };
@@ -177,7 +205,9 @@ impl RowItem {
                 if let Some((low, high)) = estimate.interval {
                     whisker(canvas, low, high, self.look.ink(), 0.7);
                 }
-                self.look.marker(canvas, (x(estimate.value), y));
+                if axis.admits(estimate.value) {
+                    self.look.marker(canvas, (x(estimate.value), y));
+                }
             }
             Mark::Box(five) => {
                 whisker(canvas, five.low, five.high, INK, 0.5);

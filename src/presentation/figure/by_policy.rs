@@ -1,12 +1,12 @@
 //! Figures with a row for each policy or predictor.
 
-use super::request::{POLICY, PREDICTOR};
 use super::scene::{LEFT_OUT, Scene, dagger};
 use super::{Figure, Plotted};
 use crate::base::output::number;
 use crate::base::stats::FiveNumbers;
 use crate::experiments::runs::Series;
-use crate::presentation::chart::{AxisSpec, Mark, Row, RowItem, Rows, Swatch};
+use crate::presentation::chart::{Mark, Row, RowItem, Rows, Swatch};
+use crate::presentation::report::{POLICY, PREDICTOR};
 
 impl<'a> Scene<'a> {
     pub(super) fn bars(&self) -> Figure {
@@ -59,7 +59,7 @@ impl<'a> Scene<'a> {
         let (measure, baseline) =
             (self.request.measure(), self.results.baseline(self.series[0].point));
         let data = self.estimates("ratio");
-        let title = format!("{} relative to {}", measure.title(), self.name_of(baseline));
+        let title = format!("{} relative to {}", self.words.title(measure), self.name_of(baseline));
         let about = self.of_runs(if measure.is_often_zero() {
             "Ratios of sums"
         } else {
@@ -68,11 +68,6 @@ impl<'a> Scene<'a> {
         self.rows(&title, Some(1.0), Swatch::Marker, &about, data, |series| {
             self.shown(series).map(Mark::Dot)
         })
-    }
-
-    /// There is one numeric axis, so either key makes it logarithmic.
-    fn values_axis(&self, title: &str) -> AxisSpec {
-        AxisSpec { log: self.request.spec.log_x || self.request.spec.log_y, ..self.x_axis(title) }
     }
 
     fn rows(
@@ -84,7 +79,7 @@ impl<'a> Scene<'a> {
         data: Plotted,
         mark: impl Fn(&'a Series) -> Option<Mark>,
     ) -> Figure {
-        let group = if self.request.spec.grouped_by_predictor() { PREDICTOR } else { POLICY };
+        let group = self.request.spec.group();
         // Within a row it is the policies that need telling apart, in greyscale too.
         let hatched = |look: crate::presentation::chart::Look, place: usize| {
             if group == PREDICTOR { look.hatched(place) } else { look }
@@ -92,7 +87,7 @@ impl<'a> Scene<'a> {
         let item = |series: &'a Series| RowItem {
             look: hatched(self.look(series), self.place(series, POLICY)),
             mark: mark(series).unwrap_or(Mark::None),
-            remark: dagger(series),
+            remark: dagger(series.unfinished()),
         };
         let row = |value: &String| Row {
             label: self.label(value),
@@ -105,7 +100,7 @@ impl<'a> Scene<'a> {
             axis: self.values_axis(title),
             title: self.y_axis("").title,
             reference,
-            rows: self.dimensions[group].values.iter().map(row).collect(),
+            rows: self.slice.dimensions[group].values.iter().map(row).collect(),
         };
         self.figure(rows.draw(&self.page(legend, about, LEFT_OUT)), data)
     }

@@ -1,15 +1,15 @@
 //! Figures of a measure against swept keys.
 
 use super::Figure;
-use super::request::{POLICY, PREDICTOR};
 use super::scene::{LEFT_OUT, Scene, dagger};
 use crate::base::stats::Estimate;
 use crate::base::units::Time;
 use crate::experiments::runs::Series;
+use crate::experiments::scenario::CASE;
 use crate::presentation::chart::{
     AxisSpec, Curve, Heat, Joint, Lines, Mark, Row, RowItem, Rows, Spot, Swatch,
 };
-use crate::presentation::report::Scale;
+use crate::presentation::report::{POLICY, PREDICTOR, Scale};
 
 /// With no more values than this, each gets a tick.
 const MOST_TICKED: usize = 6;
@@ -17,8 +17,13 @@ const MOST_TICKED: usize = 6;
 impl<'a> Scene<'a> {
     /// The axis of a swept key and each value's place on it, if all are numbers or durations.
     fn numeric_axis(&self, dimension: usize) -> Option<(AxisSpec, Vec<f64>)> {
-        let (title, values) =
-            (self.label(&self.dimensions[dimension].key), &self.dimensions[dimension].values);
+        let (title, values) = (
+            self.label(&self.slice.dimensions[dimension].key),
+            &self.slice.dimensions[dimension].values,
+        );
+        if self.slice.dimensions[dimension].key == CASE {
+            return None;
+        }
         let numbers = values
             .iter()
             .map(|value| value.parse().ok().filter(|number: &f64| number.is_finite()))
@@ -37,9 +42,14 @@ impl<'a> Scene<'a> {
                 )
             }
         };
-        if places.len() <= MOST_TICKED && places.iter().all(|place| place.fract() == 0.0) {
-            let shown = places.iter().filter(|&&place| !axis.log || place > 0.0);
-            axis.ticks = shown.map(|&place| (place, place.to_string())).collect();
+        let label = |value: &String| Some(self.label(value)).filter(|label| label != value);
+        let are_few =
+            places.len() <= MOST_TICKED && places.iter().all(|place| place.fract() == 0.0);
+        if are_few || values.iter().any(|value| label(value).is_some()) {
+            let shown = places.iter().zip(values).filter(|(place, _)| !axis.log || **place > 0.0);
+            axis.ticks = shown
+                .map(|(&place, value)| (place, label(value).unwrap_or(place.to_string())))
+                .collect();
             axis.ticks.sort_by(|a, b| a.0.total_cmp(&b.0));
         }
         Some((axis, places))
@@ -49,15 +59,20 @@ impl<'a> Scene<'a> {
     pub(super) fn lines(&self) -> Figure {
         let (measure, along) = (self.request.measure(), self.request.axes[0]);
         let scale = self.scale(measure);
-        let mean = |series: &Series| Some(series.mean(measure)?.map(|value| value / scale.divisor));
-        let page = |swatch| self.page(self.legend(swatch), &self.of_runs("Means"), LEFT_OUT);
+        let has_bands = self.request.theme.style.bands;
+        let mean = |series: &Series| {
+            let mean = series.mean(measure)?.map(|value| value / scale.divisor);
+            Some(if has_bands { mean } else { Estimate::exact(mean.value) })
+        };
+        let about = if has_bands { self.of_runs("Means") } else { self.of_runs_with("Means", "") };
+        let page = |swatch| self.page(self.legend(swatch), &about, LEFT_OUT);
         let Some((x, places)) = self.numeric_axis(along) else {
             let item = |series: &Series| RowItem {
                 look: self.look(series),
                 mark: mean(series).map_or(Mark::None, Mark::Dot),
-                remark: dagger(series),
+                remark: dagger(series.unfinished()),
             };
-            let rows = self.dimensions[along]
+            let rows = self.slice.dimensions[along]
                 .values
                 .iter()
                 .map(|value| Row {
@@ -65,10 +80,13 @@ impl<'a> Scene<'a> {
                     items: self.with(along, value).map(item).collect(),
                 })
                 .collect();
-            let title = self.x_axis(&self.label(&self.dimensions[along].key)).title;
+            let key = &self.slice.dimensions[along].key;
+            let title =
+                self.x_axis(&if key == CASE { String::new() } else { self.label(key) }).title;
+            let axis =
+                AxisSpec { limits: self.values_axis("").limits, ..self.y_axis(&scale.title) };
             return self.figure(
-                Rows { axis: self.y_axis(&scale.title), title, reference: None, rows }
-                    .draw(&page(Swatch::Marker)),
+                Rows { axis, title, reference: None, rows }.draw(&page(Swatch::Marker)),
                 self.estimates(measure.column()),
             );
         };
@@ -103,7 +121,11 @@ impl<'a> Scene<'a> {
         let (measure, x, y) = (self.request.measure(), self.request.axes[0], self.request.axes[1]);
         let scale = self.scale(measure);
         let [columns, rows] = [x, y].map(|index| {
-            self.dimensions[index].values.iter().map(|value| self.label(value)).collect::<Vec<_>>()
+            self.slice.dimensions[index]
+                .values
+                .iter()
+                .map(|value| self.label(value))
+                .collect::<Vec<_>>()
         });
         let mut cells = vec![vec![(None, String::new()); columns.len()]; rows.len()];
         for &series in &self.series {
@@ -129,13 +151,13 @@ impl<'a> Scene<'a> {
             .map(|index| {
                 format!(
                     ", {} {}",
-                    self.dimensions[index].key,
-                    self.label(&self.dimensions[index].values[0])
+                    self.slice.dimensions[index].key,
+                    self.label(&self.slice.dimensions[index].values[0])
                 )
             });
         let heat = Heat {
-            x_title: self.x_axis(&self.label(&self.dimensions[x].key)).title,
-            y_title: self.y_axis(&self.label(&self.dimensions[y].key)).title,
+            x_title: self.x_axis(&self.label(&self.slice.dimensions[x].key)).title,
+            y_title: self.y_axis(&self.label(&self.slice.dimensions[y].key)).title,
             scale: [scale.title.clone() + &whose.collect::<String>(), end(f64::min), end(f64::max)],
             columns,
             rows,

@@ -15,6 +15,8 @@ use crate::simulation::engine::Status;
 const RESOLUTION: usize = 200;
 /// A note names no more curves than this.
 const MOST_NAMED: usize = 6;
+/// More curves than this are drawn in panels.
+const MOST_TOGETHER: usize = 8;
 const SHOWN_PERCENT: f64 = 99.0;
 
 impl<'a> Scene<'a> {
@@ -96,7 +98,8 @@ impl<'a> Scene<'a> {
                 .collect()
         };
         let axes = [
-            self.x_axis(&format!("{} as a multiple of the best", measure.title())).tight(),
+            self.x_axis(&format!("{} as a multiple of the best", self.words.title(measure)))
+                .tight(),
             self.y_axis("Replications (%)"),
         ];
         let about = format!("Performance profiles of {} replications.", least.len());
@@ -178,7 +181,7 @@ impl<'a> Scene<'a> {
                 points.iter().map(move |&(x, y)| (series, [x, y].map(number)))
             }),
         );
-        let lines =
+        let mut lines =
             Lines { x, y: y.including(0.0).including(100.0), joint, guide: Vec::new(), curves };
         let concerned = self.series.iter().filter(|series| series.unfinished() > 0);
         let concerned: Vec<String> = concerned
@@ -188,10 +191,24 @@ impl<'a> Scene<'a> {
             count if count > MOST_NAMED => format!("{unfinished}, in {count} of the curves."),
             _ => format!("{unfinished}: {}.", concerned.join(", ")),
         };
-        self.figure(
-            lines.draw(&self.page(self.legend(Swatch::MarkedLine), about, &unfinished)),
-            data,
-        )
+        if self.series.len() <= MOST_TOGETHER {
+            return self.figure(
+                lines.draw(&self.page(self.legend(Swatch::MarkedLine), about, &unfinished)),
+                data,
+            );
+        }
+        let mut about = about.to_owned();
+        if let Some((series, points)) =
+            all().find(|(own, _)| std::ptr::eq(**own, self.results.baseline(own.point)))
+        {
+            lines.guide = points.iter().map(|&(x, y)| (x / divisor, y)).collect();
+            about += &format!(" The thin black line is {}.", self.name_of(series));
+        }
+        let policies = self.series.chunk_by(|a, b| a.cell.policy == b.cell.policy);
+        let panels: Vec<_> =
+            policies.map(|own| (self.label(&own[0].cell.policy), own.len())).collect();
+        let page = self.page(self.predictor_keys(Swatch::MarkedLine), &about, &unfinished);
+        self.figure(lines.draw_in_panels(&page, &panels), data)
     }
 }
 

@@ -10,6 +10,7 @@ pub(super) fn dots(
     page: &Page,
     axis: AxisSpec,
     values: Vec<(String, Option<Estimate>)>,
+    look: impl Fn(usize) -> Look,
     reference: Option<f64>,
 ) -> Figure {
     let mut data = vec![["name", "value", "value_low", "value_high"].map(str::to_owned).to_vec()];
@@ -17,12 +18,12 @@ pub(super) fn dots(
         [label.clone()].into_iter().chain(estimate_fields(*value)).collect()
     }));
     let row = |(slot, (label, value)): (usize, (String, Option<_>))| Row {
-        label,
         items: vec![RowItem {
-            look: Look::nth(slot),
+            look: look(slot),
             mark: value.map_or(Mark::None, Mark::Dot),
             remark: String::new(),
         }],
+        label,
     };
     let picture = Rows {
         axis,

@@ -5,24 +5,31 @@ mod by_sweep;
 mod curves;
 mod dots;
 mod over_time;
+mod overall;
 mod prediction;
 mod request;
 mod scene;
 mod selection;
+mod theme;
+mod usual;
 
 use std::path::Path;
 
 use rayon::prelude::*;
 
+pub(crate) use self::over_time::legend_words;
 pub(crate) use self::prediction::of_prediction;
 pub(crate) use self::request::{Request, requests, timelines};
 use self::scene::Scene;
 pub(crate) use self::selection::of_selection;
+pub(crate) use self::theme::Theme;
 use crate::base::error::{Error, Result};
 use crate::base::output;
+use crate::experiments::measure::Measure;
 use crate::experiments::runs::Results;
-use crate::experiments::scenario::{FigureKind, ImageFormat, Style};
-use crate::presentation::chart::{Page, Picture};
+use crate::experiments::scenario::{FigureKind, ImageFormat};
+use crate::presentation::chart::Picture;
+use crate::presentation::report::Slice;
 
 /// The numbers in a figure, under a header.
 type Plotted = Vec<Vec<String>>;
@@ -31,10 +38,6 @@ pub(crate) struct Figure {
     pub(crate) name: String,
     pub(crate) picture: Picture,
     data: Plotted,
-}
-
-fn page(style: &Style) -> Page {
-    Page { width: style.width_in_points(), font_size: style.font_size.0, ..Page::default() }
 }
 
 pub(crate) fn write_all(figures: &[Figure], formats: &[ImageFormat], folder: &Path) -> Result<()> {
@@ -58,7 +61,7 @@ pub(crate) fn of_results(
     results: &Results,
     requests: &[Request],
 ) -> Result<(Vec<Figure>, Vec<String>)> {
-    let all = request::dimensions(&results.manifest);
+    let all = Slice::whole(&results.manifest).dimensions;
     let drawn: Vec<Option<Figure>> = requests
         .par_iter()
         .with_max_len(1)
@@ -71,7 +74,12 @@ pub(crate) fn of_results(
             results.manifest.run_id(run)
         ),
         None => {
-            format!("the figure {} has nothing to show: no selector made a choice", request.name)
+            let reason = match request.spec.kind {
+                FigureKind::Gains => "no forecast or variant has a ratio to a plainer one",
+                FigureKind::CriticalDifference => "fewer than two policies run at every point",
+                _ => "no selector made a choice",
+            };
+            format!("the figure {} has nothing to show: {reason}", request.name)
         }
     };
     let mut warnings: Vec<String> = requests
@@ -81,24 +89,33 @@ pub(crate) fn of_results(
         .map(|(request, _)| lack(request))
         .collect();
     let figures: Vec<Figure> = drawn.into_iter().flatten().collect();
-    warnings.extend(figures.iter().find_map(|figure| figure.picture.missing_glyph()).map(
-        |letter| {
-            format!(
-                "the font of the figures has no `{letter}`; give it a replacement in \
-                 figures.labels"
-            )
-        },
-    ));
+    warnings.extend(missing_letter(&figures));
     Ok((figures, warnings))
 }
 
+/// A warning on a letter that cannot be shown.
+pub(crate) fn missing_letter(figures: &[Figure]) -> Option<String> {
+    let letter = figures.iter().find_map(|figure| figure.picture.missing_glyph())?;
+    Some(format!("the font of the figures has no `{letter}`; name one that has it as figures.font"))
+}
+
 fn draw(scene: &Scene) -> Result<Option<Figure>> {
+    let kind = scene.request.spec.kind;
     let of_run = |draw: fn(&Scene, _, &[crate::experiments::runs::Span]) -> Figure| {
         let run = scene.request.run.expect("this kind shows one run");
         let spans = scene.results.timeline(run)?;
-        Ok((!spans.is_empty()).then(|| draw(scene, run, &spans)))
+        let is_dull = scene.request.is_usual
+            && kind != FigureKind::Gantt
+            && spans.iter().all(|span| span.kind != "down");
+        Ok((!spans.is_empty() && !is_dull).then(|| draw(scene, run, &spans)))
     };
-    Ok(Some(match scene.request.spec.kind {
+    let lacks = |measure| scene.request.is_usual && scene.is_all_zero(measure);
+    Ok(Some(match kind {
+        FigureKind::Bars | FigureKind::Lines if lacks(scene.request.measure()) => return Ok(None),
+        FigureKind::TradeOff if lacks(Measure::WastedTime) => return Ok(None),
+        FigureKind::Cases => scene.cases(),
+        FigureKind::Gains => return Ok(scene.gains()),
+        FigureKind::CriticalDifference => return Ok(scene.critical_difference()),
         FigureKind::Bars => scene.bars(),
         FigureKind::Boxes => scene.boxes(),
         FigureKind::Ratios => scene.ratios(),

@@ -29,6 +29,11 @@ const UP: [(&str, &str, Colour, Pattern); 1] = [("up", "up", Colour(51, 34, 136)
 const MOST_STEPS: usize = 2000;
 const MOST_CHOICE_LANES: usize = 8;
 
+/// The words of legends, which may be given labels.
+pub(crate) fn legend_words() -> impl Iterator<Item = &'static str> {
+    ACTIVITIES.iter().chain(&UP).map(|activity| activity.1)
+}
+
 fn time_scale(end: f64) -> Scale {
     Scale::new("Time", true, end)
 }
@@ -159,7 +164,7 @@ impl Scene<'_> {
         )
     }
 
-    /// A lane for each of the first runs of every selector; nothing without one.
+    /// A lane for each of the first runs of every selector; nothing without one, nor unasked for a single choice.
     pub(super) fn choices(&self) -> Result<Option<Figure>> {
         let replications = self
             .request
@@ -204,7 +209,9 @@ impl Scene<'_> {
                 ));
             }
         }
-        let Some(scale) = blocks.iter().map(|block| block.end).reduce(f64::max).map(time_scale)
+        let end = blocks.iter().map(|block| block.end).reduce(f64::max);
+        let Some(scale) =
+            end.map(time_scale).filter(|_| chosen.len() > 1 || !self.request.is_usual)
         else {
             return Ok(None);
         };

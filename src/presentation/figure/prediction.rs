@@ -2,27 +2,35 @@
 
 use super::Figure;
 use super::dots::dots;
+use super::theme::Theme;
 use crate::base::output::{number, slug};
 use crate::base::stats::Estimate;
 use crate::base::units::Time;
-use crate::experiments::scenario::Style;
 use crate::experiments::studies::{Accuracy, PredictionStudy, Scored};
 use crate::presentation::chart::{AxisSpec, Curve, Joint, Key, Lines, Look, Page, Spot, Swatch};
 
 /// A point of a calibration curve needs this many forecasts to be drawn.
 const LEAST_FORECASTS: u64 = 30;
 
-pub(crate) fn of_prediction(study: &PredictionStudy, style: &Style) -> Vec<Figure> {
+pub(crate) fn of_prediction(study: &PredictionStudy, theme: &Theme) -> Vec<Figure> {
+    let style = &theme.style;
     let is_noted = style.notes || study.is_synthetic();
     let note = if is_noted {
         format!("{} machines of the {}.", study.machines, study.trace)
     } else {
         String::new()
     };
-    let page = Page { note, title: Some(study.point.clone()), ..super::page(style) };
-    let mut study = study.clone();
-    study.predictors.iter_mut().for_each(|scored| scored.label = style.label(&scored.label));
-    let study = &study;
+    let page = Page { note, title: Some(study.point.clone()), ..theme.page() };
+    let looks: Vec<Look> = study
+        .predictors
+        .iter()
+        .enumerate()
+        .map(|(slot, own)| theme.look(&own.label, slot))
+        .collect();
+    let study = &study.relabelled(style);
+    let curves = |name: &str, axes, guide, points: &dyn Fn(&Scored) -> Vec<(f64, f64)>| {
+        curves(name, study, &page, &looks, axes, guide, points)
+    };
     let baseline = &study.predictors[0];
     let by_predictor = |name: &str, title: &str, value: &dyn Fn(&Scored) -> Option<f64>| {
         let values = study
@@ -35,6 +43,7 @@ pub(crate) fn of_prediction(study: &PredictionStudy, style: &Style) -> Vec<Figur
             &Page { note: format!("Dashed: {}. {}", baseline.label, page.note), ..page.clone() },
             AxisSpec::new(title),
             values,
+            |slot| looks[slot],
             value(baseline),
         )
     };
@@ -56,14 +65,12 @@ pub(crate) fn of_prediction(study: &PredictionStudy, style: &Style) -> Vec<Figur
             };
             curves(
                 name,
-                study,
-                &page,
                 [
                     AxisSpec::new(format!("Lookahead ({symbol})")).including(0.0),
                     AxisSpec::new(title),
                 ],
                 Vec::new(),
-                spots,
+                &spots,
             )
         };
         figures.extend([
@@ -99,11 +106,9 @@ pub(crate) fn of_prediction(study: &PredictionStudy, style: &Style) -> Vec<Figur
         };
         figures.push(curves(
             "windows",
-            study,
-            &page,
             [x, AxisSpec::new("Predicted right (%)")],
             Vec::new(),
-            spots,
+            &spots,
         ));
     }
     for (index, horizon) in study.horizons.iter().enumerate() {
@@ -126,11 +131,9 @@ pub(crate) fn of_prediction(study: &PredictionStudy, style: &Style) -> Vec<Figur
         };
         figures.push(curves(
             &format!("calibration-{name}"),
-            study,
-            &page,
             axes,
             vec![(0.0, 0.0), (1.0, 1.0)],
-            spots,
+            &spots,
         ));
     }
     figures
@@ -149,6 +152,7 @@ fn curves(
     name: &str,
     study: &PredictionStudy,
     page: &Page,
+    looks: &[Look],
     [x, y]: [AxisSpec; 2],
     guide: Vec<(f64, f64)>,
     points: impl Fn(&Scored) -> Vec<(f64, f64)>,
@@ -163,14 +167,14 @@ fn curves(
         if !points.is_empty() {
             legend.push(Key {
                 label: scored.label.clone(),
-                look: Look::nth(slot),
+                look: looks[slot],
                 swatch: Swatch::MarkedLine,
             });
             data.extend(
                 points.iter().map(|&(x, y)| vec![scored.label.clone(), number(x), number(y)]),
             );
             curves.push(Curve {
-                look: Look::nth(slot),
+                look: looks[slot],
                 spots: points.into_iter().map(|(x, y)| Spot::at(x, y)).collect(),
             });
         }

@@ -1,40 +1,28 @@
-//! Which figures an experiment gets, and which of its runs each one shows.
+//! The figures to draw, and which runs each one shows.
 
-use crate::base::error::{find_name, folded, quoted};
-use crate::base::output::slug;
+use super::theme::Theme;
+use super::usual::usual;
+use crate::base::error::{folded, quoted};
+use crate::base::output::file_stem;
 use crate::experiments::measure::Measure;
 use crate::experiments::runs::{Manifest, RunIndex};
 use crate::experiments::scenario::FigureKind::{
-    self, Availability, Bars, Boxes, Choices, Flow, Gantt, Heatmap, Lines, Profile, Raster, Ratios,
-    TradeOff,
+    self, Availability, Bars, Boxes, Cases, Choices, CriticalDifference, Flow, Gains, Gantt,
+    Heatmap, Lines, Profile, Raster, Ratios, TradeOff,
 };
-use crate::experiments::scenario::{Drawing, Fault, FigureSpec, Group, Order, Style, value_text};
+use crate::experiments::scenario::{Fault, FigureSpec, Group, value_text};
+use crate::presentation::report::{POLICY, PREDICTOR, SWEPT, Slice};
 
-/// The tasks and machines up to which a timeline is kept of each policy, and up to which one is drawn unasked.
+/// The tasks and machines up to which a timeline is kept of each policy.
 const SMALL: usize = 5000;
-const DRAWABLE: usize = 400_000;
-/// A sweep gets its usual figures for this many of its keys, and a heat map up to this many values of each.
-const MOST_KEYS: usize = 4;
-const MOST_CELLS: usize = 30;
-
-/// The policy, the predictor or a swept key, with the values to show.
-#[derive(Clone)]
-pub(super) struct Dimension {
-    pub(super) key: String,
-    pub(super) values: Vec<String>,
-}
-
-pub(super) const POLICY: usize = 0;
-pub(super) const PREDICTOR: usize = 1;
-pub(super) const SWEPT: usize = 2;
 
 pub(crate) struct Request {
     pub(super) name: String,
     pub(super) spec: FigureSpec,
-    pub(super) style: Style,
+    pub(super) theme: Theme,
     pub(super) is_usual: bool,
-    /// One that the figure does not spread out has a single value.
-    pub(super) dimensions: Vec<Dimension>,
+    /// A dimension that the figure neither spreads out nor pools has a single value.
+    pub(super) slice: Slice,
     /// The positions of those along its axes.
     pub(super) axes: Vec<usize>,
     pub(super) replication: Option<usize>,
@@ -42,34 +30,16 @@ pub(crate) struct Request {
     pub(super) run: Option<RunIndex>,
 }
 
-pub(super) fn dimensions(manifest: &Manifest) -> Vec<Dimension> {
-    fn distinct<'a>(key: &str, values: impl Iterator<Item = &'a String>) -> Dimension {
-        let mut seen = std::collections::HashSet::new();
-        Dimension {
-            key: key.to_owned(),
-            values: values.filter(|&value| seen.insert(value)).cloned().collect(),
-        }
-    }
-    let cells = || manifest.points.iter().flat_map(|point| &point.cells);
-    let swept =
-        manifest.swept_keys.iter().enumerate().map(|(index, key)| {
-            distinct(key, manifest.points.iter().map(|point| &point.swept[index]))
-        });
-    [
-        distinct("policy", cells().map(|cell| &cell.policy)),
-        distinct("predictor", cells().map(|cell| &cell.predictor)),
-    ]
-    .into_iter()
-    .chain(swept)
-    .collect()
-}
-
-/// The usual figures, and those that the scenario asks for.
-pub(crate) fn requests(manifest: &Manifest, drawing: &Drawing) -> Result<Vec<Request>, Fault> {
-    let all = dimensions(manifest);
-    let resolve = |spec: &FigureSpec| Request::new(spec, &drawing.figures, manifest, all.clone());
+/// The `specs` that the scenario asks for, and the usual figures.
+pub(crate) fn requests(
+    manifest: &Manifest,
+    specs: &[FigureSpec],
+    theme: &Theme,
+    whole: &Slice,
+) -> Result<Vec<Request>, Fault> {
+    let resolve = |spec: &FigureSpec| Request::new(spec, theme, manifest, whole.clone());
     let mut asked: Vec<Request> = Vec::new();
-    for (index, spec) in drawing.figure.iter().enumerate() {
+    for (index, spec) in specs.iter().enumerate() {
         let mut request =
             resolve(spec).map_err(|fault| fault.within(&format!("figure.{index}")))?;
         if asked.iter().any(|earlier| earlier.name == request.name) {
@@ -84,7 +54,7 @@ pub(crate) fn requests(manifest: &Manifest, drawing: &Drawing) -> Result<Vec<Req
         asked.push(request);
     }
     // With swept lists of policies, a usual figure may have nothing to show.
-    let usual = usual(manifest, &all)
+    let usual = usual(manifest, &whole.dimensions)
         .into_iter()
         .filter_map(|spec| resolve(&spec).ok())
         .map(|request| Request { is_usual: true, ..request });
@@ -107,211 +77,116 @@ pub(crate) fn timelines(manifest: &Manifest, requests: &[Request], draws: bool) 
         .collect()
 }
 
-fn usual(manifest: &Manifest, all: &[Dimension]) -> Vec<FigureSpec> {
-    let first = &manifest.points[0];
-    let of = |kind| FigureSpec { kind, ..FigureSpec::default() };
-    let varied: Vec<&Dimension> = all[SWEPT..]
-        .iter()
-        .filter(|dimension| dimension.values.len() > 1)
-        .take(MOST_KEYS)
-        .collect();
-    let mut specs = Vec::new();
-    for measure in [Measure::Makespan, Measure::Failures] {
-        let along = |(number, dimension): (usize, &&Dimension)| {
-            let name = (number > 0).then(|| {
-                format!("{}-by-{}", measure.stem(), dimension.key.replace(['.', '_'], "-"))
-            });
-            FigureSpec { name, x: Some(dimension.key.clone()), measure: Some(measure), ..of(Lines) }
-        };
-        specs.extend(varied.iter().enumerate().map(along));
-        specs.extend(varied.is_empty().then(|| FigureSpec { measure: Some(measure), ..of(Bars) }));
-    }
-    if let [x, y, ..] = varied[..]
-        && x.values.len().max(y.values.len()) <= MOST_CELLS
-    {
-        specs.push(FigureSpec { x: Some(x.key.clone()), y: Some(y.key.clone()), ..of(Heatmap) });
-    }
-    let (compares, has_trace, is_drawable) =
-        (first.cells.len() > 1, first.has_trace, first.tasks + first.machines <= DRAWABLE);
-    let kinds = [
-        (Ratios, compares),
-        (TradeOff, compares && has_trace),
-        (Profile, compares && first.replications > 1),
-        (Flow, true),
-        (Choices, true),
-        (Gantt, is_drawable),
-        (Availability, is_drawable && has_trace),
-        (Raster, is_drawable && has_trace),
-    ];
-    specs.extend(kinds.into_iter().filter(|kind| kind.1).map(|kind| of(kind.0)));
-    specs
-}
-
-impl Dimension {
-    fn keep(&mut self, wanted: &[String]) -> Result<(), String> {
-        let known: Vec<&str> = self.values.iter().map(String::as_str).collect();
-        let mut kept = wanted
-            .iter()
-            .map(|value| find_name(&self.key, value, &known))
-            .collect::<Result<Vec<_>, _>>()?;
-        let mut seen = std::collections::HashSet::new();
-        kept.retain(|&position| seen.insert(position));
-        self.values = kept.into_iter().map(|position| known[position].to_owned()).collect();
-        if self.values.is_empty() { Err("list at least one value".to_owned()) } else { Ok(()) }
-    }
-}
-
-fn position(dimensions: &[Dimension], key: &str) -> Result<usize, String> {
-    find_name(
-        "policy, predictor or swept key",
-        key,
-        &dimensions.iter().map(|dimension| dimension.key.as_str()).collect::<Vec<_>>(),
-    )
-}
-
-/// A filter's keys with their values. A dotted key without quotes reads as tables within tables.
-fn conditions(filter: &toml::Table, outer: &str) -> Vec<(String, Vec<String>)> {
-    let condition = |(key, value): (&String, &toml::Value)| match value {
-        toml::Value::Table(inner) => conditions(inner, &format!("{outer}{key}.")),
-        toml::Value::Array(values) => {
-            vec![(format!("{outer}{key}"), values.iter().map(value_text).collect())]
-        }
-        value => vec![(format!("{outer}{key}"), vec![value_text(value)])],
-    };
-    filter.iter().flat_map(condition).collect()
-}
-
 impl Request {
     fn new(
         spec: &FigureSpec,
-        common: &Style,
+        common: &Theme,
         manifest: &Manifest,
-        dimensions: Vec<Dimension>,
+        slice: Slice,
     ) -> Result<Self, Fault> {
         check_keys(spec)?;
-        let name = spec.name.as_deref().map_or_else(
-            || usual_name(spec),
-            |name| if is_plain(name) { name.to_owned() } else { slug(name) },
-        );
+        check_limits(spec)?;
         let mut request = Self {
-            name,
+            name: spec.name.as_deref().map_or_else(|| usual_name(spec), file_stem),
             spec: spec.clone(),
-            style: spec.style(common),
+            theme: Theme { style: spec.style(&common.style), font: common.font.clone() },
             is_usual: false,
-            dimensions,
+            slice,
             axes: Vec::new(),
             replication: None,
             run: None,
         };
         request.choose_axes()?;
-        let filtered = request.filter().map_err(|cause| Fault::at("filter", cause))?;
-        if let Some(Order::Listed(first)) = &spec.order {
-            let dimension = &mut request.dimensions[usize::from(spec.grouped_by_predictor())];
-            dimension
-                .keep(&[first.clone(), dimension.values.clone()].concat())
-                .map_err(|cause| Fault::at("order", cause))?;
-        }
-        let baseline = &manifest.points[0].cells[manifest.points[0].baseline];
+        let filtered = request.filter()?;
+        spec.order.iter().try_for_each(|order| request.slice.order(order, spec.group()))?;
         let is_single = matches!(spec.kind, Heatmap | Gantt | Availability | Raster);
-        for (index, dimension) in
-            request.dimensions.iter_mut().enumerate().filter(|(index, _)| {
-                !request.axes.contains(index) && (is_single || *index >= SWEPT)
-            })
-        {
-            match [&baseline.policy, &baseline.predictor].get(index) {
-                Some(&label) if !filtered.contains(&index) => {
-                    dimension.values = vec![label.clone()]
-                }
-                _ => dimension.values.truncate(1),
-            }
-        }
-        let first = request
+        let mut loose: Vec<usize> =
+            (SWEPT..request.slice.dimensions.len()).filter(|_| !spec.pools()).collect();
+        loose.extend([POLICY, PREDICTOR].into_iter().filter(|_| is_single));
+        loose.retain(|index| !request.axes.contains(index));
+        loose
+            .into_iter()
+            .for_each(|index| request.settle(index, filtered.contains(&index), manifest));
+        let (point, cell) = request
+            .slice
             .cells(manifest)
             .next()
             .ok_or_else(|| Fault::at("filter", "no run meets this filter"))?;
-        let replications = manifest.points[first.point].replications;
-        if first.replication >= replications {
+        let (replication, replications) =
+            (request.replication.unwrap_or(0), manifest.points[point].replications);
+        if replication >= replications {
             return Err(Fault::at(
                 "filter",
                 format!("replications count from 0, and there are {replications}"),
             ));
         }
-        request.run = matches!(spec.kind, Gantt | Availability | Raster).then_some(first);
+        request.run = matches!(spec.kind, Gantt | Availability | Raster).then_some(RunIndex {
+            point,
+            replication,
+            cell,
+        });
         Ok(request)
+    }
+
+    /// Leaves a dimension one value: the baseline's, if that is still shown, and else the first.
+    fn settle(&mut self, index: usize, is_filtered: bool, manifest: &Manifest) {
+        let mut shown =
+            self.slice.cells(manifest).filter(|_| index < SWEPT && !is_filtered).peekable();
+        let baseline = shown.peek().copied().map(|(point, first)| {
+            let plan = &manifest.points[point];
+            let label =
+                |cell: usize| [&plan.cells[cell].policy, &plan.cells[cell].predictor][index];
+            let own =
+                shown.find(|&other| other.0 == point && label(other.1) == label(plan.baseline));
+            label(own.map_or(first, |own| own.1)).clone()
+        });
+        drop(shown);
+        let values = &mut self.slice.dimensions[index].values;
+        values.splice(..0, baseline);
+        values.truncate(1);
     }
 
     fn choose_axes(&mut self) -> Result<(), Fault> {
         let count = match self.spec.kind {
-            Lines => 1,
+            Lines | Cases => 1,
             Heatmap => 2,
             _ => 0,
         };
         let named = |key: &str, name: &Option<String>| {
             name.as_ref()
-                .map(|name| position(&self.dimensions, name).map_err(|cause| Fault::at(key, cause)))
+                .map(|name| self.slice.position(name).map_err(|cause| Fault::at(key, cause)))
                 .transpose()
         };
         let given = [named("x", &self.spec.x)?, named("y", &self.spec.y)?];
-        let mut spare = (SWEPT..self.dimensions.len())
+        let mut spare = (SWEPT..self.slice.dimensions.len())
             .chain([POLICY, PREDICTOR])
             .filter(|&index| !given.contains(&Some(index)));
         self.axes =
             given[..count].iter().filter_map(|index| index.or_else(|| spare.next())).collect();
         match self.axes[..] {
-            [x] if x < SWEPT => Err(Fault::at("x", "lines need a key of [sweep] to run along")),
+            [x] if x < SWEPT => Err(Fault::at(
+                "x",
+                "this kind of figure needs cases or a key of [sweep] to run along",
+            )),
             [x, y] if x == y => Err(Fault::at("y", "this is the same as `x`")),
             _ => Ok(()),
         }
     }
 
     /// Returns the dimensions that the filter names.
-    fn filter(&mut self) -> Result<Vec<usize>, String> {
-        let mut named = Vec::new();
-        for (key, values) in conditions(&self.spec.filter, "") {
-            if folded(&key) != "replication" {
-                let index = position(&self.dimensions, &key)?;
-                self.dimensions[index].keep(&values)?;
-                named.push(index);
-            } else if matches!(self.spec.kind, Gantt | Availability | Raster | Choices) {
-                self.replication = Some(
-                    values
-                        .concat()
-                        .parse()
-                        .ok()
-                        .filter(|_| values.len() == 1)
-                        .ok_or("`replication` takes one whole number")?,
-                );
-            } else {
-                return Err("this kind of figure shows all replications".to_owned());
+    fn filter(&mut self) -> Result<Vec<usize>, Fault> {
+        let mut filter = self.spec.filter.clone();
+        let key = filter.keys().find(|key| folded(key) == "replication").cloned();
+        if let Some(value) = key.and_then(|key| filter.remove(&key)) {
+            if !matches!(self.spec.kind, Gantt | Availability | Raster | Choices) {
+                return Err(Fault::at("filter", "this kind of figure shows all replications"));
             }
+            let number = value_text(&value).trim_matches(['[', ']']).parse();
+            self.replication = Some(
+                number.map_err(|_| Fault::at("filter", "`replication` takes one whole number"))?,
+            );
         }
-        Ok(named)
-    }
-
-    /// A run of each series that the figure shows.
-    pub(super) fn cells<'a>(
-        &'a self,
-        manifest: &'a Manifest,
-    ) -> impl Iterator<Item = RunIndex> + 'a {
-        let replication = self.replication.unwrap_or(0);
-        let points = manifest.points.iter().enumerate().filter(|(_, point)| {
-            point
-                .swept
-                .iter()
-                .zip(&self.dimensions[SWEPT..])
-                .all(|(value, dimension)| dimension.values.contains(value))
-        });
-        points.flat_map(move |(point, plan)| {
-            let is_shown = |&cell: &usize| {
-                self.dimensions[POLICY].values.contains(&plan.cells[cell].policy)
-                    && self.dimensions[PREDICTOR].values.contains(&plan.cells[cell].predictor)
-            };
-            (0..plan.cells.len()).filter(is_shown).map(move |cell| RunIndex {
-                point,
-                replication,
-                cell,
-            })
-        })
+        self.slice.filter(&filter)
     }
 
     pub(super) fn measure(&self) -> Measure {
@@ -320,16 +195,15 @@ impl Request {
 }
 
 impl FigureSpec {
-    pub(super) fn grouped_by_predictor(&self) -> bool {
-        self.group == Some(Group::Predictor)
+    /// The dimension that gets the rows.
+    pub(super) fn group(&self) -> usize {
+        if self.group == Some(Group::Predictor) { PREDICTOR } else { POLICY }
     }
-}
 
-fn is_plain(name: &str) -> bool {
-    (1..100).contains(&name.len())
-        && name
-            .bytes()
-            .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-_".contains(&byte))
+    /// Whether it sums up all the cases and sweep points that its filter leaves.
+    pub(super) fn pools(&self) -> bool {
+        matches!(self.kind, Gains | Cases | CriticalDifference)
+    }
 }
 
 fn kind_name(kind: FigureKind) -> String {
@@ -347,24 +221,30 @@ fn usual_name(spec: &FigureSpec) -> String {
 
 /// Refuses a key that would have no effect on this kind of figure.
 fn check_keys(spec: &FigureSpec) -> Result<(), Fault> {
-    let keys: [(&str, bool, &[FigureKind]); 7] = [
-        (
-            "measure",
-            spec.measure.is_some(),
-            &[Bars, Boxes, Lines, Heatmap, Ratios, TradeOff, Profile],
-        ),
-        ("x", spec.x.is_some(), &[Lines, Heatmap]),
-        ("y", spec.y.is_some(), &[Heatmap]),
-        ("group", spec.group.is_some(), &[Bars, Boxes, Ratios]),
-        (
-            "order",
-            spec.order.is_some(),
-            &[Bars, Boxes, Lines, Heatmap, Ratios, TradeOff, Profile, Flow],
-        ),
-        ("log_x", spec.log_x, &[Bars, Boxes, Lines, Ratios, TradeOff, Profile, Flow]),
-        ("log_y", spec.log_y, &[Bars, Boxes, Lines, Ratios, TradeOff]),
+    let among = |kinds: &[FigureKind]| kinds.contains(&spec.kind);
+    let (has_rows, is_of_runs) = (
+        among(&[Bars, Boxes, Ratios, Gains, Cases]),
+        among(&[Gantt, Availability, Raster, Choices]),
+    );
+    let has_x = !among(&[Heatmap, CriticalDifference]);
+    let has_y = has_x && !among(&[Gantt, Raster, Choices]);
+    let keys = [
+        ("measure", spec.measure.is_some(), !is_of_runs && spec.kind != Flow),
+        ("x", spec.x.is_some(), among(&[Lines, Heatmap, Cases])),
+        ("y", spec.y.is_some(), spec.kind == Heatmap),
+        ("group", spec.group.is_some(), among(&[Bars, Boxes, Ratios])),
+        ("order", spec.order.is_some(), !is_of_runs && spec.kind != CriticalDifference),
+        ("log_x", spec.log_x, has_x && !is_of_runs),
+        ("log_y", spec.log_y, has_rows || among(&[Lines, TradeOff])),
+        ("x_min", spec.x_min.is_some(), has_x),
+        ("x_max", spec.x_max.is_some(), has_x),
+        ("y_min", spec.y_min.is_some(), has_y),
+        ("y_max", spec.y_max.is_some(), has_y),
+        ("y_label", spec.y_label.is_some(), spec.kind != CriticalDifference),
+        ("bands", spec.bands.is_some(), spec.kind == Lines),
+        ("legend", spec.legend.is_some(), has_x && spec.kind != Availability),
     ];
-    match keys.iter().find(|(_, is_given, kinds)| *is_given && !kinds.contains(&spec.kind)) {
+    match keys.iter().find(|(_, is_given, has_use)| *is_given && !has_use) {
         Some((key, ..)) => Err(Fault::at(
             key,
             format!(
@@ -372,9 +252,40 @@ fn check_keys(spec: &FigureSpec) -> Result<(), Fault> {
                 quoted(&kind_name(spec.kind))
             ),
         )),
-        None if spec.kind == Profile && spec.measure == Some(Measure::Utilisation) => {
-            Err(Fault::at("measure", "a profile needs a measure of which less is better"))
+        None if among(&[Profile, CriticalDifference])
+            && spec.measure == Some(Measure::Utilisation) =>
+        {
+            Err(Fault::at("measure", "this kind of figure needs a measure of which less is better"))
         }
         None => Ok(()),
+    }
+}
+
+fn check_limits(spec: &FigureSpec) -> Result<(), Fault> {
+    // Rows have one numeric axis, which the keys of either axis set.
+    let has_one = matches!(spec.kind, Bars | Boxes | Ratios | Gains | Cases);
+    let (x, y) = ([spec.x_min, spec.x_max], [spec.y_min, spec.y_max]);
+    for (axis, limits, is_log) in [("x", x, spec.log_x), ("y", y, spec.log_y)] {
+        let is_log = is_log || (has_one && (spec.log_x || spec.log_y));
+        let refused = |end: &str, cause: &str| Err(Fault::at(&format!("{axis}_{end}"), cause));
+        match limits.map(|limit| limit.map(|limit| limit.0)) {
+            [Some(least), Some(most)] if most - least <= 1e-6 * most.abs().max(1e-6) => {
+                return refused("max", "this must be above the minimum");
+            }
+            [Some(least), _] if is_log && least <= 0.0 => {
+                return refused("min", "a logarithmic axis begins above 0");
+            }
+            [_, Some(most)] if is_log && most <= 0.0 => {
+                return refused("max", "a logarithmic axis ends above 0");
+            }
+            _ => {}
+        }
+    }
+    match y.iter().zip(["y_min", "y_max"]).find(|(limit, _)| limit.is_some()) {
+        Some((_, key)) if has_one && x != [None; 2] => Err(Fault::at(
+            key,
+            "this figure has one numeric axis, and `x_min` or `x_max` limits that already",
+        )),
+        _ => Ok(()),
     }
 }

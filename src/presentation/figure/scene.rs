@@ -1,13 +1,16 @@
 //! The results that one figure shows, with their labels, looks and page.
 
-use super::request::{Dimension, POLICY, PREDICTOR, Request, SWEPT};
+use super::request::Request;
 use super::{Figure, Plotted};
-use crate::base::stats::{self, Estimate};
+use crate::base::stats::Estimate;
 use crate::experiments::measure::Measure;
 use crate::experiments::runs::{Results, Series};
-use crate::experiments::scenario::{Direction, FigureKind, Order, PAPER_POLICIES, PAPER_SELECTOR};
+use crate::experiments::scenario::{FigureKind, Order, PAPER_POLICIES, PAPER_SELECTOR};
 use crate::presentation::chart::{AxisSpec, Key, Look, Page, Picture, Swatch};
-use crate::presentation::report::{Scale, estimate_columns, estimate_fields};
+use crate::presentation::report::{
+    Dimension, POLICY, PREDICTOR, SWEPT, Scale, Slice, Wording, estimate_columns, estimate_fields,
+    traces, value_of,
+};
 
 /// These keep their looks from one experiment to the next.
 fn fixed_looks() -> Vec<&'static str> {
@@ -19,53 +22,46 @@ pub(super) struct Scene<'a> {
     pub(super) request: &'a Request,
     /// Everything in the experiment, shown or not, so that a filter changes no look.
     all: &'a [Dimension],
-    pub(super) dimensions: Vec<Dimension>,
+    pub(super) words: Wording<'a>,
+    pub(super) slice: Slice,
     pub(super) series: Vec<&'a Series>,
 }
 
 impl<'a> Scene<'a> {
     pub(super) fn new(results: &'a Results, request: &'a Request, all: &'a [Dimension]) -> Self {
-        let series =
-            request.cells(&results.manifest).map(|run| &results.at(run.point)[run.cell]).collect();
-        let mut scene =
-            Self { results, request, all, dimensions: request.dimensions.clone(), series };
+        let (mut slice, mut series) = (request.slice.clone(), request.slice.series(results));
         for index in [POLICY, PREDICTOR] {
-            scene.dimensions[index].values = scene.dimensions[index]
-                .values
-                .iter()
-                .filter(|value| scene.with(index, value).next().is_some())
-                .cloned()
-                .collect();
+            let is_shown =
+                |value: &String| series.iter().any(|own| value_of(results, own, index) == value);
+            slice.dimensions[index].values.retain(is_shown);
         }
         if let Some(Order::ByValue(direction)) = request.spec.order {
-            let index = usize::from(request.spec.grouped_by_predictor());
-            let sign = if direction == Direction::Ascending { 1.0 } else { -1.0 };
-            let mean = |value: &str| {
-                let means: Vec<f64> = scene
-                    .with(index, value)
-                    .filter_map(|series| Some(scene.shown(series)?.value))
-                    .collect();
-                stats::mean(&means).map_or(f64::INFINITY, |mean| sign * mean)
-            };
-            let mut values = scene.dimensions[index].values.clone();
-            values.sort_by(|a, b| mean(a).total_cmp(&mean(b)));
-            scene.dimensions[index].values = values;
+            slice.sort(request.spec.group(), direction, results, |own| {
+                Some(shown(results, request, own)?.value)
+            });
         }
-        let mut series = std::mem::take(&mut scene.series);
-        series.sort_by_cached_key(|series| {
-            [POLICY, PREDICTOR].map(|index| scene.place(series, index))
+        series.sort_by_cached_key(|own| {
+            [POLICY, PREDICTOR].map(|index| slice.place(results, own, index))
         });
-        Self { series, ..scene }
+        Self {
+            results,
+            request,
+            all,
+            words: Wording::new(&results.manifest, &request.theme.style),
+            slice,
+            series,
+        }
     }
 
-    /// The value that the figure shows of a series.
     pub(super) fn shown(&self, series: &Series) -> Option<Estimate> {
-        match self.request.spec.kind {
-            FigureKind::Ratios => {
-                series.ratio_to(self.results.baseline(series.point), self.request.measure())
-            }
-            _ => series.mean(self.request.measure()),
-        }
+        shown(self.results, self.request, series)
+    }
+
+    /// Whether a measure is 0 in every run that is shown.
+    pub(super) fn is_all_zero(&self, measure: Measure) -> bool {
+        self.series.iter().all(|series| {
+            series.unfinished() == 0 && series.values(measure).iter().all(|&value| value == 0.0)
+        })
     }
 
     /// Those values as a table, under this name.
@@ -74,38 +70,23 @@ impl<'a> Scene<'a> {
         self.plotted(&estimate_columns(name), rows)
     }
 
-    pub(super) fn value(&self, series: &'a Series, dimension: usize) -> &'a str {
-        match dimension {
-            POLICY => &series.cell.policy,
-            PREDICTOR => &series.cell.predictor,
-            _ => &self.results.manifest.points[series.point].swept[dimension - SWEPT],
-        }
-    }
-
-    /// Where the series stands among the values that are shown.
-    pub(super) fn place(&self, series: &'a Series, dimension: usize) -> usize {
-        self.dimensions[dimension]
-            .values
-            .iter()
-            .position(|value| value == self.value(series, dimension))
-            .unwrap_or(0)
+    pub(super) fn place(&self, series: &Series, dimension: usize) -> usize {
+        self.slice.place(self.results, series, dimension)
     }
 
     pub(super) fn with(&self, dimension: usize, value: &str) -> impl Iterator<Item = &'a Series> {
-        self.series.iter().copied().filter(move |series| self.value(series, dimension) == value)
+        self.series
+            .iter()
+            .copied()
+            .filter(move |series| value_of(self.results, series, dimension) == value)
     }
 
     pub(super) fn label(&self, name: &str) -> String {
-        self.request.style.label(name)
+        self.request.theme.style.value_label(name)
     }
 
     pub(super) fn name_of(&self, series: &Series) -> String {
-        let policy = self.label(&series.cell.policy);
-        if self.all[PREDICTOR].values.len() > 1 {
-            format!("{policy} ({})", self.label(&series.cell.predictor))
-        } else {
-            policy
-        }
+        self.words.cell(&series.cell)
     }
 
     pub(super) fn policy_look(&self, policy: &str) -> Look {
@@ -119,10 +100,15 @@ impl<'a> Scene<'a> {
         let mut free = (0..).filter(|&slot| {
             fixed_looks().get(slot).is_none_or(|name| policies.iter().all(|other| other != name))
         });
-        Look::nth(fixed(policy).or_else(|| free.nth(others_before)).unwrap_or(0))
+        self.request
+            .theme
+            .look(policy, fixed(policy).or_else(|| free.nth(others_before)).unwrap_or(0))
     }
 
     pub(super) fn varied(&self, look: Look, predictor: &str) -> Look {
+        if !self.words.has_predictors {
+            return look;
+        }
         let predictors = &self.all[PREDICTOR].values;
         look.variant(
             predictors.iter().position(|other| other == predictor).unwrap_or(0),
@@ -137,23 +123,24 @@ impl<'a> Scene<'a> {
     pub(super) fn policy_keys(&self, swatch: Swatch) -> Vec<Key> {
         let key = |policy: &String| Key {
             label: self.label(policy),
-            look: self.varied(self.policy_look(policy), &self.dimensions[PREDICTOR].values[0]),
+            look: self
+                .varied(self.policy_look(policy), &self.slice.dimensions[PREDICTOR].values[0]),
             swatch,
         };
-        self.dimensions[POLICY].values.iter().map(key).collect()
+        self.slice.dimensions[POLICY].values.iter().map(key).collect()
     }
 
-    /// None if the experiment has just one predictor.
+    /// None if predictors need no naming.
     pub(super) fn predictor_keys(&self, swatch: Swatch) -> Vec<Key> {
         let key = |predictor: &String| Key {
             label: self.label(predictor),
             look: self.varied(Look::neutral(), predictor),
             swatch,
         };
-        self.dimensions[PREDICTOR]
+        self.slice.dimensions[PREDICTOR]
             .values
             .iter()
-            .filter(|_| self.all[PREDICTOR].values.len() > 1)
+            .filter(|_| self.words.has_predictors)
             .map(key)
             .collect()
     }
@@ -161,10 +148,11 @@ impl<'a> Scene<'a> {
     /// Policies and predictors apart, unless a look does not split that way or there are few.
     pub(super) fn legend(&self, swatch: Swatch) -> Vec<Key> {
         let splits = self.all[POLICY].values.len() <= fixed_looks().len()
-            && self.dimensions[PREDICTOR].values.len()
+            && self.slice.dimensions[PREDICTOR].values.len()
                 <= if swatch == Swatch::Marker { 2 } else { 6 };
-        if self.dimensions[PREDICTOR].values.len() == 1
-            || (splits && self.dimensions[POLICY].values.len() > 2)
+        if !self.words.has_predictors
+            || self.slice.dimensions[PREDICTOR].values.len() == 1
+            || (splits && self.slice.dimensions[POLICY].values.len() > 2)
         {
             // Among the policies, a bare `none` would pass for one of them.
             let worded = |key: Key| Key {
@@ -191,12 +179,13 @@ impl<'a> Scene<'a> {
     }
 
     pub(super) fn scale(&self, measure: Measure) -> Scale {
-        Scale::of(measure, self.series.iter().copied())
+        self.words.scale(measure, self.series.iter().copied())
     }
 
     pub(super) fn x_axis(&self, title: &str) -> AxisSpec {
         AxisSpec {
             log: self.request.spec.log_x,
+            limits: [self.request.spec.x_min, self.request.spec.x_max].map(|limit| Some(limit?.0)),
             ..AxisSpec::new(self.request.spec.x_label.as_deref().unwrap_or(title))
         }
     }
@@ -204,7 +193,18 @@ impl<'a> Scene<'a> {
     pub(super) fn y_axis(&self, title: &str) -> AxisSpec {
         AxisSpec {
             log: self.request.spec.log_y,
+            limits: [self.request.spec.y_min, self.request.spec.y_max].map(|limit| Some(limit?.0)),
             ..AxisSpec::new(self.request.spec.y_label.as_deref().unwrap_or(title))
+        }
+    }
+
+    /// The one numeric axis of a figure with rows, which the keys of either axis set.
+    pub(super) fn values_axis(&self, title: &str) -> AxisSpec {
+        let (x, y) = (self.x_axis(title), self.y_axis(""));
+        AxisSpec {
+            log: x.log || y.log,
+            limits: [0, 1].map(|end| x.limits[end].or(y.limits[end])),
+            ..x
         }
     }
 
@@ -233,30 +233,13 @@ impl<'a> Scene<'a> {
 
     /// `about` says what the figure shows, and `unfinished` what became of incomplete runs.
     pub(super) fn page(&self, legend: Vec<Key>, about: &str, unfinished: &str) -> Page {
-        let (spec, style, manifest) =
-            (&self.request.spec, &self.request.style, &self.results.manifest);
-        let fixed = self
-            .dimensions
-            .iter()
-            .enumerate()
-            .skip(SWEPT)
-            .filter(|(index, _)| !self.request.axes.contains(index));
-        let fixed: Vec<String> = fixed
-            .map(|(_, dimension)| {
-                format!("{} = {}", self.label(&dimension.key), dimension.values[0])
-            })
-            .collect();
-        let mut traces: Vec<&str> = self
-            .series
-            .iter()
-            .map(|series| &manifest.points[series.point])
-            .filter(|point| point.synthetic_trace || (style.notes && point.has_trace))
-            .map(|point| point.trace.as_str())
-            .collect();
-        traces.sort_unstable();
-        traces.dedup();
-        let mut source = traces.join(", ") + if traces.is_empty() { "" } else { "." };
-        source.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+        let (spec, style) = (&self.request.spec, &self.request.theme.style);
+        let swept = self.slice.dimensions.iter().enumerate().skip(SWEPT);
+        let fixed = swept
+            .filter(|(index, own)| !self.request.axes.contains(index) && own.values.len() == 1);
+        let fixed: Vec<String> =
+            fixed.map(|(_, own)| self.words.setting(&own.key, &own.values[0])).collect();
+        let source = traces(self.results, &self.series, style.notes).unwrap_or_default();
         let is_marked = self.series.iter().any(|series| series.unfinished() > 0);
         // A title of the user's own takes the place of the one that names the fixed keys.
         let is_untold = style.notes && spec.title.is_some() && !fixed.is_empty();
@@ -269,10 +252,10 @@ impl<'a> Scene<'a> {
         ];
         Page {
             title: Some(spec.title.clone().unwrap_or(fixed.join(", "))),
-            height: spec.height_in_points(),
+            height: spec.height.map(|inches| inches.in_points()),
             legend,
             note: parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" "),
-            ..super::page(style)
+            ..self.request.theme.page()
         }
     }
 
@@ -283,14 +266,15 @@ impl<'a> Scene<'a> {
         rows: impl IntoIterator<Item = (&'a Series, R)>,
     ) -> Plotted {
         let header = self
+            .slice
             .dimensions
             .iter()
             .map(|dimension| dimension.key.as_str())
             .chain(columns.iter().map(AsRef::as_ref))
             .chain(["not_complete"]);
         let row = |(series, numbers): (&'a Series, R)| {
-            (0..self.dimensions.len())
-                .map(|index| self.value(series, index).to_owned())
+            (0..self.slice.dimensions.len())
+                .map(|index| value_of(self.results, series, index).to_owned())
                 .chain(numbers)
                 .chain([series.unfinished().to_string()])
                 .collect()
@@ -303,9 +287,20 @@ impl<'a> Scene<'a> {
     }
 }
 
+/// The value that a figure shows of a series.
+fn shown(results: &Results, request: &Request, series: &Series) -> Option<Estimate> {
+    match request.spec.kind {
+        FigureKind::Ratios | FigureKind::Cases => {
+            series.ratio_to(results.baseline(series.point), request.measure())
+        }
+        FigureKind::Gains => series.ratio_to(results.control(series)?, request.measure()),
+        _ => series.mean(request.measure()),
+    }
+}
+
 /// Marks a series with incomplete runs, and counts them.
-pub(super) fn dagger(series: &Series) -> String {
-    if series.unfinished() > 0 { format!("†{}", series.unfinished()) } else { String::new() }
+pub(super) fn dagger(unfinished: usize) -> String {
+    if unfinished > 0 { format!("†{unfinished}") } else { String::new() }
 }
 
 pub(super) const LEFT_OUT: &str = "†\u{a0}Incomplete runs, left out.";

@@ -2,6 +2,7 @@
 
 use super::Figure;
 use super::dots::dots;
+use super::theme::Theme;
 use crate::base::stats::Estimate;
 use crate::experiments::scenario::Style;
 use crate::experiments::studies::SelectionScores;
@@ -10,10 +11,11 @@ use crate::presentation::chart::{
 };
 use crate::presentation::report::estimate_fields;
 
-pub(crate) fn of_selection(study: &SelectionScores, style: &Style) -> Vec<Figure> {
+pub(crate) fn of_selection(study: &SelectionScores, theme: &Theme) -> Vec<Figure> {
+    let style = &theme.style;
     let noted = |about: &str| Page {
         note: format!("Generated cases. {}", if style.notes { about } else { "" }),
-        ..super::page(style)
+        ..theme.page()
     };
     let weights = study
         .weights
@@ -53,6 +55,7 @@ pub(crate) fn of_selection(study: &SelectionScores, style: &Style) -> Vec<Figure
             &noted("The varied set."),
             AxisSpec::new("Mutual information (bits)").including(0.0),
             weights,
+            Look::nth,
             None,
         ),
         confusion(study, style, &noted("The varied set, held out.")),

@@ -30,6 +30,13 @@ impl Report {
         self.add(html! { ul { @for item in items { li { (item) } } } });
     }
 
+    /// A list that opens at a click on its title.
+    pub(crate) fn folded(&mut self, title: &str, items: &[String]) {
+        self.add(
+            html! { details { summary { (title) } ul { @for item in items { li { (item) } } } } },
+        );
+    }
+
     pub(crate) fn warnings(&mut self, warnings: &[String]) {
         if !warnings.is_empty() {
             self.add(html! {
@@ -39,11 +46,11 @@ impl Report {
         }
     }
 
-    pub(crate) fn table(&mut self, table: &Table) {
+    pub(crate) fn table(&mut self, name: &str, table: &Table) {
         let class = |column: usize| (column >= table.names).then_some("n");
         self.add(html! {
             div.table { table {
-                caption { (table.title) }
+                caption { (table.caption()) }
                 tr {
                     @for (column, title) in table.header.iter().enumerate() {
                         th class=[class(column)] { (title) }
@@ -58,7 +65,7 @@ impl Report {
                     }
                 } }
             } }
-            p.note { (table.notes.join(" ")) }
+            p.note { "tables/" (name) ". " (table.notes.join(" ")) }
         });
     }
 

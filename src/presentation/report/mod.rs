@@ -3,23 +3,34 @@
 mod content;
 mod findings;
 mod html;
+mod latex;
 mod markup;
+mod pivot;
 mod prediction;
 mod rules;
 mod runs;
 mod scale;
 mod selection;
+mod slice;
+mod study_findings;
 mod summary;
 mod table;
+mod wording;
 
 pub(crate) use content::content_facts;
-pub(crate) use findings::{findings, prediction_findings, selection_findings};
+pub(crate) use findings::Narrator;
 pub(crate) use html::Report;
 pub(crate) use markup::write_table;
+pub(crate) use pivot::{Pivot, pivots};
 pub(crate) use prediction::{prediction_tables, write_prediction};
 pub(crate) use rules::rules;
-pub(crate) use runs::run_tables;
+pub(crate) use runs::{overall_table, run_tables, traces};
 pub(crate) use scale::Scale;
 pub(crate) use selection::{selection_tables, write_selection};
-pub(crate) use summary::{estimate_columns, estimate_fields, write_comparisons, write_summary};
+pub(crate) use slice::{Dimension, POLICY, PREDICTOR, SWEPT, Slice, value_of};
+pub(crate) use study_findings::{prediction_findings, selection_findings};
+pub(crate) use summary::{
+    estimate_columns, estimate_fields, write_comparisons, write_overall, write_summary,
+};
 pub(crate) use table::Table;
+pub(crate) use wording::Wording;

@@ -2,8 +2,6 @@
 
 use crate::base::stats::Estimate;
 use crate::base::units::Time;
-use crate::experiments::measure::Measure;
-use crate::experiments::runs::Series;
 
 #[derive(Clone)]
 pub(crate) struct Scale {
@@ -11,7 +9,7 @@ pub(crate) struct Scale {
     pub(crate) title: String,
     pub(crate) symbol: &'static str,
     pub(crate) divisor: f64,
-    decimals: usize,
+    pub(super) decimals: usize,
 }
 
 impl Scale {
@@ -25,14 +23,6 @@ impl Scale {
         let decimals =
             [1000.0, 100.0, 1.0].iter().take_while(|&&limit| largest / divisor < limit).count();
         Self { title, symbol, divisor, decimals }
-    }
-
-    pub(crate) fn of<'a>(measure: Measure, series: impl IntoIterator<Item = &'a Series>) -> Self {
-        let largest = series
-            .into_iter()
-            .filter_map(|series| series.mean(measure))
-            .fold(0.0, |largest, mean| mean.value.max(largest));
-        Self::new(measure.title(), measure.is_time(), largest)
     }
 
     pub(crate) fn text(&self, value: f64) -> String {

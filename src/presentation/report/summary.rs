@@ -1,4 +1,4 @@
-//! `summary.csv` and `comparisons.csv`.
+//! `summary.csv`, `comparisons.csv` and `overall.csv`.
 
 use std::path::Path;
 
@@ -109,6 +109,30 @@ pub(crate) fn write_comparisons(results: &Results, folder: &Path) -> Result<()> 
         naming(results).iter().map(String::as_str).chain(COLUMNS.split_whitespace()),
         rows,
     )
+}
+
+pub(crate) fn write_overall(results: &Results, folder: &Path) -> Result<()> {
+    const COLUMNS: &str = "policy predictor measure ratio ratio_low ratio_high regret_mean regret_worst \
+                           mean_rank points not_complete";
+    let (all, measures) = (Vec::from_iter(&results.series), Vec::from_iter(Measure::compared()));
+    let rows_of = |&measure: &Measure| {
+        results.standings(&all, measure).into_iter().map(move |standing| {
+            let (policy, predictor) = standing.first().cell.labels();
+            let mut row = Vec::from([policy, predictor, measure.column()].map(str::to_owned));
+            row.extend(estimate_fields(standing.ratio));
+            let regret = standing.regret;
+            row.extend(
+                [regret.map(|own| own.mean), regret.map(|own| own.worst), Some(standing.mean_rank)]
+                    .map(number),
+            );
+            row.extend(
+                [standing.pairs.len(), standing.unfinished()].map(|count| count.to_string()),
+            );
+            row
+        })
+    };
+    let rows: Vec<Vec<String>> = measures.par_iter().flat_map_iter(rows_of).collect();
+    output::write_csv(&folder.join("overall.csv"), COLUMNS.split_whitespace(), rows)
 }
 
 /// The headers of `estimate_fields` in a figure's data.

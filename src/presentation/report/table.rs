@@ -5,6 +5,7 @@ use std::fmt;
 use comfy_table::{CellAlignment, LineStyle, TableStyle};
 
 use crate::base::error::printable;
+use crate::experiments::scenario::Style;
 
 #[derive(Clone, Debug, Default, serde::Deserialize, serde::Serialize)]
 pub(crate) struct Table {
@@ -14,6 +15,12 @@ pub(crate) struct Table {
     pub(super) names: usize,
     pub(super) rows: Vec<Vec<Cell>>,
     pub(super) notes: Vec<String>,
+    /// What the numbers are, where their columns' titles do not say.
+    #[serde(skip)]
+    pub(super) banner: String,
+    /// The columns that say too little to be given room in print.
+    #[serde(skip)]
+    pub(super) spare: Vec<usize>,
 }
 
 #[derive(Clone, Debug, Default, serde::Deserialize, serde::Serialize)]
@@ -54,8 +61,30 @@ impl Table {
         self.rows.push(row.into_iter().map(Into::into).collect());
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// For the forms that have no line for a banner.
+    pub(super) fn caption(&self) -> String {
+        let parts = [&self.title, &self.banner].into_iter().filter(|part| !part.is_empty());
+        parts.cloned().collect::<Vec<_>>().join(": ")
+    }
+
+    /// A stored table, with the labels of a style in its titles and names.
+    pub(crate) fn relabelled(&self, style: &Style) -> Self {
+        let mut table = self.clone();
+        let names = table
+            .rows
+            .iter_mut()
+            .flat_map(|row| row.iter_mut().take(self.names))
+            .map(|cell| &mut cell.text);
+        table.header.iter_mut().chain(names).for_each(|text| *text = style.label(text));
+        table
+    }
+
     /// Whether a column has stars, for which its other cells then leave room.
-    fn has_stars(&self, column: usize) -> bool {
+    pub(super) fn has_stars(&self, column: usize) -> bool {
         self.rows.iter().any(|row| row[column].is_significant)
     }
 }
@@ -84,7 +113,7 @@ impl fmt::Display for Table {
                 column.set_cell_alignment(CellAlignment::Right);
             }
         }
-        writeln!(f, "{}\n\n{}", printable(&self.title), plain.trim_fmt())?;
+        writeln!(f, "{}\n\n{}", printable(&self.caption()), plain.trim_fmt())?;
         if !self.notes.is_empty() {
             writeln!(f)?;
         }

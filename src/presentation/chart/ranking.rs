@@ -1,0 +1,105 @@
+//! A critical-difference diagram, after Demšar (2006): names hang from their mean ranks, and a thick
+//! bar joins those that are too close to tell apart.
+
+use super::area::Area;
+use super::axis::{Axis, AxisSpec, Direction};
+use super::canvas::Align;
+use super::export::Picture;
+use super::look::{INK, Look};
+use super::page::{MARGIN, Page, Sheet};
+
+const BAR_PITCH: f64 = 3.5;
+
+pub(crate) struct Ranking {
+    pub(crate) title: String,
+    /// Each with its mean rank, from the best on.
+    pub(crate) names: Vec<(String, Look, f64)>,
+    /// The least difference of ranks that is significant.
+    pub(crate) critical: f64,
+}
+
+impl Ranking {
+    /// The first and last rank of each group within which no difference is significant.
+    fn groups(&self) -> Vec<(f64, f64)> {
+        let reach = |first: usize| {
+            (
+                first,
+                self.names.partition_point(|other| other.2 - self.names[first].2 < self.critical)
+                    - 1,
+            )
+        };
+        let mut groups: Vec<_> =
+            (0..self.names.len()).map(reach).filter(|(first, last)| first < last).collect();
+        groups.dedup_by_key(|group| group.1);
+        groups.into_iter().map(|(first, last)| (self.names[first].2, self.names[last].2)).collect()
+    }
+
+    pub(crate) fn draw(&self, page: &Page) -> Picture {
+        let mut sheet = Sheet::new(page);
+        let (text, line) = (&page.text, sheet.line_height());
+        let labels: Vec<Vec<String>> =
+            self.names.iter().map(|name| sheet.wrap(&name.0, 0.3 * page.width)).collect();
+        let half = labels.len().div_ceil(2);
+        let [left, right] = [&labels[..half], &labels[half..]]
+            .map(|side| MARGIN + text.widest(side.iter().flatten()) + 6.0);
+        let (right, count) = (page.width - right, self.names.len().max(2));
+        let ticks = (1..=count).map(|rank| (rank as f64, rank.to_string())).collect();
+        let spec = AxisSpec { ticks, ..AxisSpec::default().tight() };
+        let axis = Axis::fit(
+            &spec,
+            [1.0, count as f64].into_iter(),
+            right - left,
+            Direction::Across,
+            text,
+        );
+        let x = |rank: f64| left + axis.share(rank) * (right - left);
+
+        sheet.top -= 0.5 * text.size;
+        sheet.centred_under(&self.title, Area::between((left, 0.0), (right, 0.0)));
+        let (ruler, end) = (sheet.top + line / 2.0 + 1.0, x(1.0 + self.critical));
+        sheet.canvas.line(&[(left, ruler), (end, ruler)], INK, 0.8);
+        for x in [left, end] {
+            sheet.canvas.line(&[(x, ruler - 2.0), (x, ruler + 2.0)], INK, 0.6);
+        }
+        sheet.canvas.text((left - 3.0, ruler), "CD", Align::Right, INK);
+        let level = ruler + 1.5 * line + 3.0;
+        sheet.canvas.line(&[(left, level), (right, level)], INK, 0.6);
+        for (rank, label) in &axis.ticks {
+            sheet.canvas.line(&[(x(*rank), level - 3.0), (x(*rank), level)], INK, 0.5);
+            sheet.canvas.text((x(*rank), level - 3.5 - line / 2.0), label, Align::Centre, INK);
+        }
+        let groups = self.groups();
+        let mut bottoms = [level + 5.0 + groups.len() as f64 * BAR_PITCH; 2];
+        // The outermost names hang highest, so that no lines cross.
+        for index in (0..half).chain((half..labels.len()).rev()) {
+            let ((_, look, rank), side) = (&self.names[index], usize::from(index >= half));
+            let height = labels[index].len() as f64 * line + 1.5;
+            let y = bottoms[side] + height / 2.0;
+            let (end, gap, align) =
+                [(left - 4.0, -2.0, Align::Right), (right + 4.0, 2.0, Align::Left)][side];
+            sheet.canvas.line(&[(x(*rank), level), (x(*rank), y), (end, y)], look.ink(), 0.7);
+            look.marker(&mut sheet.canvas, (x(*rank), y));
+            sheet.label(&labels[index], (end + gap, y), align);
+            bottoms[side] += height;
+        }
+        for (number, (first, last)) in groups.into_iter().enumerate() {
+            let y = level + 4.0 + number as f64 * BAR_PITCH;
+            sheet.canvas.line(&[(x(first) - 1.5, y), (x(last) + 1.5, y)], INK, 1.8);
+        }
+        sheet.top = bottoms[0].max(bottoms[1]);
+        sheet.finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Look, Ranking};
+
+    #[test]
+    fn a_bar_joins_only_ranks_within_the_critical_difference() {
+        let names =
+            [1.0, 1.5, 1.9, 2.7, 4.0].map(|rank| (String::new(), Look::nth(0), rank)).into();
+        let ranking = Ranking { title: String::new(), names, critical: 1.0 };
+        assert_eq!(ranking.groups(), [(1.0, 1.9), (1.9, 2.7)]);
+    }
+}

@@ -1,0 +1,81 @@
+//! The figures and tables that a scenario asks for, checked against its experiment.
+
+use std::collections::BTreeSet;
+
+use super::figure::{self, Request, Theme};
+use super::report::{self, POLICY, PREDICTOR, Pivot, Slice};
+use crate::base::error::{Result, nearest, quoted};
+use crate::experiments::measure::Measure;
+use crate::experiments::runs::Manifest;
+use crate::experiments::scenario::{Drawing, Fault, Source, is_key_for};
+
+pub(crate) struct Gallery {
+    pub(crate) requests: Vec<Request>,
+    pub(super) pivots: Vec<Pivot>,
+    pub(super) theme: Theme,
+    pub(super) warnings: Vec<String>,
+}
+
+impl Gallery {
+    /// Errors point into the `source`. A label, colour or marker that matches nothing is one, unless it `is_excused`.
+    pub(crate) fn new(
+        manifest: &Manifest,
+        drawing: &Drawing,
+        source: &Source,
+        is_excused: impl Fn(&str) -> bool,
+    ) -> Result<Self> {
+        let explain = |fault: Fault| source.error(&fault);
+        let theme = Theme::new(drawing.figures.clone(), source)?;
+        let whole = Slice::ordered(manifest, &drawing.figures).map_err(explain)?;
+        let mut warnings = Vec::new();
+        for (key, fault) in strays(manifest, drawing, &whole) {
+            if !is_excused(key) {
+                return Err(explain(fault));
+            }
+            warnings.push(format!("a label, colour or marker is not used: {}", fault.cause));
+        }
+        Ok(Self {
+            requests: figure::requests(manifest, &drawing.figure, &theme, &whole)
+                .map_err(explain)?,
+            pivots: report::pivots(manifest, drawing, &whole).map_err(explain)?,
+            theme,
+            warnings,
+        })
+    }
+
+    /// For stored results. They must open whatever labels they were run with.
+    pub(crate) fn of(manifest: &Manifest, source: &Source) -> Result<Self> {
+        let former =
+            Drawing::of(&manifest.scenario.source(std::path::Path::new(""))).unwrap_or_default();
+        let was_there = |key: &str| former.named().any(|(_, own)| own == key);
+        Self::new(manifest, &Drawing::of(source)?, source, was_there)
+    }
+}
+
+/// The keys of `labels`, `colours` and `markers` that stand for nothing in the experiment.
+fn strays<'a>(manifest: &Manifest, drawing: &'a Drawing, whole: &Slice) -> Vec<(&'a str, Fault)> {
+    let values = |index: usize| whole.dimensions[index].values.iter().map(String::as_str);
+    let candidates = manifest.points.iter().flat_map(|point| &point.candidates).map(String::as_str);
+    let mut series: BTreeSet<&str> =
+        values(POLICY).chain(values(PREDICTOR)).chain(candidates).collect();
+    let mut all = series.clone();
+    all.extend((0..whole.dimensions.len()).flat_map(values));
+    all.extend(whole.dimensions.iter().map(|dimension| dimension.key.as_str()));
+    all.extend(Measure::ALL.iter().flat_map(|measure| [measure.stem(), measure.column()]));
+    all.extend(figure::legend_words().chain(["measure"]).map(|word| -> &str { word }));
+    // A colour may go by the label that is shown.
+    series.extend(drawing.figures.labels.values().map(String::as_str));
+    let stray = |(table, key): (String, &'a str)| {
+        let (known, kinds) = match table.ends_with("labels") {
+            true => (&all, "policy, predictor, case, measure, swept key or swept value"),
+            false => (&series, "policy or predictor"),
+        };
+        if known.iter().any(|name| is_key_for(key, name)) {
+            return None;
+        }
+        let help = nearest(key, known.iter().copied())
+            .map_or(String::new(), |meant| format!("; did you mean `{meant}`?"));
+        Some((key, Fault::at_key(&table, key, format!("{} matches no {kinds}{help}", quoted(key)))))
+    };
+    drawing.named().filter_map(stray).collect()
+}
