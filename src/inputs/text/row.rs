@@ -363,7 +363,10 @@ impl Row<'_> {
     }
 
     fn title(&self, column: usize) -> String {
-        printable(self.table.header.title(column)).chars().take(60).collect()
+        match (self.table.header.title(column), self.table.header.positions[column]) {
+            ("", Some(position)) => format!("column {}", position + 1),
+            (title, _) => printable(title).chars().take(60).collect(),
+        }
     }
 }
 

@@ -75,8 +75,9 @@ pub(crate) fn is_etc(lines: &mut Lines) -> Result<bool> {
     };
     let is_numeric = |header: Header| {
         header.titles.iter().take(1000).filter(|title| is_of_times(title)).count() < 2
-            && header.preview(&head).first().is_some_and(|row| {
-                row.iter().filter(|field| is_number_like(field)).count() > (row.len() / 2).max(1)
+            && header.preview(&head).iter().any(|row| {
+                let filled = row.iter().filter(|field| !field.is_empty()).count();
+                row.iter().filter(|field| is_number_like(field)).count() > (filled / 2).max(1)
             })
     };
     Ok(is_list(&head) || Header::of_grid(&head, |_| false).is_some_and(is_numeric))
