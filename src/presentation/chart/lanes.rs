@@ -39,7 +39,8 @@ impl Lanes {
         let lanes = self.labels.len().max(1) as f64;
         let height = sheet.plot_height(
             sheet.across_height(&self.x.title),
-            (lanes * 12.0).clamp(40.0, (0.6 * page.width).clamp(150.0, 240.0)),
+            (lanes * 12.0)
+                .clamp(40.0, (0.6 * page.width).max(2.0 * lanes.min(100.0)).clamp(150.0, 240.0)),
             self.height_of_labels(&sheet).max(40.0),
         );
         let pitch = height / lanes;
@@ -66,24 +67,32 @@ impl Lanes {
             });
             blocks.sort_by_key(|block| block.kind);
             let inset = if pitch < DETAILED { 0.0 } else { 0.1 * pitch };
+            let mut former = vec![None; self.labels.len()];
             for Block { lane, start, end, kind } in blocks {
+                // In a thin lane a border is a mere dot, so every other one of a row of like blocks is paler too.
+                let is_pale = former[lane] == Some((start, kind, false));
+                former[lane] = Some((end, kind, is_pale));
                 let top = area.top + lane as f64 * pitch;
                 let block = Area::between(
                     (x(start), top + inset),
                     (x(end).max(x(start) + 0.3), top + pitch - inset),
                 );
                 if pitch < DETAILED {
-                    sheet.canvas.rectangle(block, self.looks[kind].colour)
+                    sheet.canvas.rectangle(
+                        block,
+                        blend(self.looks[kind].colour, WHITE, if is_pale { 0.35 } else { 0.0 }),
+                    )
                 } else {
                     self.looks[kind].fill(&mut sheet.canvas, block)
                 }
-                // A pale block is the background, and a dark one needs a light border.
-                let shade = lightness(self.looks[kind].colour);
-                if shade < 0.85 && block.width() > 1.5 && self.x.admits(start) {
-                    let colour = if shade < 0.4 && pitch < DETAILED { WHITE } else { INK };
+                // The lightest blocks are the background.
+                if lightness(self.looks[kind].colour) < 0.85
+                    && block.width() > 1.5
+                    && self.x.admits(start)
+                {
                     sheet.canvas.line(
                         &[(block.left, block.top), (block.left, block.bottom)],
-                        colour,
+                        INK,
                         0.55,
                     );
                 }

@@ -106,7 +106,7 @@ impl Lines {
         for (x, y) in self.spots().map(|spot| frame.at(spot.x.value, spot.y.value)) {
             let around = (0..MOST_MOVES).map(|step| {
                 let (radius, angle) =
-                    (2.0 * CLEARANCE + f64::from(step / 4), -0.8 + 2.4 * f64::from(step));
+                    (3.0 * CLEARANCE + f64::from(step / 4), -0.8 + 2.4 * f64::from(step));
                 (x + radius * libm::cos(angle), y + radius * libm::sin(angle))
             });
             let is_free = |&place: &Point| {

@@ -24,7 +24,7 @@ impl Lines {
         let titles: Vec<Vec<String>> =
             panels.iter().map(|panel| sheet.wrap(&panel.0, room - 2.0)).collect();
         let above =
-            6.0 + titles.iter().map(Vec::len).max().unwrap_or(1) as f64 * sheet.line_height();
+            7.0 + titles.iter().map(Vec::len).max().unwrap_or(1) as f64 * sheet.line_height();
         let rows_of = |height: f64| rows as f64 * (above + height);
         let all = sheet.plot_height(
             sheet.across_height(&self.x.title),
@@ -67,7 +67,7 @@ impl Lines {
             sheet.paragraph(
                 title,
                 left + length / 2.0,
-                top - 1.0 - title.len() as f64 * text.line_height(),
+                top - 2.5 - title.len() as f64 * text.line_height(),
                 Align::Centre,
             );
             sheet.ticks_up(&frame.y, frame.area, column == 0);

@@ -202,7 +202,7 @@ impl<'a> Scene<'a> {
             all().find(|(own, _)| std::ptr::eq(**own, self.results.baseline(own.point)))
         {
             lines.guide = points.iter().map(|&(x, y)| (x / divisor, y)).collect();
-            about += &format!(" The thin black line is {}.", self.name_of(series));
+            about += &format!(" Dotted black: {}.", self.name_of(series));
         }
         let policies = self.series.chunk_by(|a, b| a.cell.policy == b.cell.policy);
         let panels: Vec<_> =
