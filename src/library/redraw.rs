@@ -9,7 +9,8 @@ use crate::experiments::runs::{
 use crate::experiments::scenario::{Drawing, Source};
 use crate::presentation::figure::Theme;
 use crate::presentation::gallery::Gallery;
-use crate::presentation::{pages, study_pages};
+use crate::presentation::pages;
+use crate::presentation::study_pages;
 
 /// Redraws all that the folder holds, and returns any warnings and where any files in the way
 /// were moved. The figures are as the `scenario`

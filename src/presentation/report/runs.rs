@@ -135,7 +135,14 @@ pub(crate) fn traces(results: &Results, series: &[&Series], names_all: bool) -> 
     let points = series.iter().map(|series| &results.manifest.points[series.point]);
     let named = points.filter(|point| point.synthetic_trace || (names_all && point.has_trace));
     let names: BTreeSet<&str> = named.map(|point| point.trace.as_str()).collect();
-    (!names.is_empty()).then(|| capitalised(&Vec::from_iter(names).join(", ")) + ".")
+    let bare =
+        |name: &&'_ str| Some(name.strip_prefix("synthetic ")?.strip_suffix(" trace")?.to_owned());
+    match names.iter().map(bare).collect::<Option<Vec<_>>>() {
+        Some(models) if models.len() > 1 => {
+            Some(format!("Synthetic traces: {}.", models.join(", ")))
+        }
+        _ => (!names.is_empty()).then(|| capitalised(&Vec::from_iter(names).join(", ")) + "."),
+    }
 }
 
 pub(super) fn ratio_text(ratio: Option<Estimate>, decimals: usize) -> String {

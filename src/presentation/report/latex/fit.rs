@@ -30,6 +30,11 @@ pub(super) fn words_width(text: &str) -> f64 {
         + 0.25 * text.matches(['<', '>', '+', '=', '_', '"']).count() as f64
 }
 
+/// No scaling helps a word that sticks out of its box, so this allows even for LaTeX's own wide font.
+pub(super) fn unbroken_width(word: &str) -> f64 {
+    1.17 * words_width(word.trim_end())
+}
+
 fn number_width(text: &str) -> f64 {
     let in_maths =
         0.25 * text.matches(['±', '<']).count() as f64 + 0.45 * text.matches('-').count() as f64;
@@ -63,23 +68,20 @@ impl Needs {
         const LONGEST_PIECE: f64 = 7.0;
         let texts = || table.rows.iter().map(|row| row[column].text.as_str());
         let widest_piece = |text: &str| {
-            words(text)
-                .flat_map(pieces)
-                .map(|piece| words_width(piece.trim_end()))
-                .fold(0.0, f64::max)
-                .min(LONGEST_PIECE)
+            words(text).flat_map(pieces).map(unbroken_width).fold(0.0, f64::max).min(LONGEST_PIECE)
         };
         let is_name = column < table.names;
         let body =
             texts().map(if is_name { words_width } else { number_width }).fold(0.0, f64::max);
-        let least = if is_name { texts().map(widest_piece).fold(0.0, f64::max) } else { body };
+        let least =
+            if is_name { texts().map(widest_piece).fold(0.0, f64::max).min(body) } else { body };
         let title = &table.header[column];
         // A long title should not turn into a tower.
         let low_title = (words_width(title) / 3.0).min(LONGEST_PIECE);
         Self {
             body,
             title: words_width(title),
-            least: least.max(widest_piece(title)).max(low_title),
+            least: least.max(widest_piece(title).min(words_width(title))).max(low_title),
         }
     }
 }

@@ -29,7 +29,7 @@ impl Table {
         for block in &fit.blocks {
             let parts =
                 table.rows.chunks(rows_in_each).chain(table.rows.is_empty().then_some(&[][..]));
-            tabulars.extend(parts.map(|rows| table.tabular(&fit, block, rows)));
+            tabulars.extend(parts.map(|rows| at_most(room, &table.tabular(&fit, block, rows))));
         }
         let body = tabulars.join("\\par\\medskip\n");
         let [needs, definitions] = text::preamble(&body);
@@ -88,7 +88,7 @@ impl Table {
             false => String::new(),
         };
         format!(
-            "\\noindent\\begin{{tabular}}{{@{{}}{}{}@{{{star}}}}}\n\\toprule\n{}{}\\midrule\n{}\\bottomrule\n\\end{{tabular}}",
+            "\\begin{{tabular}}{{@{{}}{}{}@{{{star}}}}}\n\\toprule\n{}{}\\midrule\n{}\\bottomrule\n\\end{{tabular}}",
             "l".repeat(self.names),
             "r".repeat(block.len()),
             self.banner_line(fit, block),
@@ -120,6 +120,13 @@ impl Table {
     }
 }
 
+/// A paper's font may be wider than the fit allows for. Where graphicx is loaded, the table is then scaled down.
+fn at_most(room: f64, tabular: &str) -> String {
+    format!(
+        "\\noindent\\setbox0\\hbox{{%\n{tabular}}}%\n\\ifdefined\\resizebox\\ifdim\\wd0>{room:.1}pt\\setbox0\\hbox{{\\resizebox{{{room:.1}pt}}{{!}}{{\\box0}}}}\\fi\\fi\\box0\\relax"
+    )
+}
+
 fn number(text: &str) -> String {
     match text.strip_prefix('-') {
         Some(rest) if rest.starts_with(|first: char| first.is_ascii_digit()) => {
@@ -131,8 +138,8 @@ fn number(text: &str) -> String {
 
 /// Text that may be wider than its `room` gets a box in which LaTeX breaks its lines.
 fn wrapped(text: &str, room: f64, size: f64, line: char, side: &str) -> String {
-    let fits = |part: &str| words_width(part.trim_end()) * size <= room + 1e-6;
-    if fits(text) {
+    let fits = |part: &str| fit::unbroken_width(part) * size <= room + 1e-6;
+    if words_width(text) * size <= room + 1e-6 {
         return escaped(text);
     }
     let breakable = |parts: Vec<String>| parts.join("\\allowbreak{}");
