@@ -44,6 +44,7 @@ fn home_of(table: &str) -> (&'static str, &'static str) {
         "SelectorSettings" => ("scenario", "## `[selector]`"),
         "Recovery" | "Checkpoints" | "Copies" => ("recovery", "# Recovery"),
         "Style" => ("figures", "## `[figures]`"),
+        "TableSpec" => ("tables", "## `[[table]]`"),
         "FigureSpec" => ("figures", "## `[[figure]]`"),
         other => panic!("say where the manual describes {other}"),
     }
@@ -105,7 +106,7 @@ fn the_gallery_shows_the_lines_of_its_scenario() {
         blocks(&page)
             .filter(|&(language, lines)| language == "toml" && scenario.contains(lines))
             .count(),
-        12
+        15
     );
 }
 

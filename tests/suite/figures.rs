@@ -3,12 +3,16 @@
 use crate::support::{Lab, number, pick};
 
 const LABELS: [&str; 5] = ["<b>", "a_b & 50%", "../x", "=1+1", "Frîncu α"];
-const FIGURES: [&str; 12] = [
+const FIGURES: [&str; 16] = [
     "availability",
     "boxes",
+    "cases",
     "choices",
+    "critical-difference",
     "failures",
     "flow",
+    "gains-lost-work",
+    "gains",
     "gantt",
     "heatmap",
     "makespan",
@@ -28,7 +32,7 @@ fn gallery() -> Lab {
         .collect();
     let lab = Lab::new();
     lab.write("s.toml", format!("experiment = {{ name = '<script>', replications = 8 }}\ntrace = {{ model = 'microsoft', machines = 8 }}\nmachines.heterogeneity = 2\nworkload.work.uniform = ['2h', '30h']\n\
- scheduler.policies = [{policies}]\nprediction.predictors = ['none', 'jaccard']\nsweep.workload.tasks = [10, 20]\nfigure = [{{ kind = 'boxes' }}, {{ kind = 'heatmap' }}]"));
+ scheduler.policies = [{policies}]\nprediction.predictors = ['none', 'jaccard']\nsweep.workload.tasks = [10, 20]\nfigure = [{{ kind = 'boxes' }}, {{ kind = 'heatmap' }}, {{ kind = 'cases' }}, {{ kind = 'choices' }}]"));
     lab.call("run s.toml --out out").ok();
     lab
 }
@@ -134,8 +138,8 @@ fn a_gantt_chart_of_a_hundred_thousand_tasks_stays_small() {
 fn pdfs_embed_their_fonts_and_have_exact_widths() {
     let lab = gallery();
     for (width, points) in [
-        ("ieee-column", "252"),
-        ("ieee-page", "515.52"),
+        ("ieee-column", "250.992"),
+        ("ieee-page", "514.008"),
         ("acm-column", "240.264"),
         ("acm-page", "504.432"),
     ] {

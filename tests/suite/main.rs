@@ -4,6 +4,7 @@
 
 mod bad_input;
 mod by_hand;
+mod cases;
 mod checker;
 mod data_sets;
 mod docs;
@@ -28,11 +29,14 @@ mod prediction;
 mod properties;
 mod real_data;
 mod recovery;
+mod renewal;
 mod sanity;
 mod selection;
 mod stale;
 mod statistics;
 mod stepping;
 mod stored;
+mod styles;
 mod support;
+mod tables;
 mod worlds;

@@ -38,3 +38,12 @@ fn the_statistics_agree_with_scipy() {
             .ok();
     }
 }
+
+#[test]
+#[ignore = "needs SciPy"]
+fn the_standings_agree_with_scipy() {
+    let lab = Lab::new();
+    lab.run("experiment.replications = 15\ntrace.machines = 12\nmachines.heterogeneity = 1\nworkload.work.uniform = ['5h', '20h']\nscheduler.policies = ['min-min', 'max-min', 'minql']\nprediction.predictors = ['none', 'uptime']\n\
+        sweep.workload.tasks = [20, 40]\ncase = [{ name = 'a', trace.model = 'microsoft' }, { name = 'b', trace = { model = 'renewal', up.exponential = '30h', down = '2h' } }]");
+    lab.shell(&format!("python3 {} out", project("tests/tools/check_overall.py").display())).ok();
+}
