@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::figure::{self, Request, Theme};
 use super::report::{self, POLICY, PREDICTOR, Pivot, Slice};
 use crate::base::error::{Result, nearest, quoted};
+use crate::base::output::file_stem;
 use crate::experiments::measure::Measure;
 use crate::experiments::runs::Manifest;
 use crate::experiments::scenario::{Drawing, Fault, Source, is_key_for};
@@ -13,6 +14,8 @@ pub(crate) struct Gallery {
     pub(crate) requests: Vec<Request>,
     pub(super) pivots: Vec<Pivot>,
     pub(super) theme: Theme,
+    /// The experiment in the order of `figures.order`.
+    pub(super) whole: Slice,
     pub(super) warnings: Vec<String>,
 }
 
@@ -34,21 +37,34 @@ impl Gallery {
             }
             warnings.push(format!("a label, colour or marker is not used: {}", fault.cause));
         }
+        let names = drawing
+            .figure
+            .iter()
+            .map(|spec| &spec.name)
+            .chain(drawing.table.iter().map(|spec| &spec.name));
+        for name in names.flatten().filter(|&name| file_stem(name) != *name) {
+            warnings.push(format!("the files of {} are named {}; a name of small letters, digits, - and _ is kept as it is", quoted(name), file_stem(name)));
+        }
         Ok(Self {
             requests: figure::requests(manifest, &drawing.figure, &theme, &whole)
                 .map_err(explain)?,
             pivots: report::pivots(manifest, drawing, &whole).map_err(explain)?,
             theme,
+            whole,
             warnings,
         })
     }
 
     /// For stored results. They must open whatever labels they were run with.
     pub(crate) fn of(manifest: &Manifest, source: &Source) -> Result<Self> {
-        let former =
-            Drawing::of(&manifest.scenario.source(std::path::Path::new(""))).unwrap_or_default();
+        let stored = manifest.scenario.source(std::path::Path::new(""));
+        let former = Drawing::of(&stored).unwrap_or_default();
         let was_there = |key: &str| former.named().any(|(_, own)| own == key);
-        Self::new(manifest, &Drawing::of(source)?, source, was_there)
+        let mut gallery = Self::new(manifest, &Drawing::of(source)?, source, was_there)?;
+        if Drawing::changes_more(source, &stored) {
+            gallery.warnings.push("the scenario has changed in more than its figures and tables; these results are as they were run, and `idlegrid run` brings them up to date".to_owned());
+        }
+        Ok(gallery)
     }
 }
 

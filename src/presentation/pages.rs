@@ -6,8 +6,8 @@ use maud::html;
 
 use super::figure::{self, Figure};
 use super::gallery::Gallery;
-use super::report::{self, Narrator, Report, Table, Wording};
-use crate::base::error::{Result, printable};
+use super::report::{self, Narrator, POLICY, PREDICTOR, Report, Table, Wording};
+use crate::base::error::{Error, Result, printable};
 use crate::base::output::{point_suffix, shell_line};
 use crate::experiments::runs::{Results, StoredScenario};
 use crate::experiments::scenario::{InputFile, Style};
@@ -96,11 +96,11 @@ fn present_tables(
         .collect();
     let mut usual = Vec::new();
     if points.len() > 1 && results.series.len() > points.len() {
-        usual.push((
-            "overall".to_owned(),
-            report::overall_table(results, words, &Vec::from_iter(&results.series)),
-            true,
-        ));
+        let mut all = Vec::from_iter(&results.series);
+        all.sort_by_cached_key(|own| {
+            [POLICY, PREDICTOR].map(|index| gallery.whole.place(results, own, index))
+        });
+        usual.push(("overall".to_owned(), report::overall_table(results, words, &all), true));
     }
     for series in results.by_point().take(TABULATED_POINTS) {
         let suffix = point_suffix(&points[series[0].point].swept);
@@ -127,7 +127,9 @@ pub(super) fn present_figures(
     folder: &Path,
 ) -> Result<()> {
     page.add(html! { h2 { "Figures" } });
-    figures.iter().for_each(|figure| page.figure(&figure.name, &figure.picture.svg));
+    for (number, figure) in figures.iter().enumerate() {
+        page.figure(&figure.name, &figure.picture.inline_svg(number).map_err(Error::Failed)?);
+    }
     figure::write_all(figures, &style.formats, folder)
 }
 

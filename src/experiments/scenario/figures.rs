@@ -31,6 +31,16 @@ impl Drawing {
             .any(|table| sweep::overlap(sweep::overridden_key(text), table))
     }
 
+    /// Whether a scenario sets more than figures and tables, and otherwise than its `former` text.
+    pub(crate) fn changes_more(source: &Source, former: &Source) -> bool {
+        let [now, then] = [source, former].map(|source| {
+            let mut table = source.document.table().unwrap_or_default();
+            table.retain(|key, _| !Self::is_set_by(key));
+            table
+        });
+        !now.is_empty() && now != then
+    }
+
     /// Each name that is given a label, a colour or a marker, after the path of the table that does so.
     pub(crate) fn named(&self) -> impl Iterator<Item = (String, &str)> {
         let Style { labels, colours, markers, .. } = &self.figures;

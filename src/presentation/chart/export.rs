@@ -37,6 +37,26 @@ impl Picture {
         usvg::Tree::from_str(&self.svg, &options).map_err(|cause| cause.to_string())
     }
 
+    /// SVG for a web page, on which it is picture `number`.
+    /// A browser may lack a chosen font, and a wider stand-in would overflow, so such letters become outlines.
+    pub(crate) fn inline_svg(&self, number: usize) -> Result<String, String> {
+        if self.font.is_default() {
+            return Ok(self.svg.clone());
+        }
+        let id_prefix = Some(format!("picture{number}-"));
+        let svg = self.tree()?.to_string(&usvg::WriteOptions {
+            id_prefix,
+            coordinates_precision: 2,
+            indent: usvg::Indent::None,
+            ..usvg::WriteOptions::default()
+        });
+        // usvg's own opening tag has no unit and no view box, so the page could not scale it.
+        let (Self { width, height, .. }, rest) = (self, svg.split_once('>').unwrap_or_default().1);
+        Ok(format!(
+            r#"<svg width="{width:.2}pt" height="{height:.2}pt" viewBox="0 0 {width:.2} {height:.2}">{rest}"#
+        ))
+    }
+
     pub(crate) fn png(&self) -> Result<Vec<u8>, String> {
         let scale = PNG_DPI / 72.0;
         let (width, height) =

@@ -50,6 +50,10 @@ impl Font {
         Self { widths: widths.collect(), faces: Arc::new(faces) }
     }
 
+    pub(super) fn is_default(&self) -> bool {
+        self.faces.len() == 1
+    }
+
     pub(super) fn has(&self, letter: char) -> bool {
         self.widths.iter().any(|face| face.contains_key(&letter))
     }
