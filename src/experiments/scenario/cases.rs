@@ -93,7 +93,19 @@ impl Case {
         // A sweep of a whole setting that the case turns off is the sweep's to decide, like any other.
         overlay::displaced_by(&self.keys).iter().any(|key| {
             sweep::replaces(key, swept_key) && !(is_off(key) && sweep::replaces(swept_key, key))
-        })
+        }) || overlay::has_other_kind(&self.keys, &plain_key(swept_key))
+    }
+
+    /// A warning if a swept key does nothing in this case, or undoes a value of its own.
+    pub(super) fn clash_with(&self, swept_key: &str) -> Option<String> {
+        let name = quoted(&self.name);
+        if self.excludes(swept_key) {
+            return Some(format!(
+                "case {name} has no use for the swept key {swept_key}, so it is the same at each value"
+            ));
+        }
+        overlay::get(&self.keys, &plain_key(swept_key))
+            .map(|_| format!("the sweep replaces the value that case {name} gives {swept_key}"))
     }
 
     /// Points a fault into the case if that gave the setting, and else says which case met it.

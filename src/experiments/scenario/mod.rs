@@ -52,7 +52,7 @@ use std::sync::Arc;
 
 use self::cases::Case;
 use self::files::Files;
-use crate::base::error::{Error, Result, quoted};
+use crate::base::error::{Error, Result};
 
 /// The keys whose items results are named after.
 const LISTS: [&str; 4] =
@@ -198,11 +198,8 @@ impl Loader<'_> {
         if let Some(case) = &case {
             idle_keys
                 .extend(axes.iter().map(|axis| axis.key.as_str()).filter(|key| case.excludes(key)));
-            for key in &idle_keys {
-                self.files.warn(format!(
-                    "case {} has no use for the swept key {key}, so it is the same at each value",
-                    quoted(&case.name)
-                ));
+            for warning in axes.iter().filter_map(|axis| case.clash_with(&axis.key)) {
+                self.files.warn(warning);
             }
         }
         for point in sweep::points(axes) {

@@ -83,6 +83,15 @@ pub(super) fn displaced_by(over: &Table) -> Vec<String> {
         .collect()
 }
 
+/// Whether a dotted key sets a parameter of another kind of distribution than the one that `over` gives.
+pub(super) fn has_other_kind(over: &Table, key: &str) -> bool {
+    let steps: Vec<&str> = key.split('.').collect();
+    (1..steps.len()).any(|kind| {
+        let given = get(over, &steps[..kind].join("."));
+        ONE_OF.contains(&steps[kind - 1]) && given.is_some_and(|own| own.get(steps[kind]).is_none())
+    })
+}
+
 pub(super) fn lay_over(table: &mut Table, over: &Table) {
     merge(table, over);
     displaced_by(over).iter().for_each(|key| _ = remove(table, key));

@@ -60,7 +60,7 @@ impl PredictionStudy {
 
     pub(crate) fn run(scenario: &Scenario, setup: &Setup, progress: &dyn Progress) -> Result<Self> {
         let (settings, catalog) = (&setup.settings.prediction, &scenario.catalog);
-        let refused = |fault| scenario.error(&fault);
+        let refused = |fault| scenario.error(&setup.blame(fault));
         let scorer = Arc::new(scorer(setup).map_err(refused)?);
         let windows: Vec<usize> = settings.windows.iter().map(|window| window.0).collect();
         let horizons: Vec<Time> = settings.horizons.iter().map(|horizon| horizon.0).collect();
