@@ -43,7 +43,7 @@ impl Series {
         self.runs.iter().map(|run| run.measure(measure).unwrap_or(f64::INFINITY)).collect()
     }
 
-    fn pairs(&self, other: &Self, measure: Measure) -> Vec<(f64, f64)> {
+    pub(super) fn pairs(&self, other: &Self, measure: Measure) -> Vec<(f64, f64)> {
         self.runs
             .iter()
             .zip(&other.runs)

@@ -16,7 +16,7 @@ pub(crate) struct Standing<'a> {
     pub(crate) mean_rank: f64,
 }
 
-/// The share by which a mean is above the least at its point.
+/// The share by which a mean is above that of the best at its point.
 #[derive(Clone, Copy)]
 pub(crate) struct Regret {
     pub(crate) mean: f64,
@@ -37,14 +37,12 @@ impl<'a> Standing<'a> {
         for rivals in points.values() {
             let ranks =
                 Friedman::of(&rivals.iter().map(|own| own.ranked(measure)).collect::<Vec<_>>());
-            let means: Vec<Option<f64>> =
-                rivals.iter().map(|own| stats::mean(&own.values(measure))).collect();
-            let least = means.iter().flatten().copied().fold(f64::INFINITY, f64::min);
-            for ((&own, mean), rank) in rivals.iter().zip(means).zip(ranks.mean_ranks) {
-                let regret = mean.map(|mean| if mean == least { 0.0 } else { mean / least - 1.0 });
+            let best = best_of(rivals, measure);
+            for (&own, rank) in rivals.iter().zip(ranks.mean_ranks) {
+                let regret = best.and_then(|best| regret(own, best, measure));
                 let place = *places.entry(own.cell.labels()).or_insert(scores.len());
                 scores.resize_with(places.len(), Vec::new);
-                scores[place].push((own, regret.filter(|regret| regret.is_finite()), rank));
+                scores[place].push((own, regret, rank));
             }
         }
         let standing = |scores: Vec<(&'a Series, Option<f64>, f64)>| {
@@ -85,6 +83,21 @@ impl<'a> Standing<'a> {
     }
 }
 
+/// A mean over fewer runs may be low just because the hard ones are missing, so completing comes first.
+fn best_of<'a>(rivals: &[&'a Series], measure: Measure) -> Option<&'a Series> {
+    let means = rivals.iter().filter_map(|&own| Some((own, stats::mean(&own.values(measure))?)));
+    let best =
+        means.min_by(|a, b| a.0.unfinished().cmp(&b.0.unfinished()).then(a.1.total_cmp(&b.1)));
+    Some(best?.0)
+}
+
+/// Over the replications in which both completed.
+fn regret(own: &Series, best: &Series, measure: Measure) -> Option<f64> {
+    let (own, best): (Vec<f64>, Vec<f64>) = own.pairs(best, measure).into_iter().unzip();
+    let (own, best) = (stats::mean(&own)?, stats::mean(&best)?);
+    Some(if own <= best { 0.0 } else { own / best - 1.0 }).filter(|regret| regret.is_finite())
+}
+
 /// The geometric mean of the ratios within some pairs of series, each pair from another point.
 ///
 /// Points share their seeds, so a lucky replication tends to be lucky at all of them. The interval
@@ -105,8 +118,7 @@ pub(crate) fn pooled_ratio(pairs: &[(&Series, &Series)], measure: Measure) -> Op
         if measure.is_often_zero() && !runs.is_empty() && above + below == 0.0 {
             continue;
         }
-        let log =
-            Some(libm::log(own.ratio_to(other, measure)?.value)).filter(|log| log.is_finite())?;
+        let log = libm::log(own.ratio_to(other, measure)?.value);
         for &(run, a, b) in &runs {
             *pulls.entry(run).or_default() += match measure.is_often_zero() {
                 true => a / above - b / below,
@@ -115,6 +127,10 @@ pub(crate) fn pooled_ratio(pairs: &[(&Series, &Series)], measure: Measure) -> Op
         }
         has_interval &= runs.len() > 1;
         logs.push(log);
+    }
+    if logs.iter().any(|log| !log.is_finite()) {
+        // One ratio of 0 would decide the whole, which is fair only if all are 0.
+        return logs.iter().all(|&log| log == f64::NEG_INFINITY).then(|| Estimate::exact(0.0));
     }
     let (log, weight) = (stats::mean(&logs)?, pulls.len() as f64 / logs.len() as f64);
     let spread =

@@ -169,6 +169,11 @@ impl Look {
         Self { pattern: Pattern::ALL[number % Pattern::ALL.len()], ..self }
     }
 
+    /// Hatching pales a colour, which would undo the user's choice.
+    pub(crate) fn hatched_unless_exact(self, number: usize) -> Self {
+        if self.is_exact { self } else { self.hatched(number) }
+    }
+
     /// The fill of `area`, without an outline.
     pub(super) fn fill(self, canvas: &mut Canvas, area: Area) {
         let paleness = match self.pattern {

@@ -45,7 +45,7 @@ impl<'a> Scene<'a> {
         };
         // Within a case it is the policies that need telling apart, in greyscale too.
         let hatched = |look: Look, place: usize| {
-            if self.words.has_predictors { look } else { look.hatched(place) }
+            if self.words.has_predictors { look } else { look.hatched_unless_exact(place) }
         };
         let (mut data, mut rows, mut points) = (ratio_header(&[&dimension.key]), Vec::new(), 1);
         for value in &dimension.values {
@@ -145,8 +145,10 @@ impl<'a> Scene<'a> {
         let mut standings =
             Some(self.standings(&series)).filter(|standings| standings.len() > 1)?;
         standings.sort_by(|a, b| a.mean_rank.total_cmp(&b.mean_rank));
-        // Points share their seeds, so not every run of every point is a ranking of its own.
-        let blocks = series.iter().map(|own| own.runs.len()).min()?.max(points);
+        // Points share their seeds, so they add no rankings. Cases count as Demšar's data sets do.
+        let cases = self.slice.dimensions.iter().find(|dimension| dimension.key == CASE);
+        let cases = cases.map_or(1, |cases| cases.values.len().min(points));
+        let blocks = series.iter().map(|own| own.runs.len()).min()?.max(cases);
         let critical = critical_difference(standings.len(), blocks, ALPHA);
         let mut data = vec![
             ["policy", "predictor", "mean_rank", "critical_difference", "not_complete"]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::runs::{GAINS, Pair, p_text};
-use super::wording::Wording;
+use super::wording::{EACH_BASELINE, Wording};
 use crate::base::error::Result;
 use crate::base::stats::Estimate;
 use crate::experiments::measure::Measure;
@@ -145,6 +145,10 @@ impl<'a> Narrator<'a> {
             ));
             sentences.extend(self.on_lead(best, ranked.get(winners.len()).copied()));
             sentences.extend(self.on_regrets(best, &ranked));
+        } else if standings.len() > 1 {
+            sentences.push(
+                "No winner is named, as fewer than two have a result at every point.".to_owned(),
+            );
         }
         [sentences, self.on_gains(&standings), self.on_choices(&standings)].concat()
     }
@@ -155,11 +159,9 @@ impl<'a> Narrator<'a> {
             |standing: &Standing| standing.pairs.iter().all(|pair| std::ptr::eq(pair.0, pair.1));
         let own: Vec<&Series> = best.pairs.iter().map(|pair| pair.0).collect();
         let on_baseline = best.ratio.filter(|_| !is_baseline(best)).map(|ratio| {
-            format!(
-                "{} against the baseline, {}",
-                change_with_interval(ratio),
-                self.words.baseline(self.results, &own)
-            )
+            let name = self.words.baseline(self.results, &own);
+            let article = if name == EACH_BASELINE { "" } else { "the baseline, " };
+            format!("{} against {article}{name}", change_with_interval(ratio))
         });
         let on_next = next.filter(|next| !is_baseline(next)).and_then(|next| {
             let pairs: Vec<Pair> =
@@ -299,7 +301,12 @@ impl<'a> Narrator<'a> {
             let mut decisions = Vec::from_iter(decisions);
             decisions.sort_by(|a, b| b.1.total_cmp(&a.1));
             let share = |&(chosen, count): &(&str, f64)| {
-                format!("{} at {:.1}%", self.words.label(chosen), 100.0 * count / total)
+                let (label, percent) = (self.words.label(chosen), 100.0 * count / total);
+                if percent < 0.1 {
+                    format!("{label} at under 0.1%")
+                } else {
+                    format!("{label} at {percent:.1}%")
+                }
             };
             Some(match decisions[..] {
                 [] => return None,

@@ -228,12 +228,14 @@ impl Pivot {
                     .values()
                     .map(|entry| (entry.1, results.baseline(entry.1.point)))
                     .collect();
-                let ratio = pooled_ratio(&pairs, self.measures[number])
-                    .filter(|_| cells.len() == columns.len());
-                let is_baseline = pairs.iter().all(|pair| std::ptr::eq(pair.0, pair.1));
+                let ratio = match pairs.iter().all(|pair| std::ptr::eq(pair.0, pair.1)) {
+                    true => Some(Estimate::exact(1.0)),
+                    false => pooled_ratio(&pairs, self.measures[number]),
+                };
+                let mark =
+                    if pairs.iter().any(|pair| pair.0.unfinished() > 0) { "†" } else { "" };
                 row.push(
-                    text(if is_baseline { Some(Estimate::exact(1.0)) } else { ratio }, number)
-                        .into(),
+                    (text(ratio.filter(|_| cells.len() == columns.len()), number) + mark).into(),
                 );
             }
             table.push(row);

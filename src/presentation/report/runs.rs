@@ -118,7 +118,7 @@ pub(crate) fn overall_table(results: &Results, words: &Wording, all: &[&Series])
         table.push(labelled(words, standing.first(), texts.into_iter().enumerate().map(cell)));
     }
     table.notes.push(
-        "Each point weighs the same. Regret is the excess of a mean over the least at its point."
+        "Each point weighs the same. Regret is the excess of a mean over the best at its point."
             .to_owned(),
     );
     if standings.iter().any(|standing| shortfall(standing) != (0, 0)) {

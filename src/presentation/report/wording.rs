@@ -7,6 +7,8 @@ use crate::experiments::measure::Measure;
 use crate::experiments::runs::{Cell, Manifest, Results, Series};
 use crate::experiments::scenario::{CASE, Style, given_for};
 
+pub(super) const EACH_BASELINE: &str = "each point's baseline";
+
 pub(crate) struct Wording<'a> {
     manifest: &'a Manifest,
     pub(crate) style: &'a Style,
@@ -48,7 +50,7 @@ impl<'a> Wording<'a> {
         let name = |series: &&Series| self.cell(&results.baseline(series.point).cell);
         let names: HashSet<String> =
             series.chunk_by(|a, b| a.point == b.point).map(|own| name(&own[0])).collect();
-        if names.len() == 1 { name(&series[0]) } else { "each point's baseline".to_owned() }
+        if names.len() == 1 { name(&series[0]) } else { EACH_BASELINE.to_owned() }
     }
 
     /// As `key = value`, or just the name of a case.
@@ -68,6 +70,7 @@ impl<'a> Wording<'a> {
     pub(crate) fn points(&self, count: usize) -> String {
         let kind = match (self.manifest.has_cases(), self.manifest.swept_keys.len()) {
             (true, 1) => "case",
+            (true, _) => "point",
             _ => "sweep point",
         };
         format!("{count} {kind}{}", if count == 1 { "" } else { "s" })
