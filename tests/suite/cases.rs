@@ -197,3 +197,59 @@ fn findings_name_the_winner_each_gain_and_a_choice_that_never_changed() {
         assert!(out.contains(part), "{part} in {out}");
     }
 }
+
+#[test]
+fn regret_is_not_measured_against_the_lucky_runs_of_one_that_gives_up() {
+    // Both do the same until a task fails, at which `quits` ends its run incomplete.
+    let lab = Lab::new();
+    lab.try_run(
+        "experiment.replications = 20\ntrace = { model = 'renewal', machines = 1, up.exponential = 100, down.exponential = 10 }\n\
+         workload.tasks = 1\nsweep.workload.work = [60, 70]\nscheduler.policies = ['mct', { name = 'mct', label = 'quits', recovery.max_attempts = 1 }]",
+    );
+    let rows = lab.rows("out/overall.csv");
+    let shown: Vec<String> =
+        rows[..2].iter().map(|row| pick(row, "policy measure regret_worst")).collect();
+    assert_eq!(shown, ["mct makespan_s 0", "quits makespan_s 0"]);
+    assert!((1.0..40.0).contains(&number(&rows[1], "not_complete")));
+}
+
+#[test]
+fn a_loss_that_a_variant_ends_at_every_point_is_a_finding() {
+    let lab = Lab::new();
+    lab.write("t.csv", "machine,start,end\na,0,8\na,10,99");
+    let reply = lab.try_run(
+        "trace.file = 't.csv'\nworkload.tasks = 1\nsweep.workload.work = [10, 12]\n\
+         scheduler.policies = ['mct', { name = 'mct', label = 'paused', recovery.on_failure = 'suspend' }]",
+    );
+    assert!(reply.out.contains("lost work by -100.0%"), "{}", reply.out);
+}
+
+#[test]
+fn a_sweep_that_clashes_with_a_case_gets_a_warning() {
+    let lab = Lab::new();
+    lab.try_run(
+        "machines.count = 1\nworkload.work.uniform = [1, 2]\nscheduler.policies = ['mct']\nsweep = { workload.work.uniform = [[3, 3], [4, 4]], workload.tasks = [2] }\n\
+         case = [{ name = 'swept', workload.tasks = 9 }, { name = 'other', workload.work.lognormal = { median = 5, sigma = 0 } }]",
+    )
+    .fails(0, &["case `other` has no use for the swept key workload.work.uniform", "replaces the value that case `swept` gives workload.tasks"]);
+    let makespans: Vec<String> =
+        lab.rows("out/runs.csv").iter().map(|run| pick(run, "makespan_s")).collect();
+    assert_eq!(makespans, ["6", "8", "10", "10"]);
+}
+
+#[test]
+fn plot_follows_the_order_and_tells_what_it_cannot_follow() {
+    let lab = two_cases(
+        "figures = { formats = [], order.policy = ['mct'] }\ntable = [{ name = 'Mine' }]",
+    );
+    let overall = lab.read("out/tables/overall.md");
+    assert!(overall.find("| mct").unwrap() < overall.find("| met").unwrap());
+    let warnings = lab.call("plot out").ok().err;
+    assert!(
+        warnings.contains("the files of `Mine` are named mine-")
+            && !warnings.contains("has changed")
+    );
+    lab.write("s.toml", lab.read("s.toml").replace("'six'", "'many'"))
+        .call("plot out")
+        .fails(0, &["has changed in more than its figures"]);
+}

@@ -69,6 +69,13 @@ fn colours_limits_and_the_legends_place_follow_the_scenario() {
 }
 
 #[test]
+fn sweep_points_share_their_draws_and_so_count_as_one_ranking() {
+    let lab = Lab::new();
+    lab.run("machines.heterogeneity = 2\nworkload.work = 1\nscheduler.policies = ['mct', 'met']\nsweep.workload.tasks = [2, 3, 4]");
+    assert!(drawn(&lab, "", "kind = 'critical-difference'").contains("1.96"));
+}
+
+#[test]
 fn bands_can_be_turned_off() {
     let lab = Lab::new();
     lab.run("experiment.replications = 3\nworkload.work.uniform = [1, 9]\nscheduler.policies = ['mct']\nsweep.workload.tasks = [1, 2]");
@@ -88,6 +95,17 @@ fn a_font_comes_from_a_file_beside_the_scenario() {
     assert!(
         svg.contains("font-family=\"Liberation Serif") && svg == drawn(&lab, "font = 'serif'", "")
     );
+}
+
+#[test]
+fn the_report_does_not_depend_on_the_browser_having_a_chosen_font() {
+    let lab = two_cases("figures.formats = []");
+    lab.call("plot out").ok();
+    let usual = lab.read("out/report.html");
+    lab.call("plot out --set figures.font=serif").ok();
+    let serif = lab.read("out/report.html");
+    assert!(usual.contains("<text") && !serif.contains("<text") && serif.contains("<path"));
+    assert_eq!(serif.matches("<svg").count(), usual.matches("</svg>").count());
 }
 
 #[test]
