@@ -47,6 +47,20 @@ fn files_in_the_way_of_results_are_moved_aside() {
 }
 
 #[test]
+fn so_are_results_that_were_edited() {
+    let (lab, run) = (Lab::new(), "run s.toml --out out --schedules");
+    lab.write("s.toml", SMALL).call(run).ok();
+    let schedule = "schedules/mct_uptime_0.csv";
+    let true_schedule = lab.read(&format!("out/{schedule}"));
+    assert_kept(&lab, run, "out", &["summary.csv", schedule], "previous/1");
+    assert_eq!(lab.read(&format!("out/{schedule}")), true_schedule);
+    assert_kept(&lab, "plot out", "out", &["tables/summary.tex"], "previous/2");
+    // A figure that is no longer asked for is removed only if it is as it was written.
+    lab.write("out/figures/makespan.svg", "mine").call("plot out --set figures.formats=[]").ok();
+    assert_eq!(lab.read("out/previous/3/figures/makespan.svg"), "mine");
+}
+
+#[test]
 fn so_are_those_in_the_way_of_single_files() {
     let lab = Lab::new();
     lab.run(SMALL);

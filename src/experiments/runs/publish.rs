@@ -41,8 +41,8 @@ impl Publication {
             || publication.write_details(&records),
         );
         runs.and(details)?;
-        publication.link(store, Extra::Schedule)?;
-        publication.link(store, Extra::Timeline)?;
+        publication.copy(store, Extra::Schedule)?;
+        publication.copy(store, Extra::Timeline)?;
         Ok(publication)
     }
 
@@ -93,7 +93,8 @@ impl Publication {
         Ok(())
     }
 
-    fn link(&self, store: &Store, extra: Extra) -> Result<()> {
+    /// A link would let an edit of the published file reach the store.
+    fn copy(&self, store: &Store, extra: Extra) -> Result<()> {
         let folder = self.staging().join(extra.folder());
         let stored = store.extras(extra);
         for run in self
@@ -101,7 +102,7 @@ impl Publication {
             .runs()
             .filter(|&run| !stored.is_empty() && stored.contains(&self.manifest.key(run)))
         {
-            link(
+            copy(
                 &store.extra(extra, &self.manifest.key(run)),
                 &folder.join(format!("{}.csv", self.manifest.run_id(run))),
             )?;
@@ -127,7 +128,10 @@ impl Publication {
 
 /// A second name for a file, or else a copy of it.
 pub(super) fn link(from: &Path, to: &Path) -> Result<()> {
-    let copy = |file: &mut dyn io::Write| io::copy(&mut fs::File::open(from)?, file).map(drop);
     to.parent().map_or(Ok(()), fs::create_dir_all).map_err(Error::writing(to))?;
-    fs::hard_link(from, to).or_else(|_| output::write_with(to, copy))
+    fs::hard_link(from, to).or_else(|_| copy(from, to))
+}
+
+fn copy(from: &Path, to: &Path) -> Result<()> {
+    output::write_with(to, |file| io::copy(&mut fs::File::open(from)?, file).map(drop))
 }

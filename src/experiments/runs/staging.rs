@@ -3,7 +3,7 @@
 //! New files are written into a staging folder, so a failure leaves the old ones as they were. Once all are
 //! written, they are moved into place, and the index that lists them goes last.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -14,7 +14,7 @@ use super::manifest::FORMAT;
 use crate::base::error::{Error, Result};
 use crate::base::keeping::{move_file, next_aside, would_be_lost};
 
-use crate::base::{output, versioned};
+use crate::base::{digest, output, versioned};
 
 /// New files in the making. While it lives, no other process writes the folder's tables and figures.
 pub(super) struct Staging {
@@ -46,7 +46,7 @@ impl Staging {
 
     /// Puts the new files in place, with the `index` that is made from their list. If a new one of
     /// the `tables` lacks any row of the old one, the old files are moved aside. So is any file in the
-    /// way that the old index does not list. Returns where to, if anything was moved.
+    /// way that the old index does not list, or that has been edited. Returns where to, if anything was moved.
     pub(super) fn commit<T: Serialize>(
         self,
         tables: &[&str],
@@ -87,15 +87,23 @@ impl Staging {
             is_same && !replaced.contains(file) && !(redraws && file.starts_with("figures/"))
         });
         let mut listed: Vec<String> =
-            new_files.iter().cloned().chain(kept.into_iter().map(str::to_owned)).collect();
+            new_files.iter().cloned().chain(kept.iter().map(|&file| file.to_owned())).collect();
         listed.sort();
+        let written = Path::new("store").join("written").join(index);
+        let former = Fingerprints::read(&self.folder.join(&written));
         // Nothing is touched until the last write that needs disk space has succeeded.
         output::write_json(&self.path.join(index), &indexed(listed))?;
+        output::write_json(
+            &self.path.join(&written),
+            &former.renewed(&kept, &self.path, &new_files),
+        )?;
         let is_foreign = |file: &&str| {
-            !is_ours.contains(*file)
+            let is_in_the_way = replaced.contains(file) && !is_ours.contains(*file);
+            (is_in_the_way || former.is_edited(&self.folder, file))
                 && would_be_lost(&self.folder.join(file), &self.path.join(file))
         };
-        let foreign: Vec<&str> = replaced.iter().copied().filter(is_foreign).collect();
+        let foreign: HashSet<&str> =
+            replaced.iter().chain(&outdated).copied().filter(is_foreign).collect();
         foreign
             .iter()
             .try_for_each(|file| move_file(&self.folder.join(file), &aside.join(file)))?;
@@ -113,7 +121,35 @@ impl Staging {
             .map(String::as_str)
             .chain([index])
             .try_for_each(|file| move_file(&self.path.join(file), &self.folder.join(file)))?;
+        move_file(&self.path.join(&written), &self.folder.join(&written))?;
         Ok(aside.exists().then_some(aside))
+    }
+}
+
+/// What each file held when it was written, which tells a table that its user has since edited.
+#[derive(Default, Deserialize, Serialize)]
+struct Fingerprints(BTreeMap<String, String>);
+
+impl Fingerprints {
+    /// Folders of the first release have none.
+    fn read(path: &Path) -> Self {
+        fs::read(path).ok().and_then(|text| serde_json::from_slice(&text).ok()).unwrap_or_default()
+    }
+
+    fn is_edited(&self, folder: &Path, file: &str) -> bool {
+        self.0.get(file).is_some_and(|then| {
+            digest::fingerprint(&folder.join(file)).is_ok_and(|now| now != *then)
+        })
+    }
+
+    /// Those of the `kept` files, and of the `new` ones in a folder.
+    fn renewed(&self, kept: &[&str], folder: &Path, new: &[String]) -> Self {
+        let kept =
+            kept.iter().filter_map(|&file| Some((file.to_owned(), self.0.get(file)?.clone())));
+        let new = new
+            .iter()
+            .filter_map(|file| Some((file.clone(), digest::fingerprint(&folder.join(file)).ok()?)));
+        Self(kept.chain(new).collect())
     }
 }
 
