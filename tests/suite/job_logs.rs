@@ -29,6 +29,44 @@ fn the_steps_of_a_job_are_no_jobs() {
 }
 
 #[test]
+fn steps_are_known_however_the_table_is_named_or_read() {
+    let rows = "8|fit|@00:00|00:05:00 / 8.batch|batch|@00:00|00:05:00 / 8.0|python|@01:00|00:01:00";
+    for (header, key) in [
+        ("JobID|JobName|Submit|Elapsed / ", "workload.format=csv"),
+        ("JobID|JobName|Submit|Elapsed / ", "workload.columns={task='JobName'}"),
+        ("JobID|JobName|Submit|Elapsed / ", "workload.columns={task=['JobID','JobName']}"),
+        ("job_id|title|submit|run_time / ", "workload.format=csv"),
+        ("", "workload.columns={task=1,arrival=3,work=4}"),
+    ] {
+        inspect("log", &format!("{header}{rows}"), &[key])
+            .shows("tasks=1 run_time_s=300", &["steps of jobs skipped: 2"]);
+    }
+    inspect("log", "JobID|Submit|Elapsed / 7|@00:00|05:00 / 8.0|@00:00|05:00", &[])
+        .shows("tasks=2", &["ids like those of steps"]);
+    // Here S is a success, not Slurm's "suspended".
+    inspect("log", "JobID,Submit,Duration,State / 1,0,100,S / 2,5,200,F", &[])
+        .shows("format=csv tasks=2", &[]);
+}
+
+#[test]
+fn what_a_field_cannot_say_is_told() {
+    inspect(
+        "log",
+        "JobID|Submit|Start|Elapsed / 1|@00:00|@01:00|05:00 / 2|@00:00|Unknown|00:00",
+        &["workload.columns={arrival='Start'}"],
+    )
+    .shows("tasks=1", &["never began skipped: 1"]);
+    inspect(
+        "log",
+        "JobID|Submit|Elapsed|NCPUS / 1|@00:00|05:00|1.50K",
+        &["workload.columns={processors='NCPUS'}"],
+    )
+    .fails(2, &["log:2:", "--noconvert"]);
+    inspect("log", "task,arrival,work,note / a,0,10,\"swap / b,1,10,x / c,2,10,3.5\" disk", &[])
+        .shows("tasks=1", &["lie within a quote and so are part of one field: 2"]);
+}
+
+#[test]
 fn sacct_may_print_fixed_columns() {
     let log = |last: &str| {
         let row =

@@ -35,6 +35,8 @@ fn an_interval_without_an_end_lasts_to_the_traces() {
         inspect(log, &["end=50"])
             .shows("up_s=75", &["without an end continued to the trace's end: 1"]);
     }
+    inspect("machine,down_at,up_at / a,10,20 / b,50,\\N", &[])
+        .shows("up_s=90", &["begin only as the trace ends"]);
     inspect("machine,start,end / a,10, / b,0,50", &[]).shows("up_s=90", &[]);
     inspect("machine,failed_at,repaired_at / a,10,15 / b,30", &[])
         .fails(2, &["log:3:", "is empty"]);

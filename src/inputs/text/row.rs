@@ -252,6 +252,11 @@ impl Row<'_> {
         self.table.header.positions[column].map_or("", |position| self.table.record.get(position))
     }
 
+    /// By its place in the file, whether or not it is wanted.
+    pub(crate) fn field_at(&self, position: usize) -> &str {
+        self.table.record.get(position)
+    }
+
     #[inline]
     pub(crate) fn text(&self, column: usize) -> Result<&str, Refusal> {
         match self.field(column) {
@@ -274,8 +279,8 @@ impl Row<'_> {
 
     /// Whether the field is there, but says that it has no value.
     pub(crate) fn is_blank(&self, column: usize) -> bool {
-        const BLANKS: [&str; 10] =
-            ["", "-", "unknown", "none", "null", "na", "n/a", "nan", "nat", "ongoing"];
+        const BLANKS: [&str; 11] =
+            ["", "-", "unknown", "none", "null", "na", "n/a", "nan", "nat", "ongoing", "\\N"];
         let field = self.field(column);
         !field.starts_with(|first: char| first.is_ascii_digit())
             && BLANKS.iter().any(|blank| field.eq_ignore_ascii_case(blank))

@@ -242,6 +242,13 @@ impl Table {
         while joined.len() <= limits::LINE_BYTES && self.lines.advance()? {
             let more = self.lines.current().text;
             joined.extend(["\n", more]);
+            // A stray quote in a note swallows every row up to the next one.
+            let is_like_row = matches!(self.header.splitting, Splitting::Quoted(delimiter)
+ if more.split(char::from(delimiter)).count() >= self.header.titles.len().max(2));
+            self.repairs.add(
+                "lines that look like rows, but lie within a quote and so are part of one field",
+                is_like_row.into(),
+            );
             if more.matches('"').count() % 2 == 1 {
                 if self.record.take(&joined, &self.header.splitting) {
                     return Ok(());

@@ -1,6 +1,7 @@
 //! A table of tasks: `task,arrival,work`, and perhaps more.
 
 use super::jobs::Job;
+use super::sacct::USUAL_STEPS;
 use super::{Jobs, Reading, Task};
 use crate::base::error::{Result, quoted};
 use crate::base::limits;
@@ -145,9 +146,18 @@ pub(super) fn read(lines: Lines, reading: &Reading) -> Result<Jobs> {
     let (mut table, _) = Table::unchecked(lines, &COLUMNS, &reading.dialect)?;
     let (layout, has_names) = (Layout::of(&table, &COLUMNS, reading)?, table.header.has(TASK));
     let (mut names, mut jobs) = (NameIndex::default(), Jobs::default());
+    // A table that was made from Slurm's log lists the steps of job 7 after it, as `7.batch` or `7.0`.
+    let (mut is_from_slurm, mut steps) = (table.header.title(TASK) == "JobID", 0);
     table.each_row(|row| {
         row.line.within_limit(names.len(), limits::TASKS, "tasks")?;
         let name = if has_names { row.name()? } else { names.len().to_string().into() };
+        if let Some((job, step)) = name.split_once('.')
+            && (is_from_slurm || USUAL_STEPS.contains(&step) && job.starts_with(char::is_numeric))
+            && names.find(job).is_some()
+        {
+            (is_from_slurm, steps) = (true, steps + 1);
+            return Ok(());
+        }
         layout.check_name(row, &name)?;
         let job = layout.job(row, |column| {
             (!row.field(column).is_empty()).then(|| row.duration(column)).transpose()
@@ -158,6 +168,7 @@ pub(super) fn read(lines: Lines, reading: &Reading) -> Result<Jobs> {
         jobs.push(&job, reading);
         Ok(())
     })?;
+    jobs.repairs.add("steps of jobs skipped", steps);
     jobs.names = names.into_names();
     finish(jobs, table, layout.used(), reading)
 }

@@ -37,7 +37,7 @@ const COLUMNS: [Column; 10] = [
     Column::optional(&["job_name"]),
 ];
 /// The steps that Slurm adds to a job by itself.
-const USUAL_STEPS: [&str; 3] = ["batch", "extern", "interactive"];
+pub(super) const USUAL_STEPS: [&str; 3] = ["batch", "extern", "interactive"];
 const WIDTHS: [&str; 3] = ["alloccpus", "ncpus", "reqcpus"];
 
 /// The first line that names fields as sacct does. A spreadsheet may have saved it with other delimiters.
@@ -78,9 +78,9 @@ fn is_ruler(line: &str) -> bool {
 pub(super) fn is_sacct(head: &[&str], dialect: &Dialect) -> bool {
     // Any table of jobs may have the column `JobID`.
     let has_own_times = |header: &Header| {
-        ["elapsed", "elapsedraw", "exitcode", "end", "state"]
-            .iter()
-            .any(|field| header.titles.iter().any(|title| plain(title) == *field))
+        let has = |field: &str| header.titles.iter().any(|title| plain(title) == field);
+        ["elapsed", "elapsedraw", "exitcode", "end"].into_iter().any(has)
+            || has("state") && !matches!(header.splitting, Splitting::Quoted(_))
     };
     !dialect.numbers_columns() && header(head).as_ref().is_some_and(has_own_times)
 }
@@ -114,7 +114,10 @@ struct Record {
 #[derive(Default)]
 struct Log {
     ids: NameIndex,
+    /// Slurm's id of the latest row that was no step.
+    latest_job: String,
     records: Vec<Record>,
+    never_arrived: u64,
     steps: u64,
     earlier_tries: u64,
     repeats: u64,
@@ -136,6 +139,11 @@ pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Jobs> {
     let reader = Reader {
         layout: Layout::of(&table, &COLUMNS, reading)?,
         has_ids: table.header.has(TASK),
+        job_id: table
+            .header
+            .titles
+            .iter()
+            .position(|title| ["jobid", "jobidraw"].contains(&plain(title).as_str())),
         has_states: table.header.has(STATE),
         has_minute_limits: plain(table.header.title(ESTIMATE)).starts_with("timelimitr"),
         is_fixed: matches!(table.header.splitting, Splitting::Fixed(_)),
@@ -165,6 +173,8 @@ pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Jobs> {
 struct Reader {
     layout: Layout,
     has_ids: bool,
+    /// Where Slurm's own id stands. It tells the steps, also if tasks are named after another column.
+    job_id: Option<usize>,
     has_states: bool,
     has_minute_limits: bool,
     is_fixed: bool,
@@ -178,16 +188,26 @@ impl Reader {
         }
         row.line.within_limit(log.records.len(), limits::TASKS, "jobs")?;
         let id = if self.has_ids { row.name()? } else { log.records.len().to_string().into() };
-        let is_step = match id.rsplit_once('.') {
+        let job_id = self.job_id.map_or(&*id, |position| row.field_at(position));
+        let is_step = match job_id.rsplit_once('.') {
             Some((job, step)) => {
-                USUAL_STEPS.contains(&step) || self.is_cut(&id) || log.ids.find(job).is_some()
+                USUAL_STEPS.contains(&step)
+                    || self.is_cut(job_id)
+                    || job == log.latest_job
+                    || log.ids.find(job).is_some()
             }
             None => {
-                (!self.has_ids || self.is_cut(&id)) && USUAL_STEPS.contains(&row.field(JOB_NAME))
+                (!self.has_ids || self.is_cut(job_id)) && USUAL_STEPS.contains(&row.field(JOB_NAME))
             }
         };
         if is_step {
             log.steps += 1;
+            return Ok(());
+        }
+        job_id.clone_into(&mut log.latest_job);
+        // A pending job has no time yet in a column such as `Start` or `Eligible`.
+        if is_unset(row, ARRIVAL) {
+            log.never_arrived += 1;
             return Ok(());
         }
         self.layout.check_name(row, &id)?;
@@ -207,6 +227,11 @@ impl Reader {
     }
 
     fn blame_width(&self, row: &Row, refusal: Refusal) -> Refusal {
+        if row.field(PROCESSORS).ends_with(['K', 'M']) {
+            return Refusal::File(
+                row.fault(PROCESSORS, "is rounded; run sacct with --noconvert").into(),
+            );
+        }
         let cut = self.layout.used().find(|&column| {
             self.is_cut(row.field(column))
                 && row.field(column).starts_with(|c: char| c.is_ascii_digit())
@@ -217,15 +242,13 @@ impl Reader {
     fn record(&self, row: &Row, id: &str) -> Result<Record, Refusal> {
         let submitted = row.instant(ARRIVAL)?;
         let state = row.field(STATE).split([' ', '+']).next().unwrap_or_default().to_uppercase();
-        let is_unset = |column| {
-            ["Unknown", "None"].iter().any(|word| row.field(column).eq_ignore_ascii_case(word))
-        };
+
         let mut ending = match state.as_str() {
             // An array's pending elements share one record, as in `7_[0-499]`.
-            _ if is_unset(START) || id.contains("_[") => Ending::NeverBegan,
+            _ if is_unset(row, START) || id.contains("_[") => Ending::NeverBegan,
             "PENDING" | "PD" | "REVOKED" | "RV" => Ending::NeverBegan,
             "RUNNING" | "R" | "SUSPENDED" | "S" => Ending::StillRunning,
-            _ if is_unset(END) => Ending::StillRunning,
+            _ if is_unset(row, END) => Ending::StillRunning,
             "REQUEUED" | "RQ" => Ending::Requeued,
             "RESIZING" | "RS" => Ending::Resized,
             "NODE_FAIL" | "NF" | "PREEMPTED" | "PR" | "BOOT_FAIL" | "BF" => Ending::Interrupted,
@@ -268,6 +291,10 @@ impl Reader {
     }
 }
 
+fn is_unset(row: &Row, column: usize) -> bool {
+    ["Unknown", "None"].iter().any(|word| row.field(column).eq_ignore_ascii_case(word))
+}
+
 impl Log {
     /// Takes a further record of a job, in any order. `None` if the two cannot be of one job.
     fn join(&mut self, number: usize, new: Record, has_states: bool) -> Option<()> {
@@ -304,11 +331,18 @@ impl Log {
                     job.task.work += record.earlier_work;
                     jobs.push(&job, reading);
                     jobs.names.push(&id);
+                    let is_like_step =
+                        id.rsplit_once('.').is_some_and(|(_, step)| step.parse::<u32>().is_ok());
+                    jobs.repairs.add(
+                        "ids like those of steps, but of no listed job, read as jobs",
+                        is_like_step.into(),
+                    );
                 }
                 (Ending::NeverBegan, _) => jobs.skip("jobs that never began skipped", 1),
                 _ => jobs.skip("jobs that have not ended skipped", 1),
             }
         }
+        jobs.skip("jobs that never began skipped", self.never_arrived);
         let steps = match has_ids {
             true => "steps of jobs skipped",
             false => "steps of jobs skipped (without JobID, those of srun pass for jobs)",

@@ -123,13 +123,16 @@ impl Spans {
             .iter()
             .filter(|row| row.1.length() > Time::ZERO && row.1.start - frame.origin >= frame.length)
             .count();
+        let late_open =
+            self.open().filter(|row| row.1.start - frame.origin >= frame.length).count();
         let repairs = &mut trace.facts.repairs;
         repairs.add(
             "intervals without an end continued to the trace's end",
-            self.open().count() as u64,
+            (self.open().count() - late_open) as u64,
         );
+        repairs.add("intervals without an end that begin only as the trace ends (trace.end makes it longer)", late_open as u64);
         repairs.add("empty intervals skipped", empty as u64);
-        repairs.add("intervals after trace.end skipped", late as u64);
+        repairs.add("intervals after trace.end skipped", (late - late_open) as u64);
         repairs.add(
             "touching or overlapping intervals merged",
             (self.rows.len() - empty - late - trace.intervals.len()) as u64,
