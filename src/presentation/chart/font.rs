@@ -1,7 +1,7 @@
 //! The fonts of a picture: two that are built in, and any from a file or the system.
 
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use resvg::usvg::fontdb::{Database, FaceInfo, Family, Query, Source};
 use rustc_hash::FxHashMap;
@@ -16,8 +16,8 @@ const MOST_BYTES: u64 = 200 << 20;
 #[derive(Clone)]
 pub(crate) struct Font {
     pub(super) faces: Arc<Database>,
-    /// For each face, its letters' widths in ems.
-    widths: Arc<[FxHashMap<char, f64>]>,
+    /// For each face, its letters' widths in ems. They are slow to collect, so only when needed.
+    widths: Arc<[OnceLock<FxHashMap<char, f64>>]>,
 }
 
 impl Default for Font {
@@ -44,10 +44,18 @@ impl Font {
         for face in chosen.into_iter().chain([built_in(dejavu::sans::regular())]) {
             faces.push_face_info(face);
         }
-        let widths = faces
-            .faces()
-            .map(|face| faces.with_face_data(face.id, widths).flatten().unwrap_or_default());
-        Self { widths: widths.collect(), faces: Arc::new(faces) }
+        Self { widths: faces.faces().map(|_| OnceLock::new()).collect(), faces: Arc::new(faces) }
+    }
+
+    fn widths_of_face(&self, number: usize) -> &FxHashMap<char, f64> {
+        self.widths[number].get_or_init(|| {
+            let face = self.faces.faces().nth(number);
+            face.and_then(|face| self.faces.with_face_data(face.id, widths)?).unwrap_or_default()
+        })
+    }
+
+    fn widths(&self) -> impl Iterator<Item = &FxHashMap<char, f64>> {
+        (0..self.widths.len()).map(|number| self.widths_of_face(number))
     }
 
     pub(super) fn is_default(&self) -> bool {
@@ -55,15 +63,15 @@ impl Font {
     }
 
     pub(super) fn has(&self, letter: char) -> bool {
-        self.widths.iter().any(|face| face.contains_key(&letter))
+        self.widths().any(|face| face.contains_key(&letter))
     }
 
     /// In ems. As in drawing, a text is set in one face if any has all of its letters.
     pub(crate) fn width(&self, text: &str) -> f64 {
         let in_one =
             |face: &FxHashMap<char, f64>| text.chars().map(|letter| face.get(&letter)).sum();
-        let of = |letter| self.widths.iter().find_map(|face| face.get(&letter)).unwrap_or(&1.0);
-        self.widths.iter().find_map(in_one).unwrap_or_else(|| text.chars().map(of).sum())
+        let of = |letter| self.widths().find_map(|face| face.get(&letter)).unwrap_or(&1.0);
+        self.widths().find_map(in_one).unwrap_or_else(|| text.chars().map(of).sum())
     }
 
     /// As a list in CSS, for viewers of SVG, which use their own fonts.
