@@ -95,6 +95,8 @@ class Plan:
     def up_count(self) -> int: ...
     def changed_machines(self) -> list[int]:
         """Those that came up, went down, or whose tasks changed since the last decision."""
+    def host(self, machine: _Id) -> int:
+        """The number of the host that it is a core of. A host's cores fail together."""
     def is_up(self, machine: _Id) -> bool: ...
     def is_idle(self, machine: _Id) -> bool:
         """Whether it is up, with no task running or queued."""

@@ -51,7 +51,7 @@ class Running:
 @dataclass
 class Machine:
     id: int
-    speed: float
+    speed: float  # at present
     up: bool = False
     running: Running | None = None
     queue: dict[int, int] = field(default_factory=dict)  # task to estimate, next first
@@ -59,6 +59,7 @@ class Machine:
     forecast: list[tuple[int, float]] = field(default_factory=list)  # time, chance of being up
     phase: str | None = None  # under shared links: downloading, computing or uploading
     cache: list[int] = field(default_factory=list)  # files, the least recently used first
+    host: int = 0  # the cores of one host fail together
 
     @property
     def idle(self) -> bool:
@@ -72,6 +73,8 @@ class Grid:
         self.seed: int = greeting["seed"]
         self.parameters: dict[str, Any] = greeting["parameters"]
         self.machines = [Machine(*machine) for machine in enumerate(greeting["speeds"])]
+        for machine in self.machines:
+            machine.host = greeting["hosts"][machine.id] if "hosts" in greeting else machine.id
         self.now = 0
         self.is_pass = False  # whether queued tasks are to be reconsidered
         self.tasks: dict[int, Task] = {}  # those that have been pending and not ended
@@ -100,7 +103,7 @@ class Grid:
         if task.data is None:
             return 0
         return max(
-            task.data["there" if machine.id == task.data["machine"] else "time"] - self.now, 0
+            task.data["there" if machine.host == task.data["host"] else "time"] - self.now, 0
         )
 
     def ready(self, machine: Machine) -> int:

@@ -36,3 +36,5 @@ pub(crate) const EDGES: usize = 50_000_000;
 /// Of one file or edge.
 pub(crate) const BYTES: f64 = 1e18;
 pub(crate) const DOT_DEPTH: i64 = 8;
+/// Of one host.
+pub(crate) const CORES: f64 = 10_000.0;

@@ -57,8 +57,9 @@ impl Worlds {
         self.scenario.warnings().iter().cloned().chain(unused).collect()
     }
 
-    fn machines(&self) -> usize {
-        self.scenario.setups[0].grid.count()
+    fn machines(&self) -> Result<usize> {
+        let setup = &self.scenario.setups[0];
+        setup.grid.machines(setup.replication_seed(0)).map_err(|fault| self.scenario.error(&fault))
     }
 
     fn objective(&self) -> &'static str {
@@ -92,6 +93,10 @@ impl Worlds {
         let setup = &self.scenario.setups[0];
         let (world, _) =
             py.detach(|| setup.world(replication)).map_err(|fault| self.scenario.error(&fault))?;
+        if world.availability.machines() != self.machines()? {
+            let cause = "an environment needs as many cores in every episode";
+            return Err(self.scenario.error(&Fault::at("machines.cores", cause)));
+        }
         let conditions =
             Conditions { rules: setup.rules, predictor: setup.predictors[0].item.clone() };
         let run = Stepped {

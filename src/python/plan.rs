@@ -227,6 +227,10 @@ impl PyPlan {
         self.read(|view| view.changed_machines().iter().map(|machine| machine.index()).collect())
     }
 
+    fn host(&self, machine: i64) -> PyResult<usize> {
+        self.of_machine(machine, View::host)
+    }
+
     fn is_up(&self, machine: i64) -> PyResult<bool> {
         self.of_machine(machine, View::is_up)
     }

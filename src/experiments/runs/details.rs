@@ -49,7 +49,9 @@ impl Results {
             .join(Extra::Timeline.folder())
             .join(format!("{}.csv", self.manifest.run_id(run)));
         let mut spans: Vec<Span> = rows(&path, |_| true)?;
-        let machines = self.manifest.points[run.point].machines.min(limits::MACHINES);
+        // Where cores are drawn, this run may have more than the first. Each has at least one span.
+        let machines =
+            self.manifest.points[run.point].machines.max(spans.len()).min(limits::MACHINES);
         if !spans.iter().all(|span| {
             (span.lane as usize) < machines
                 && span.end_s.is_finite()

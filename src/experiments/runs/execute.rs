@@ -16,7 +16,7 @@ use super::record::RunRecord;
 use super::store::{Extra, Store};
 use crate::base::error::Result;
 use crate::base::guard::Failure;
-use crate::base::units::TaskId;
+use crate::base::units::{MachineId, TaskId};
 use crate::base::{interrupt, output};
 use crate::experiments::scenario::{Scenario, Setup};
 use crate::experiments::workflows::{WorkflowResult, critical_path};
@@ -70,13 +70,21 @@ pub(crate) struct Finished<'a> {
     pub(crate) record: RunRecord,
     setup: &'a Setup,
     pub(super) world: &'a World,
-    machines: &'a [u32],
+    /// Their numbers among all the hosts.
+    hosts: &'a [u32],
     pub(super) outcome: Outcome,
 }
 
 impl Finished<'_> {
     pub(super) fn machine_name(&self, machine: usize) -> String {
-        self.setup.grid.name(self.machines[machine])
+        let hosts = &self.world.wiring.hosts;
+        let host = hosts.of(MachineId::new(machine));
+        let name = self.setup.grid.name(self.hosts[host]);
+        if hosts.have_cores() {
+            format!("{name}#{}", machine - hosts.cores(host).start)
+        } else {
+            name
+        }
     }
 
     pub(super) fn critical_path(&self) -> Vec<TaskId> {
@@ -178,7 +186,7 @@ impl Job<'_> {
         by_world.into_par_iter().with_max_len(1).try_for_each(|runs| {
             interrupt::check();
             let setup = &self.scenario.setups[runs[0].point];
-            let (world, machines) =
+            let (world, hosts) =
                 setup.world(runs[0].replication).map_err(|fault| self.scenario.error(&fault))?;
 
             let mut bounds = Vec::new();
@@ -219,14 +227,7 @@ impl Job<'_> {
                         &self.scenario.catalog.columns,
                         began.elapsed().as_secs_f64(),
                     );
-                    take(Finished {
-                        run,
-                        record,
-                        setup,
-                        world: &world,
-                        machines: &machines,
-                        outcome,
-                    })?;
+                    take(Finished { run, record, setup, world: &world, hosts: &hosts, outcome })?;
                     self.progress.run_done();
                     Ok(())
                 },

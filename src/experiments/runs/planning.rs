@@ -96,7 +96,7 @@ fn point(setup: &Setup, build: &Build) -> Result<Point, Fault> {
         swept: setup.swept.clone(),
         seed: setup.settings.experiment.seed,
         replications: setup.replications(),
-        machines: setup.grid.count(),
+        machines: setup.grid.machines(setup.replication_seed(0))?,
         tasks: setup.tasks()?.count(),
         trace: setup.grid.trace_name(),
         has_trace: setup.grid.has_trace(),

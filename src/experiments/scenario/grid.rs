@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rand::RngExt;
 
+use super::cores::Cores;
 use super::document::Fault;
 use super::files::Files;
 use super::inputs::{MachineSettings, TraceSettings};
@@ -16,7 +17,7 @@ use crate::base::distribution::Distribution;
 use crate::base::limits;
 use crate::base::rng::{self, Seed};
 use crate::base::units::Time;
-use crate::inputs::platform::{Platform, Speeds};
+use crate::inputs::platform::{Hosts, Platform, Speeds};
 use crate::inputs::text::NameIndex;
 use crate::inputs::trace::{AtEnd, Availability, Census, Format, MODEL_LIMIT, Source};
 use crate::inputs::workload::EtcFile;
@@ -35,14 +36,16 @@ pub(crate) struct Grid {
     rows: Option<Vec<Option<u32>>>,
     population: usize,
     speeds: Speeds,
+    cores: Cores,
 }
 
-/// The machines of one replication.
+/// The hosts of one replication.
 pub(crate) struct Machines {
     /// Their numbers among all the machines.
     pub(crate) numbers: Vec<u32>,
     pub(crate) availability: Availability,
     pub(crate) speeds: Vec<f64>,
+    pub(crate) hosts: Hosts,
 }
 
 impl Grid {
@@ -66,18 +69,19 @@ impl Grid {
         }) {
             return Err(Fault::at(&format!("machines.{key}"), "this is for a `file`"));
         }
-        let speeds = match (&listed, to_draw_from, machines.heterogeneity, &machines.speed, &origin)
-        {
-            (Some(platform), ..) => Speeds::Listed(platform.speeds[..].into()),
-            (_, Some(platform), ..) => Speeds::Among(platform.speeds[..].into()),
-            (_, _, Some(factor), ..) => Speeds::Heterogeneity(factor.0),
-            (.., None, Origin::File(trace)) if !trace.facts.speeds.is_empty() => {
-                Speeds::Listed(trace.facts.speeds[..].into())
-            }
-            (.., speed, _) => {
-                Speeds::Drawn(speed.clone().unwrap_or(Distribution::Fixed(Positive(1.0))))
-            }
-        };
+        let speeds =
+            match (&listed, &to_draw_from, machines.heterogeneity, &machines.speed, &origin) {
+                (Some(platform), ..) => Speeds::Listed(platform.speeds[..].into()),
+                (_, Some(platform), ..) => Speeds::Among(platform.speeds[..].into()),
+                (_, _, Some(factor), ..) => Speeds::Heterogeneity(factor.0),
+                (.., None, Origin::File(trace)) if !trace.facts.speeds.is_empty() => {
+                    Speeds::Listed(trace.facts.speeds[..].into())
+                }
+                (.., speed, _) => {
+                    Speeds::Drawn(speed.clone().unwrap_or(Distribution::Fixed(Positive(1.0))))
+                }
+            };
+        let cores = Cores::new(machines, listed.as_deref().or(to_draw_from.as_deref()), &speeds)?;
         let platform = listed.or_else(|| named_by(matrix?, &origin, trace.sample.is_some()));
         let rows = platform.as_deref().and_then(|platform| origin.rows_by_name(platform, files));
         let population = population(
@@ -90,8 +94,9 @@ impl Grid {
         let holds = matches!(&origin, Origin::File(trace) if trace.facts.holds);
         let at_end = trace.at_end.unwrap_or(if holds { AtEnd::Hold } else { AtEnd::Stop });
         let file = trace.file.clone().or(machines.file.clone());
-        let grid = Self { origin, trace, file, at_end, platform, rows, population, speeds };
+        let grid = Self { origin, trace, file, at_end, platform, rows, population, speeds, cores };
         grid.check_counts(machines)?;
+        grid.machines(Seed::new(settings.experiment.seed).replication(0))?;
         if settings.workload.is_some() {
             grid.check_start()?;
         }
@@ -182,19 +187,32 @@ impl Grid {
     pub(super) fn usual_capacity(&self, seed: Seed) -> f64 {
         let step = self.population.div_ceil(1000);
         let some: Vec<u32> = (0..self.population as u32).step_by(step).collect();
-        self.speeds.of(seed, &some).iter().sum::<f64>() * self.count() as f64 / some.len() as f64
+        let machines = self.machines(seed).unwrap_or(self.count());
+        self.speeds.of(seed, &some).iter().sum::<f64>() * machines as f64 / some.len() as f64
     }
 
-    /// The number of machines in a replication.
+    /// The number of hosts in a replication.
     pub(crate) fn count(&self) -> usize {
         self.trace.sample.map_or(self.population, |sample| sample.0)
     }
 
-    pub(crate) fn draw(&self, seed: Seed) -> Result<Machines, Fault> {
-        let numbers = match self.trace.sample {
+    /// The number of their cores, which are the machines of a run.
+    pub(crate) fn machines(&self, seed: Seed) -> Result<usize, Fault> {
+        Ok(match self.cores {
+            Cores::Fixed(1) => self.count(),
+            _ => self.cores.of(seed, &self.numbers(seed))?.cores(self.count() - 1).end,
+        })
+    }
+
+    fn numbers(&self, seed: Seed) -> Vec<u32> {
+        match self.trace.sample {
             Some(sample) => rng::sample(self.population, sample.0, &mut seed.of("sample").stream()),
             None => (0..self.population as u32).collect(),
-        };
+        }
+    }
+
+    pub(crate) fn draw(&self, seed: Seed) -> Result<Machines, Fault> {
+        let numbers = self.numbers(seed);
         let mut rows: Vec<Option<u32>> = numbers
             .iter()
             .map(|&number| self.rows.as_ref().map_or(Some(number), |rows| rows[number as usize]))
@@ -222,6 +240,7 @@ impl Grid {
             ));
         }
         Ok(Machines {
+            hosts: self.cores.of(seed, &numbers)?,
             numbers,
             availability: Availability {
                 source,

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Fault;
+use super::cores::CoreSetting;
 use super::deadlines::Deadline;
 use super::network::SharedInputs;
 use super::workflows::WorkflowSource;
@@ -152,6 +153,9 @@ pub(crate) struct MachineSettings {
     pub(crate) file: Option<PathBuf>,
     /// The number of machines, where no trace or file gives it. By default 16.
     pub(crate) count: Option<Count>,
+    /// Of each machine: a number, a distribution, or "file". By default 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) cores: Option<CoreSetting>,
     /// Deals the machines out in turn to so many sites.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) sites: Option<Count>,
@@ -161,7 +165,7 @@ pub(crate) struct MachineSettings {
     unit_speed: Option<Flops>,
     /// By default told from the file's content and name.
     format: Option<platform::Format>,
-    /// The file's own headers for machine, speed, site, bandwidth_down and bandwidth_up.
+    /// The file's own headers for machine, speed, cores, site, bandwidth_down and bandwidth_up.
     columns: Columns,
     /// For numbers such as 1,234, where the file does not settle it.
     decimal: Option<DecimalMark>,
@@ -182,6 +186,7 @@ impl MachineSettings {
             },
             unit_speed: self.unit_speed,
             has_links: false,
+            has_cores: matches!(self.cores, Some(CoreSetting::Read(_))),
         }
     }
 

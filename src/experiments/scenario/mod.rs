@@ -3,6 +3,7 @@
 mod cases;
 mod catalog;
 mod classifiers;
+mod cores;
 mod deadlines;
 mod document;
 mod doubts;

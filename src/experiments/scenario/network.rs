@@ -12,7 +12,7 @@ use crate::base::checked::{Count, Small};
 use crate::base::distribution::Distribution;
 use crate::base::limits;
 use crate::base::rng::Seed;
-use crate::inputs::platform::Platform;
+use crate::inputs::platform::{Hosts, Platform};
 use crate::inputs::text::first_given;
 use crate::inputs::workload::Workload;
 use crate::simulation::model::{Server, Wiring};
@@ -83,7 +83,7 @@ impl NetworkSettings {
     }
 }
 
-/// Of the machines with these numbers, which `platform` may list. `sites` deals them out in turn.
+/// Of the hosts with these numbers, which `platform` may list. `sites` deals them out in turn.
 pub(super) fn wiring(
     network: Option<&NetworkSettings>,
     platform: Option<&Platform>,
@@ -121,6 +121,7 @@ pub(super) fn wiring(
         }
     };
     Ok(Wiring {
+        hosts: Hosts::default(),
         down: links(
             "network.machine_down",
             shared.and_then(|own| own.machine_down.as_ref()),

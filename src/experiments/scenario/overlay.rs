@@ -6,7 +6,8 @@
 use toml::{Table, Value};
 
 /// The settings whose table has one key, which names a distribution or a method.
-const ONE_OF: [&str; 14] = [
+const ONE_OF: [&str; 15] = [
+    "cores",
     "deadline",
     "output_size",
     "machine_down",

@@ -21,6 +21,7 @@ use crate::base::error::{find_name, quoted};
 use crate::base::guard::Guard;
 use crate::base::limits;
 use crate::base::rng::Seed;
+use crate::inputs::trace::Availability;
 use crate::inputs::workload::Workload;
 use crate::learning::predictors::{PredictorMaker, Sampling};
 use crate::simulation::engine::World;
@@ -355,7 +356,7 @@ impl Setup {
         self.seed().replication(replication)
     }
 
-    /// A replication's world, with its machines' numbers among all the machines.
+    /// A replication's world, with its hosts' numbers among all the hosts.
     pub(crate) fn world(&self, replication: usize) -> Result<(World, Vec<u32>), Fault> {
         self.draw(self.replication_seed(replication)).map_err(|fault| self.blame(fault))
     }
@@ -382,7 +383,7 @@ impl Setup {
         })
     }
 
-    /// Of the machines with these numbers.
+    /// Of the hosts with these numbers.
     pub(super) fn wiring(&self, machines: &[u32], seed: Seed) -> Result<Wiring, Fault> {
         network::wiring(
             self.settings.network.as_ref(),
@@ -400,17 +401,23 @@ impl Setup {
         let (workload, wiring) =
             (self.with_data(workload, seed), self.wiring(&machines.numbers, seed)?);
         let estimate_error = self.estimate_error();
-        let costs =
-            matrix.map_or_else(|| CostModel::by_speed(machines.speeds), CostModel::by_matrix);
+        let hosts = machines.hosts;
+        let availability = Availability {
+            rows: hosts.spread(&machines.availability.rows).into(),
+            ..machines.availability
+        };
+        let costs = match matrix {
+            None => CostModel::by_speed(hosts.spread(&machines.speeds)),
+            Some(matrix) if !hosts.have_cores() => CostModel::by_matrix(matrix),
+            Some(matrix) => {
+                let entries = matrix.tasks().saturating_mul(availability.machines());
+                at_most("machines.cores", entries, limits::ETC_ENTRIES, "run times")?;
+                CostModel::by_matrix(Arc::new(matrix.for_cores(&hosts)))
+            }
+        };
+        let wiring = Wiring { hosts, ..wiring };
         Ok((
-            World {
-                availability: machines.availability,
-                costs,
-                wiring,
-                workload,
-                estimate_error,
-                seed,
-            },
+            World { availability, costs, wiring, workload, estimate_error, seed },
             machines.numbers,
         ))
     }

@@ -1,6 +1,7 @@
 //! Machines and their speeds.
 
 mod flops;
+mod hosts;
 mod simgrid;
 mod speeds;
 
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::flops::Flops;
+pub(crate) use self::hosts::Hosts;
 pub(crate) use self::simgrid::is_xml;
 pub(crate) use self::speeds::Speeds;
 use crate::base::bandwidth::{Bandwidth, rate_unit, with_unit};
@@ -29,6 +31,23 @@ const COLUMNS: [Column; 5] = [
 ];
 const BANDWIDTHS: [usize; 2] = [2, 3];
 const SITE: usize = 4;
+const CORES: usize = COLUMNS.len();
+
+/// Cores count only where the scenario asks for them.
+fn all_columns(reading: &Reading) -> Vec<Column<'static>> {
+    let cores = match reading.has_cores {
+        true => Column::required(&["cores", "core", "cpus"]),
+        false => Column::only_by_key(&["cores"]),
+    };
+    COLUMNS.into_iter().chain([cores]).collect()
+}
+
+fn checked_cores(count: f64) -> Result<f64, String> {
+    let is_whole = (1.0..=limits::CORES).contains(&count) && count.fract() == 0.0;
+    is_whole
+        .then_some(count)
+        .ok_or_else(|| format!("is not a whole number from 1 to {}", limits::CORES))
+}
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema,
@@ -52,6 +71,8 @@ pub(crate) struct Reading {
     pub(crate) unit_speed: Option<Flops>,
     /// Whether bandwidths count.
     pub(crate) has_links: bool,
+    /// Whether cores do.
+    pub(crate) has_cores: bool,
 }
 
 /// Machines as a file lists them.
@@ -64,6 +85,7 @@ pub(crate) struct Platform {
     pub(crate) down: Vec<f64>,
     pub(crate) up: Vec<f64>,
     pub(crate) sites: Vec<u32>,
+    pub(crate) cores: Vec<f64>,
     /// For each machine; empty if none has one.
     pub(crate) profiles: Vec<Option<Arc<Profile>>>,
     /// The files of the profiles, relative to the platform's.
@@ -98,10 +120,10 @@ impl Platform {
         .map_err(|cause| Error::in_file(path, cause))?;
         match format {
             Format::Csv => read_csv(
-                Table::open(Lines::open_table(path)?, &COLUMNS, &reading.dialect)?,
+                Table::open(Lines::open_table(path)?, &all_columns(reading), &reading.dialect)?,
                 reading.has_links,
             ),
-            Format::Simgrid => simgrid::read(path, reading.unit_speed),
+            Format::Simgrid => simgrid::read(path, reading),
         }
     }
 }
@@ -131,6 +153,7 @@ fn read_csv(mut table: Table, has_links: bool) -> Result<Platform> {
     let (has_sites, mut site_names) = (table.header.has(SITE), NameIndex::default());
     let (mut down, mut up, mut sites) = (Vec::new(), Vec::new(), Vec::new());
     let (mut names, mut speeds) = (NameIndex::default(), Vec::new());
+    let (has_cores, mut cores) = (table.header.has(CORES), Vec::new());
     table.each_row(|row| {
         row.line.within_limit(speeds.len(), limits::MACHINES, "machines")?;
         let (name, speed) = (row.name()?, row.number(1)?);
@@ -140,12 +163,15 @@ fn read_csv(mut table: Table, has_links: bool) -> Result<Platform> {
         let [own_down, own_up] =
             given.map(|column| column.map(|column| bandwidth_in(row, column)).transpose());
         let (own_down, own_up) = (own_down?, own_up?);
+        let count = || checked_cores(row.number(CORES)?).map_err(|fault| row.fault(CORES, &fault));
+        let own_cores = has_cores.then(count).transpose()?;
         if !names.insert(&name).1 {
             return Err(row.line.bad_row(format!("machine {} is listed twice", quoted(&name))));
         }
         speeds.push(speed);
         down.extend(own_down);
         up.extend(own_up);
+        cores.extend(own_cores);
         // A machine without a site is one by itself.
         let site = Some(row.field(SITE)).filter(|site| !site.is_empty());
         sites.extend(has_sites.then(|| {
@@ -162,7 +188,8 @@ fn read_csv(mut table: Table, has_links: bool) -> Result<Platform> {
         down,
         up,
         sites,
-        repairs: table.finish([0, 1, SITE].into_iter().chain(given.into_iter().flatten())),
+        cores,
+        repairs: table.finish([0, 1, SITE, CORES].into_iter().chain(given.into_iter().flatten())),
         ..Platform::default()
     })
 }

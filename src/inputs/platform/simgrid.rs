@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use quick_xml::events::{BytesStart, Event};
 
-use super::{Flops, Format, Platform};
+use super::{Flops, Format, Platform, Reading, checked_cores};
 use crate::base::error::{Error, Result, quoted};
 use crate::base::limits;
 use crate::base::units::Time;
@@ -28,6 +28,7 @@ pub(crate) fn is_xml(path: &Path) -> bool {
 struct Reader<'a> {
     path: &'a Path,
     unit: f64,
+    has_cores: bool,
     periodicity: Periodicity,
     /// Where profiles are looked for, relative to the platform's file.
     folders: Vec<PathBuf>,
@@ -44,11 +45,12 @@ struct Reader<'a> {
     connections: Vec<(String, String)>,
 }
 
-pub(super) fn read(path: &Path, unit: Option<Flops>) -> Result<Platform> {
+pub(super) fn read(path: &Path, reading: &Reading) -> Result<Platform> {
     let text = Lines::open(path)?.into_text(limits::WHOLE_FILE_BYTES)?;
     let mut reader = Reader {
         path,
-        unit: unit.map_or(1e9, |unit| unit.0),
+        unit: reading.unit_speed.map_or(1e9, |unit| unit.0),
+        has_cores: reading.has_cores,
         periodicity: Periodicity::WholeLap,
         folders: vec![PathBuf::new()],
         is_in_config: false,
@@ -240,10 +242,14 @@ impl Reader<'_> {
             (Some(file), _) => Some(self.profile_in(file, None)?),
             (None, state) => (state == Some("OFF")).then(|| Arc::new(Profile::always_off())),
         };
-        let repairs = &mut self.platform.repairs;
+        let cores = self.has_cores.then(|| get("core").unwrap_or("1")).map(|text| {
+            checked_cores(text.parse().unwrap_or(f64::NAN))
+                .map_err(|fault| format!("core {} {fault}", quoted(text)))
+        });
+        let (cores, repairs) = (cores.transpose()?, &mut self.platform.repairs);
         repairs.add(
             "hosts with several cores given one",
-            count * u64::from(get("core").is_some_and(|cores| cores != "1")),
+            count * u64::from(cores.is_none() && get("core").is_some_and(|cores| cores != "1")),
         );
         repairs.add(
             "hosts with several speeds given their first or chosen one",
@@ -258,6 +264,7 @@ impl Reader<'_> {
                 return Err(format!("host {} is listed twice", quoted(&name)));
             }
             self.platform.speeds.push(speed);
+            self.platform.cores.extend(cores);
             self.platform.profiles.push(profile.clone());
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! An ETC (expected time to compute) matrix: the run time of each task on each machine.
 
 use crate::base::units::Time;
+use crate::inputs::platform::Hosts;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Etc {
@@ -29,6 +30,12 @@ impl Etc {
     /// The task's run time on the machine that suits it best.
     pub(crate) fn least(&self, task: usize) -> Time {
         self.row(task).iter().copied().min().unwrap_or_default()
+    }
+
+    /// With a column for each core of a host that had one.
+    pub(crate) fn for_cores(&self, hosts: &Hosts) -> Self {
+        let rows = self.times.chunks(self.machines).flat_map(|row| hosts.spread(row));
+        Self::new(hosts.cores(self.machines - 1).end, rows.collect())
     }
 
     /// Over all of its tasks.

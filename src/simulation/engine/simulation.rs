@@ -74,7 +74,7 @@ impl Simulation {
             || rules.recovery.checkpoint.is_some_and(|checkpoint| checkpoint.every == Every::Daly);
         let from =
             if learns { rules.sampling.first_sample(availability.start) } else { Time::ZERO };
-        let forecasts = predictor.map(|maker| maker.forecasts(availability, rules.sampling));
+        let forecasts = predictor.map(|maker| maker.forecasts(&world.of_hosts(), rules.sampling));
         let seed = world.seed.of("policy").as_number();
         let view = View::new(
             from,

@@ -64,11 +64,11 @@ impl Transfers {
         Self {
             down: Sharing::new(
                 server.up,
-                view.machines().map(|machine| view.bandwidth_down(machine)),
+                view.hosts().gather(view.machines()).map(|machine| view.bandwidth_down(machine)),
             ),
             up: Sharing::new(
                 server.down,
-                view.machines().map(|machine| view.bandwidth_up(machine)),
+                view.hosts().gather(view.machines()).map(|machine| view.bandwidth_up(machine)),
             ),
             legs: vec![Legs::default(); view.machines().len()],
             traffic: Traffic::default(),
@@ -127,7 +127,7 @@ impl Transfers {
             self.sharing(purpose).start(
                 view.now().as_micros(),
                 machine.index(),
-                machine.index(),
+                view.host(machine),
                 bytes,
             );
         } else {

@@ -20,6 +20,12 @@ pub(crate) struct World {
 }
 
 impl World {
+    /// With one row for each host, however many cores that has.
+    pub(crate) fn of_hosts(&self) -> Availability {
+        let rows = self.wiring.hosts.gather(self.availability.rows.iter().copied());
+        Availability { rows: rows.collect(), ..self.availability.clone() }
+    }
+
     pub(crate) fn true_demand(&self, task: TaskId) -> f64 {
         self.costs.whole_demand(self.workload.tasks[task.index()].work)
     }

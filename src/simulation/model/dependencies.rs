@@ -25,28 +25,27 @@ struct Dependent {
     completed: Option<(MachineId, Time)>,
 }
 
-/// When the inputs from some parents are all on a machine. That is the same for every machine but
+/// When the inputs from some parents are all on a host. That is the same for every host but
 /// the one that ran the parent whose data comes last.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Data {
     pub(crate) elsewhere: Time,
-    pub(crate) home: Option<(MachineId, Time)>,
+    pub(crate) home: Option<(usize, Time)>,
 }
 
 impl Data {
-    /// Takes in a parent that ends on `machine` at `end`, and whose data needs `delay` to reach any other.
-    pub(crate) fn add(&mut self, machine: MachineId, end: Time, delay: Time) {
+    /// Takes in a parent that ends on `host` at `end`, and whose data needs `delay` to reach any other.
+    pub(crate) fn add(&mut self, host: usize, end: Time, delay: Time) {
         if end + delay > self.elsewhere {
-            *self =
-                Self { elsewhere: end + delay, home: Some((machine, self.on(machine).max(end))) };
+            *self = Self { elsewhere: end + delay, home: Some((host, self.on(host).max(end))) };
         } else if let Some((home, time)) = &mut self.home {
-            *time = (*time).max(if *home == machine { end } else { end + delay });
+            *time = (*time).max(if *home == host { end } else { end + delay });
         }
     }
 
     #[inline]
-    pub(crate) fn on(self, machine: MachineId) -> Time {
-        self.home.filter(|home| home.0 == machine).map_or(self.elsewhere, |home| home.1)
+    pub(crate) fn on(self, host: usize) -> Time {
+        self.home.filter(|home| home.0 == host).map_or(self.elsewhere, |home| home.1)
     }
 }
 
@@ -65,8 +64,8 @@ impl Dependencies {
         Self { reach: self.reach.min(self.tasks.len()), ..self.clone() }
     }
 
-    pub(super) fn data_on(&self, task: TaskId, machine: MachineId) -> Time {
-        self.tasks[task.index()].data.on(machine)
+    pub(super) fn data_on(&self, task: TaskId, host: usize) -> Time {
+        self.tasks[task.index()].data.on(host)
     }
 }
 
@@ -105,7 +104,7 @@ impl View {
         self.dependencies.as_ref()?.tasks[task.index()].completed
     }
 
-    /// How long so many bytes take from one machine to another; 0 but under the delay model.
+    /// How long so many bytes take from one host to another; 0 but under the delay model.
     pub fn transfer_time(&self, bytes: f64) -> Time {
         self.rules.delay.map_or(Time::ZERO, |bandwidth| bandwidth.time_for(bytes))
     }
@@ -113,9 +112,9 @@ impl View {
     /// How long from now until the machine has the data of all the task's parents; 0 while it is blocked.
     #[inline]
     pub fn data_wait(&self, task: TaskId, machine: MachineId) -> Time {
-        self.dependencies
-            .as_ref()
-            .map_or(Time::ZERO, |own| (own.data_on(task, machine) - self.now).max(Time::ZERO))
+        self.dependencies.as_ref().map_or(Time::ZERO, |own| {
+            (own.data_on(task, self.host(machine)) - self.now).max(Time::ZERO)
+        })
     }
 
     /// That of all its parents, once they have completed.
@@ -201,7 +200,7 @@ impl View {
         let mut data = Data::default();
         for (parent, bytes) in self.parents(task) {
             let (machine, end) = self.completed_on(parent).expect("every parent has completed");
-            data.add(machine, end, self.transfer_time(bytes));
+            data.add(self.host(machine), end, self.transfer_time(bytes));
         }
         self.dependencies.iter_mut().for_each(|own| own.tasks[task.index()].data = data);
     }

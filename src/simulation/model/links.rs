@@ -6,6 +6,7 @@ use super::cache::Cache;
 use super::{Server, View};
 use crate::base::bandwidth::Bandwidth;
 use crate::base::units::{MachineId, TaskId, Time};
+use crate::inputs::platform::Hosts;
 use crate::inputs::workload::{ByTask, FileTable};
 
 /// What an attempt is doing.
@@ -30,9 +31,10 @@ impl Phase {
     }
 }
 
-/// For each machine. Any list may be empty: then links are unlimited, and each machine is a site of its own.
+/// The lists are for each host. Any may be empty: then links are unlimited, and each host is a site of its own.
 #[derive(Clone, Default)]
 pub(crate) struct Wiring {
+    pub(crate) hosts: Hosts,
     pub(crate) down: Arc<[f64]>,
     pub(crate) up: Arc<[f64]>,
     pub(crate) sites: Arc<[u32]>,
@@ -43,6 +45,7 @@ pub(super) struct Links {
     files: Arc<FileTable>,
     /// The files count only for the tasks below this number. A made-up future has others in their place.
     pub(super) reach: usize,
+    /// By host.
     caches: Vec<Cache>,
     legs: Vec<Leg>,
     /// What a download and an upload that start in this decision can expect of the server's link.
@@ -95,19 +98,20 @@ impl View {
         self.rules.server.map_or(f64::INFINITY, |server| server.down)
     }
 
-    /// What the machine can receive.
+    /// What the machine's host can receive.
     pub fn bandwidth_down(&self, machine: MachineId) -> f64 {
-        self.wiring.down.get(machine.index()).copied().unwrap_or(f64::INFINITY)
+        self.wiring.down.get(self.host(machine)).copied().unwrap_or(f64::INFINITY)
     }
 
-    /// What the machine can send.
+    /// What the machine's host can send.
     pub fn bandwidth_up(&self, machine: MachineId) -> f64 {
-        self.wiring.up.get(machine.index()).copied().unwrap_or(f64::INFINITY)
+        self.wiring.up.get(self.host(machine)).copied().unwrap_or(f64::INFINITY)
     }
 
-    /// The number of the machine's site. Unless the scenario groups them, each machine is a site.
+    /// The number of the machine's site. Unless the scenario groups them, each host is a site.
     pub fn site(&self, machine: MachineId) -> usize {
-        self.wiring.sites.get(machine.index()).map_or(machine.index(), |&site| site as usize)
+        let host = self.host(machine);
+        self.wiring.sites.get(host).map_or(host, |&site| site as usize)
     }
 
     /// The files that the task reads, each as its number and its bytes.
@@ -122,7 +126,7 @@ impl View {
 
     /// The files that the machine keeps, the least recently used first.
     pub fn cache(&self, machine: MachineId) -> impl Iterator<Item = u32> {
-        self.links.iter().flat_map(move |own| own.caches[machine.index()].files())
+        self.links.iter().flat_map(move |own| own.caches[self.host(machine)].files())
     }
 
     /// The bytes of the task's inputs that the machine keeps.
@@ -130,7 +134,7 @@ impl View {
         let Some(cache) = self
             .links
             .as_ref()
-            .map(|own| &own.caches[machine.index()])
+            .map(|own| &own.caches[self.host(machine)])
             .filter(|cache| !cache.is_empty())
         else {
             return 0.0;
@@ -189,7 +193,7 @@ impl View {
             let running = self.running(machine).map(|running| running.task);
             let reads =
                 |other| own.files(other, |files| &files.inputs).binary_search(&file).is_ok();
-            own.caches[machine.index()].has(file)
+            own.caches[self.host(machine)].has(file)
                 || (running.into_iter().chain(self.queue(machine)))
                     .take_while(|&other| other != task)
                     .any(reads)
@@ -284,15 +288,15 @@ impl View {
         side: fn(&FileTable) -> &ByTask,
         new: bool,
     ) {
-        let Some(own) =
-            self.links.as_mut().filter(|own| own.caches[machine.index()].capacity > 0.0)
-        else {
+        let Some(own) = self.links.as_mut().filter(|own| own.caches[0].capacity > 0.0) else {
             return;
         };
-        let files: Vec<_> = own
-            .sized(task, side)
-            .filter(|file| own.caches[machine.index()].has(file.0) != new)
-            .collect();
-        files.into_iter().for_each(|(file, bytes)| own.caches[machine.index()].put(file, bytes));
+        let host = self.wiring.hosts.of(machine);
+        let files: Vec<_> =
+            own.sized(task, side).filter(|file| own.caches[host].has(file.0) != new).collect();
+        files.into_iter().for_each(|(file, bytes)| own.caches[host].put(file, bytes));
+        for core in self.wiring.hosts.cores(host) {
+            self.machines.touch(MachineId::new(core));
+        }
     }
 }

@@ -98,7 +98,7 @@ impl View {
 
     pub(crate) fn curve(&self, machine: MachineId) -> Option<&Curve> {
         let forecasts = self.risks.forecasts.as_ref().filter(|_| self.rules().caution > 0.0)?;
-        forecasts.curve(machine.index(), || self.up_since(machine))
+        forecasts.curve(self.host(machine), || self.up_since(machine))
     }
 
     /// The expected number of failed attempts, times what each sets the task back: the time lost in

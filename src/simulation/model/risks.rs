@@ -1,9 +1,9 @@
-//! What a predictor says of the machines.
+//! What a predictor says of the hosts.
 
 use std::sync::Arc;
 
 use crate::base::guard::Failure;
-use crate::base::units::{MachineId, Time};
+use crate::base::units::Time;
 use crate::learning::predictors::Forecasts;
 
 #[derive(Clone)]
@@ -23,7 +23,7 @@ impl Risks {
         Self { forecasts: forecasts.map(Arc::new), typical_run: None, are_new: false, next_sample }
     }
 
-    /// `up_since` gives when each machine that is up came up.
+    /// `up_since` gives when each host that is up came up.
     pub(super) fn sample(
         &mut self,
         now: Time,
@@ -34,9 +34,9 @@ impl Risks {
     }
 
     #[inline]
-    pub(super) fn forget(&mut self, machine: MachineId) {
+    pub(super) fn forget(&mut self, host: usize) {
         if let Some(shared) = &mut self.forecasts {
-            Arc::make_mut(shared).forget(machine.index());
+            Arc::make_mut(shared).forget(host);
         }
     }
 

@@ -91,7 +91,8 @@ impl View {
 
     pub(crate) fn take_sample(&mut self) -> Result<(), Failure> {
         self.risks.next_sample += self.rules.sampling.step;
-        self.risks.sample(self.now, self.machines.all.iter().map(|machine| machine.up_since()))
+        let hosts = self.wiring.hosts.gather(self.machines.all.iter());
+        self.risks.sample(self.now, hosts.map(|machine| machine.up_since()))
     }
 
     pub(crate) fn come_up(&mut self, machine: MachineId) {
@@ -102,7 +103,7 @@ impl View {
     pub(crate) fn go_down(&mut self, machine: MachineId) {
         self.machines.go_down(machine, self.now);
         self.machines.empty_queue(machine, |task| self.tasks.unqueue(task, false));
-        self.risks.forget(machine);
+        self.risks.forget(self.wiring.hosts.of(machine));
     }
 
     pub(crate) fn arrive(&mut self, demand: f64, bytes: f64) {
@@ -240,10 +241,11 @@ impl View {
     /// Starts the next task on each machine that is free.
     pub(crate) fn start_queued(&mut self) {
         let earlier = self.machines.started.len();
-        let Self { now, tasks, dependencies, machines, estimates, .. } = self;
+        let Self { now, tasks, dependencies, machines, estimates, wiring, .. } = self;
         machines.start_queued(|task, machine| {
-            let start =
-                dependencies.as_ref().map_or(*now, |own| own.data_on(task, machine).max(*now));
+            let start = dependencies
+                .as_ref()
+                .map_or(*now, |own| own.data_on(task, wiring.hosts.of(machine)).max(*now));
             tasks.start(task);
             let own = &tasks[task];
             (start, start + estimates.run_time(task, own.demand, own.has_checkpoint, machine))

@@ -8,6 +8,7 @@ use super::risks::Risks;
 use super::tasks::Tasks;
 use super::{CostModel, LatestStint, Misses, Pauses, Rules, Running, Shape, TaskState};
 use crate::base::units::{MachineId, TaskId, Time};
+use crate::inputs::platform::Hosts;
 
 /// What a policy may know: the present, the past and estimates, never the future. It has a true run
 /// time only of a task that has reported its progress.
@@ -62,6 +63,32 @@ impl View {
     /// All machines, up or down, by number.
     pub fn machines(&self) -> impl ExactSizeIterator<Item = MachineId> + use<> {
         (0..self.machines.all.len()).map(MachineId::new)
+    }
+
+    /// The number of the host that the machine is a core of. A host's cores follow one another, and
+    /// share its outages, forecast, share, link and cache. Without cores, this is the machine's own number.
+    #[inline]
+    pub fn host(&self, machine: MachineId) -> usize {
+        self.wiring.hosts.of(machine)
+    }
+
+    pub(crate) fn hosts(&self) -> &Hosts {
+        &self.wiring.hosts
+    }
+
+    /// Whether the task runs on another core of the machine's host. A copy here would fail with that attempt, and end after it.
+    pub(crate) fn runs_beside(&self, task: TaskId, machine: MachineId) -> bool {
+        self.hosts().have_cores()
+            && self
+                .running_on(task)
+                .any(|own| own != machine && self.host(own) == self.host(machine))
+    }
+
+    /// Whether an older attempt at the machine's task runs on its host.
+    pub(crate) fn is_second_on_host(&self, task: TaskId, machine: MachineId) -> bool {
+        self.hosts().have_cores()
+            && self.running_on(task).find(|&own| self.host(own) == self.host(machine))
+                != Some(machine)
     }
 
     /// The machines that are up, by number. Only these can be given tasks.

@@ -38,7 +38,8 @@ impl Copies {
                 let failure = |machine| {
                     1.0 - view.survival(machine, view.now(), view.rest_of_running(machine))
                 };
-                let risk: f64 = view.running_on(task).map(failure).product();
+                let hosts = view.running_on(task).filter(|&own| !view.is_second_on_host(task, own));
+                let risk: f64 = hosts.map(failure).product();
                 // Positive floats sort as their bits do.
                 (risk > self.risk.map_or(USUAL_RISK, |risk| risk.0))
                     .then(|| (risk.to_bits(), Time::ZERO))
@@ -69,6 +70,12 @@ impl Copies {
 /// Oldest first.
 fn attempts(view: &View, task: TaskId) -> impl Iterator<Item = Running> {
     view.running_on(task).filter_map(|machine| view.running(machine))
+}
+
+/// Such a core is of no use to this task, but may be to the next.
+fn has_idle_core_beside(view: &View, task: TaskId) -> bool {
+    let mut cores = view.running_on(task).flat_map(|own| view.hosts().cores(view.host(own)));
+    cores.any(|core| view.is_idle(MachineId::new(core)))
 }
 
 /// Decides after the policy proper.
@@ -124,27 +131,36 @@ impl Copier {
 
     fn machine_for(&mut self, view: &View, task: TaskId) -> Option<MachineId> {
         if self.copies.takes_first_idle() {
-            return self.idle.take(view);
+            return self.idle.take_such(view, |machine| !view.runs_beside(task, machine));
         }
         let price =
             if self.copies.when == When::AtRisk { View::completion } else { View::estimate };
-        let idle = view.machines().filter(|&machine| view.is_idle(machine));
+        let idle = view
+            .machines()
+            .filter(|&machine| view.is_idle(machine) && !view.runs_beside(task, machine));
         idle.map(|machine| Offer::new(price(view, task, machine), machine))
             .min()
             .map(|offer| offer.machine)
     }
 
     fn start_copies(&mut self, plan: &mut Plan) {
+        let mut passed_over = Vec::new();
         while let Some((&task, &(need, _))) = self.wanting.peek() {
             // A risk shrinks as its task nears the end.
             if self.copies.need(plan, task) != Some(need) {
                 self.rank(plan, task);
                 continue;
             }
-            let Some(machine) = self.machine_for(plan, task) else { return };
-            plan.copy(task, machine);
-            self.look_at(plan, machine);
+            match self.machine_for(plan, task) {
+                Some(machine) => {
+                    plan.copy(task, machine);
+                    self.look_at(plan, machine);
+                }
+                None if has_idle_core_beside(plan, task) => passed_over.extend(self.wanting.pop()),
+                None => break,
+            }
         }
+        self.wanting.extend(passed_over);
     }
 }
 

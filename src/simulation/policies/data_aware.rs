@@ -1,4 +1,4 @@
-//! Two heuristics for tasks that share inputs. Both were made for sites with one store; here each machine has its own.
+//! Two heuristics for tasks that share inputs. Both were made for sites with one store; here each host has its own.
 
 use std::cmp::Reverse;
 
@@ -121,7 +121,10 @@ impl Policy for StorageAffinity {
         // No task gets a further copy before those that could have one have as many.
         for count in 1..self.copies.0 {
             for &(task, machine) in &pairs {
-                if plan.running_on(task).count() == count && plan.is_idle(machine) {
+                if plan.running_on(task).count() == count
+                    && plan.is_idle(machine)
+                    && !plan.runs_beside(task, machine)
+                {
                     plan.copy(task, machine);
                 }
             }

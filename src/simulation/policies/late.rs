@@ -2,6 +2,7 @@
 //! approximate time to its end gets a copy. The four limits are the paper's.
 
 use std::cmp::Reverse;
+use std::collections::VecDeque;
 
 use super::Policy;
 use crate::base::units::{MachineId, Time};
@@ -39,8 +40,14 @@ impl Late {
         let mut slow = slow_attempts(plan);
         slow.retain(|own| plan.running_on(own.task).count() < self.max);
         slow.sort_unstable_by_key(|own| (Reverse(own.expected_end), own.task));
-        for (own, machine) in slow.into_iter().zip(idle_and_not_slow(plan)).take(room) {
-            plan.copy(own.task, machine);
+        let mut idle = VecDeque::from(idle_and_not_slow(plan));
+        let with_machine = |own: Running| {
+            let first = idle.iter().position(|&machine| !plan.runs_beside(own.task, machine))?;
+            Some((own.task, idle.remove(first)?))
+        };
+        for (task, machine) in Vec::from_iter(slow.into_iter().filter_map(with_machine).take(room))
+        {
+            plan.copy(task, machine);
         }
     }
 }

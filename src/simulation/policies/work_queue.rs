@@ -84,6 +84,21 @@ impl IdleMachines {
         }
         None
     }
+
+    /// The same among those that `suit`.
+    pub(super) fn take_such(
+        &mut self,
+        view: &View,
+        suits: impl Fn(MachineId) -> bool,
+    ) -> Option<MachineId> {
+        let mut others = Vec::new();
+        let found = std::iter::from_fn(|| self.take(view)).find(|&machine| {
+            others.extend((!suits(machine)).then_some(machine));
+            suits(machine)
+        });
+        others.into_iter().for_each(|machine| self.list(view, machine));
+        found
+    }
 }
 
 /// A bit for each number, under a bit for each word of those.

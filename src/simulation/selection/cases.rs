@@ -13,7 +13,7 @@ use crate::base::distribution::{Distribution, Shape};
 use crate::base::rng::{self, Seed, Stream};
 use crate::base::stats;
 use crate::base::units::{TaskId, Time};
-use crate::inputs::platform::Speeds;
+use crate::inputs::platform::{Hosts, Speeds};
 use crate::inputs::trace::{AtEnd, Availability, Model, Source, Trace};
 use crate::inputs::workload::{
     self, Arrivals, Consistency, Edge, EtcModel, Generator, Graph, Sizing, Task, Workload,
@@ -210,16 +210,17 @@ fn from_own(own: World, count: usize, churn: &Churn, mix: Mix, seed: Seed) -> Wo
     });
     // A stretch of a workflow would be another graph.
     let workload = if own.workload.graph.is_some() { own.workload.clone() } else { workload };
-    let machines = own.availability.machines();
+    let (machines, hosts) = (own.of_hosts().machines(), &own.wiring.hosts);
     let mut availability = churn.availability(machines, seed);
     let rows = rng::shuffled(availability.machines(), stream).into_iter().cycle().take(machines);
     availability.rows = rows.map(|row| availability.rows[row]).collect();
     let costs = match mix {
         Mix::Heterogeneity(factor) if own.costs.is_by_speed() => {
-            speeds(factor, &availability, seed)
+            CostModel::by_speed(hosts.spread(speeds(factor, &availability, seed).speeds()))
         }
         _ => own.costs,
     };
+    availability.rows = hosts.spread(&availability.rows).into();
     World { availability, costs, workload, ..own }
 }
 
@@ -329,6 +330,7 @@ fn mean_run(World { costs, workload, .. }: &World) -> Time {
 pub(super) fn with_transfers(world: World, server: Server, own: &Wiring, case: Seed) -> World {
     let (stream, machines) = (&mut case.of("transfers").stream(), world.availability.machines());
     let wiring = Wiring {
+        hosts: Hosts::default(),
         down: own.down.iter().copied().cycle().take(machines).collect(),
         up: own.up.iter().copied().cycle().take(machines).collect(),
         sites: own.sites.iter().copied().cycle().take(machines).collect(),

@@ -18,6 +18,8 @@ pub(super) struct Greeting<'a> {
     bandwidth: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     links: Option<LinkNews>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hosts: Option<Vec<usize>>,
 }
 
 /// A bandwidth without a limit is written as null.
@@ -49,6 +51,10 @@ impl<'a> Greeting<'a> {
             parameters,
             bandwidth,
             links,
+            hosts: view
+                .hosts()
+                .have_cores()
+                .then(|| view.machines().map(|own| view.host(own)).collect()),
         }
     }
 }
@@ -107,11 +113,11 @@ pub(super) struct TaskNews {
     outputs: Vec<(u32, f64)>,
 }
 
-/// When the parents' data is on any machine, and when it is on one that has it earlier.
+/// When the parents' data is on any host, and when it is on one that has it earlier.
 #[derive(Serialize)]
 struct DataNews {
     time: i64,
-    machine: usize,
+    host: usize,
     there: i64,
 }
 
@@ -136,9 +142,9 @@ impl TaskNews {
             inputs: view.inputs(task).collect(),
             outputs: view.outputs(task).collect(),
             run_times: (!view.costs().is_by_speed()).then(row),
-            data: data.home.filter(|_| view.has_delays()).map(|(machine, there)| DataNews {
+            data: data.home.filter(|_| view.has_delays()).map(|(host, there)| DataNews {
                 time: data.elsewhere.as_micros(),
-                machine: machine.index(),
+                host,
                 there: there.as_micros(),
             }),
         }

@@ -96,7 +96,7 @@ impl<'a> Timetable<'a> {
         let mut data = Data::default();
         for (parent, bytes) in self.view.parents(task) {
             if let Some((machine, end)) = self.ends[parent.index()] {
-                data.add(machine, end, self.view.transfer_time(bytes));
+                data.add(self.view.host(machine), end, self.view.transfer_time(bytes));
             }
         }
         data
@@ -131,14 +131,14 @@ impl<'a> Timetable<'a> {
 
     /// After the machine's last task.
     pub(super) fn at_back(&self, task: TaskId, machine: MachineId, data: Data) -> Slot {
-        let start = data.on(machine).max(self.outlines[machine.index()].free_from);
+        let start = data.on(self.view.host(machine)).max(self.outlines[machine.index()].free_from);
         self.slot(task, machine, start, self.length(task, machine))
     }
 
     /// In the first gap that holds it.
     #[inline]
     pub(super) fn inserted(&self, task: TaskId, machine: MachineId, data: Data) -> Slot {
-        let (ready, length) = (data.on(machine), self.length(task, machine));
+        let (ready, length) = (data.on(self.view.host(machine)), self.length(task, machine));
         let Outline { free_from, widest_gap, last_gap_end } = self.outlines[machine.index()];
         if length > Time::ZERO && (length > widest_gap || ready + length > last_gap_end) {
             return self.slot(task, machine, ready.max(free_from), length);

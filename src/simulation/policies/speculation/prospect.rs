@@ -115,7 +115,15 @@ impl Prospect {
                 prospect.suspended(view, machine, rest)
             };
             let unsaved = done - view.pauses_on(machine).progress(Time::NEVER, done).saved;
-            prospect.courses.push(Course { unsaved: unsaved.as_f64(), is_new: false, ..course });
+            // It is needed only if the older attempt on its host fails, and then it fails too.
+            let survival =
+                if view.is_second_on_host(task, machine) { 0.0 } else { course.survival };
+            prospect.courses.push(Course {
+                survival,
+                unsaved: unsaved.as_f64(),
+                is_new: false,
+                ..course
+            });
         }
         prospect.courses.sort_by(|a, b| a.end.total_cmp(&b.end));
         prospect

@@ -193,6 +193,7 @@ impl<'a, 'p> Review<'a, 'p> {
             let is_open =
                 self.plan.is_idle(machine) || (may_evict && self.gives_way(machine, task));
             if !is_open
+                || self.plan.runs_beside(task, machine)
                 || self.losses[machine.index()].is_some_and(|loss| loss >= best.0)
                 || !prospect.could_gain_from(self.plan, machine)
             {
