@@ -94,7 +94,7 @@ class Plan:
     def up_machines(self) -> list[int]: ...
     def up_count(self) -> int: ...
     def changed_machines(self) -> list[int]:
-        """Those that came up, went down, or whose tasks changed since the last decision."""
+        """Those that came up, went down, or whose tasks or share changed since the last decision."""
     def host(self, machine: _Id) -> int:
         """The number of the host that it is a core of. A host's cores fail together."""
     def is_up(self, machine: _Id) -> bool: ...
@@ -151,7 +151,10 @@ class Plan:
         """The bytes of the task's inputs that the machine keeps."""
     def phase(self, machine: _Id) -> Literal["downloading", "computing", "uploading"] | None:
         """What its attempt is doing, if it has one."""
-    def speed(self, machine: _Id) -> float: ...
+    def speed(self, machine: _Id) -> float:
+        """Its present speed, which counts its share."""
+    def share(self, machine: _Id) -> float:
+        """The share of its full speed that the grid gets at present."""
     def speeds_are_new(self) -> bool:
         """Whether any speed may have changed since the last decision."""
     def work(self, task: _Id) -> int:

@@ -16,6 +16,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 PROTOCOL = 1
+LEAST_SHARE = 1e-4  # estimates take a smaller share as this one
 
 # Replies get standard output to themselves. Whatever else is printed from now on, even by a
 # library in C or by another program, goes to standard error.
@@ -34,7 +35,7 @@ class Task:
     size: float  # bytes
     failures: int
     restores: bool  # whether it starts from a checkpoint
-    run_times: list[int] | None  # by machine, under an ETC matrix
+    run_times: list[int] | None  # by machine at its full speed, under an ETC matrix
     data: dict[str, int] | None  # when its parents' data arrives; see `Grid.data_wait`
     inputs: dict[int, float]  # under shared links, file to bytes
     outputs: dict[int, float]
@@ -60,6 +61,7 @@ class Machine:
     phase: str | None = None  # under shared links: downloading, computing or uploading
     cache: list[int] = field(default_factory=list)  # files, the least recently used first
     host: int = 0  # the cores of one host fail together
+    share: float = 1.0  # of its full speed, at present
 
     @property
     def idle(self) -> bool:
@@ -92,7 +94,10 @@ class Grid:
 
     def estimate(self, task: Task, machine: Machine) -> int:
         """The task's run time on the machine, with any pauses for checkpoints but no transfer."""
-        run = task.run_times[machine.id] if task.run_times else int(task.work / machine.speed + 0.5)
+        if task.run_times:
+            run = int(task.run_times[machine.id] / max(machine.share, LEAST_SHARE) + 0.5)
+        else:
+            run = int(task.work / machine.speed + 0.5)
         if pauses := self._checkpoint:
             run += max(run - 1, 0) // pauses["every"] * pauses["cost"]
             run += pauses["restore"] if task.restores else 0
@@ -216,6 +221,7 @@ class Grid:
         for item in news["machines"]:
             machine, run = self.machines[item["machine"]], item["running"]
             machine.up, machine.queue = item["up"], dict(item["queue"])
+            machine.share = item.get("share", 1.0)
             machine.phase, machine.cache = item.get("phase"), item.get("cache", [])
             machine.running = run and Running(run["task"], run["start"], run["expected_end"])
         for item in news["forecasts"]:

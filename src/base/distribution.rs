@@ -32,6 +32,12 @@ impl Amount for Positive {
     }
 }
 
+impl Amount for Share {
+    fn value(self) -> f64 {
+        self.0
+    }
+}
+
 impl Amount for NonNegative {
     fn value(self) -> f64 {
         self.0

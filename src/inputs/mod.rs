@@ -1,5 +1,6 @@
 //! What an experiment is run on: traces, machines and workloads, read from files or generated.
 
+pub(crate) mod capacity;
 pub(crate) mod platform;
 pub(crate) mod text;
 pub(crate) mod trace;

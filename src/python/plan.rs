@@ -379,6 +379,10 @@ impl PyPlan {
         self.of_machine(machine, View::speed)
     }
 
+    fn share(&self, machine: i64) -> PyResult<f64> {
+        self.of_machine(machine, View::share)
+    }
+
     fn speeds_are_new(&self) -> PyResult<bool> {
         self.read(View::speeds_are_new)
     }

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use crate::support::project;
 
 /// Each module may import only from those before it.
-const ORDER: [&str; 29] = [
+const ORDER: [&str; 30] = [
     "base",
     "inputs::text",
     "inputs::trace",
     "inputs::platform",
+    "inputs::capacity",
     "inputs::workload",
     "learning::predictors",
     "learning::classifiers",

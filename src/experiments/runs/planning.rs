@@ -98,11 +98,11 @@ fn point(setup: &Setup, build: &Build) -> Result<Point, Fault> {
         replications: setup.replications(),
         machines: setup.grid.machines(setup.replication_seed(0))?,
         tasks: setup.tasks()?.count(),
-        trace: setup.grid.trace_name(),
+        trace: setup.grid.description(),
         has_trace: setup.grid.has_trace(),
         has_graph: setup.settings.has_graph(),
         has_transfers: setup.rules.server.is_some(),
-        synthetic_trace: setup.grid.is_synthetic(),
+        synthetic_trace: setup.grid.is_synthetic() || setup.grid.has_synthetic_load(),
         at_end: setup.settings.trace.as_ref().and_then(|trace| trace.at_end).unwrap_or_default(),
         baseline: setup.baseline,
         settings: serde_json::value::to_raw_value(&json!(setup.settings))

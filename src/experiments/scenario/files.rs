@@ -144,6 +144,18 @@ impl Files {
         tracked.iter().try_for_each(|file| self.load(key, file, (), |_| Ok(())).map(drop))
     }
 
+    /// Counts among the inputs the files that a `file` names, relative to itself.
+    pub(super) fn add_companions(
+        &mut self,
+        key: &str,
+        file: &Path,
+        companions: &[PathBuf],
+    ) -> Result<(), Fault> {
+        companions
+            .iter()
+            .try_for_each(|own| self.load(key, &file.with_file_name(own), (), |_| Ok(())).map(drop))
+    }
+
     /// Notes the repairs made to the file that was loaded last.
     pub(super) fn report(&mut self, repairs: &Repairs) {
         for (what, count) in repairs.iter() {

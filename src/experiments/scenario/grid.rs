@@ -1,10 +1,12 @@
 //! From `[trace]` and `[machines]` to each replication's machines.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use rand::RngExt;
 
+use super::capacity::Loads;
 use super::cores::Cores;
 use super::document::Fault;
 use super::files::Files;
@@ -12,13 +14,14 @@ use super::inputs::{MachineSettings, TraceSettings};
 use super::origin::Origin;
 use super::settings::Settings;
 use super::{at_most, at_most_one};
-use crate::base::checked::Positive;
+use crate::base::checked::{Count, Positive};
 use crate::base::distribution::Distribution;
 use crate::base::limits;
 use crate::base::rng::{self, Seed};
 use crate::base::units::Time;
+use crate::inputs::capacity::Capacity;
 use crate::inputs::platform::{Hosts, Platform, Speeds};
-use crate::inputs::text::NameIndex;
+use crate::inputs::text::{NameIndex, Names};
 use crate::inputs::trace::{AtEnd, Availability, Census, Format, MODEL_LIMIT, Source};
 use crate::inputs::workload::EtcFile;
 use crate::simulation::selection::Churn;
@@ -37,6 +40,7 @@ pub(crate) struct Grid {
     population: usize,
     speeds: Speeds,
     cores: Cores,
+    loads: Option<Loads>,
 }
 
 /// The hosts of one replication.
@@ -82,7 +86,13 @@ impl Grid {
                 }
             };
         let cores = Cores::new(machines, listed.as_deref().or(to_draw_from.as_deref()), &speeds)?;
-        let platform = listed.or_else(|| named_by(matrix?, &origin, trace.sample.is_some()));
+        let loads = machines.capacity.as_ref().map(|own| Loads::new(own, &trace, &origin, files));
+        let mut loads = loads.transpose()?;
+        let platform = listed.or_else(|| match (matrix, &origin) {
+            (Some(matrix), _) => named_by(matrix, &origin, trace.sample.is_some()),
+            (None, Origin::File(_)) => None,
+            (None, _) => named_by_load(loads.as_ref()?.names()?, trace.machines.or(machines.count)),
+        });
         let rows = platform.as_deref().and_then(|platform| origin.rows_by_name(platform, files));
         let population = population(
             &origin,
@@ -91,10 +101,17 @@ impl Grid {
             platform.as_deref(),
             matrix.map(|file| file.matrix.machines()),
         )?;
+        let names = || {
+            (0..population as u32).map(|host| name(platform.as_deref(), &origin, host)).collect()
+        };
+        if let Some(loads) = &mut loads {
+            loads.match_names(names, files)?;
+        }
         let holds = matches!(&origin, Origin::File(trace) if trace.facts.holds);
         let at_end = trace.at_end.unwrap_or(if holds { AtEnd::Hold } else { AtEnd::Stop });
         let file = trace.file.clone().or(machines.file.clone());
-        let grid = Self { origin, trace, file, at_end, platform, rows, population, speeds, cores };
+        let grid =
+            Self { origin, trace, file, at_end, platform, rows, population, speeds, cores, loads };
         grid.check_counts(machines)?;
         grid.machines(Seed::new(settings.experiment.seed).replication(0))?;
         if settings.workload.is_some() {
@@ -269,11 +286,27 @@ impl Grid {
 
     /// A machine's name in the input files, by its number among all the machines.
     pub(crate) fn name(&self, number: u32) -> String {
-        match (&self.platform, &self.origin) {
-            (Some(platform), _) => platform.names.get(number as usize).into_owned(),
-            (None, Origin::File(trace)) => trace.names.get(number as usize).into_owned(),
-            (None, _) => number.to_string(),
-        }
+        name(self.platform.as_deref(), &self.origin, number)
+    }
+
+    /// Of these hosts' cores.
+    pub(super) fn capacity(&self, machines: &Machines, seed: Seed) -> Option<Capacity> {
+        let loads = self.loads.as_ref()?;
+        let by_host = Vec::from_iter(machines.numbers.iter().map(|&host| loads.of(host, seed)));
+        Some(Capacity {
+            loads: machines.hosts.spread(&by_host).into(),
+            start: machines.availability.start,
+        })
+    }
+
+    /// Where availability and load come from, in words.
+    pub(crate) fn description(&self) -> String {
+        let load = self.loads.as_ref().map(|loads| format!(" with {}", loads.name()));
+        self.trace_name() + &load.unwrap_or_default()
+    }
+
+    pub(crate) fn has_synthetic_load(&self) -> bool {
+        matches!(self.loads, Some(Loads::Owners(_)))
     }
 
     /// The outages that a selector may train on.
@@ -308,6 +341,14 @@ impl Grid {
             ),
             _ => "always up".to_owned(),
         }
+    }
+}
+
+fn name(platform: Option<&Platform>, origin: &Origin, host: u32) -> String {
+    match (platform, origin) {
+        (Some(platform), _) => platform.names.get(host as usize).into_owned(),
+        (None, Origin::File(trace)) => trace.names.get(host as usize).into_owned(),
+        (None, _) => host.to_string(),
     }
 }
 
@@ -357,11 +398,20 @@ fn named_by(matrix: &EtcFile, origin: &Origin, is_sampled: bool) -> Option<Arc<P
         Origin::AlwaysUp => true,
         Origin::Model(_) => false,
     };
-    (fits && !is_sampled && names.len() > 0).then(|| {
-        Arc::new(Platform {
-            names: names.clone(),
-            speeds: vec![1.0; names.len()],
-            ..Platform::default()
-        })
+    (fits && !is_sampled && names.len() > 0).then(|| just_named(names))
+}
+
+/// The machines of a file of shares, unless the scenario counts others, which then go by number.
+fn named_by_load(names: &Names, count: Option<Count>) -> Option<Arc<Platform>> {
+    let is_number = |name: Cow<str>| name.parse::<u32>().is_ok();
+    let fits = count.is_none_or(|count| count.0 == names.len() && !names.iter().all(is_number));
+    fits.then(|| just_named(names))
+}
+
+fn just_named(names: &Names) -> Arc<Platform> {
+    Arc::new(Platform {
+        names: names.clone(),
+        speeds: vec![1.0; names.len()],
+        ..Platform::default()
     })
 }

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Fault;
+use super::capacity::CapacitySource;
 use super::cores::CoreSetting;
 use super::deadlines::Deadline;
 use super::network::SharedInputs;
@@ -156,6 +157,9 @@ pub(crate) struct MachineSettings {
     /// Of each machine: a number, a distribution, or "file". By default 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) cores: Option<CoreSetting>,
+    /// The share of each machine's speed that the grid gets over time: a file, or a table. By default all of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) capacity: Option<CapacitySource>,
     /// Deals the machines out in turn to so many sites.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) sites: Option<Count>,
@@ -187,6 +191,7 @@ impl MachineSettings {
             unit_speed: self.unit_speed,
             has_links: false,
             has_cores: matches!(self.cores, Some(CoreSetting::Read(_))),
+            wants_speed_profiles: false,
         }
     }
 

@@ -1,5 +1,6 @@
 //! Scenarios: TOML, its validation, and names to constructors.
 
+mod capacity;
 mod cases;
 mod catalog;
 mod classifiers;

@@ -10,7 +10,6 @@ use super::inputs::TraceSettings;
 use super::settings::Settings;
 use crate::base::error::{Error, Result, quoted};
 use crate::inputs::platform::{self, Platform};
-use crate::inputs::text::{NameIndex, likeness};
 use crate::inputs::trace::{Format, MODEL_LIMIT, Model, Profile, Trace};
 
 pub(super) enum Origin {
@@ -61,9 +60,7 @@ impl Files {
                 file.display()
             ));
         }
-        platform.companions.iter().try_for_each(|companion| {
-            self.load(key, &file.with_file_name(companion), (), |_| Ok(())).map(drop)
-        })?;
+        self.add_companions(key, file, &platform.companions)?;
         Ok(platform)
     }
 
@@ -148,17 +145,7 @@ impl Origin {
         files: &mut Files,
     ) -> Option<Vec<Option<u32>>> {
         let Self::File(trace) = self else { return None };
-        let in_trace = NameIndex::of(&trace.names);
-        let mut rows: Vec<Option<u32>> =
-            platform.names.iter().map(|name| in_trace.find(&name).map(|row| row as u32)).collect();
-        if rows.contains(&None) && trace.names.look_alikes() + platform.names.look_alikes() == 0 {
-            let alike = NameIndex::of(&trace.names.iter().map(|name| likeness(&name)).collect());
-            rows = platform
-                .names
-                .iter()
-                .map(|name| alike.find(&likeness(&name)).map(|row| row as u32))
-                .collect();
-        }
+        let mut rows = trace.names.rows_of(&platform.names);
         let matched = rows.iter().flatten().count();
         if matched < trace.machines() {
             let hint = if matched == 0 {

@@ -6,7 +6,8 @@
 use toml::{Table, Value};
 
 /// The settings whose table has one key, which names a distribution or a method.
-const ONE_OF: [&str; 15] = [
+const ONE_OF: [&str; 16] = [
+    "share",
     "cores",
     "deadline",
     "output_size",
@@ -25,8 +26,9 @@ const ONE_OF: [&str; 15] = [
 ];
 
 /// The settings that the word "none" turns off.
-const OPTIONAL: [&str; 7] = [
+const OPTIONAL: [&str; 8] = [
     "trace",
+    "machines.capacity",
     "network",
     "recovery",
     "recovery.checkpoint",
@@ -55,6 +57,13 @@ fn excluded_by(key: &str, value: &Value) -> Vec<(&'static str, &'static str)> {
         "machines.speed" | "machines.heterogeneity" => vec![speeds, ("machines", MACHINES_FILE)],
         "machines.file" => vec![speeds, ("machines", "speeds_from count"), ("trace", "machines")],
         "machines.speeds_from" => vec![speeds, ("machines", "file")],
+        "machines.capacity" if value.get("model").is_some() => vec![(
+            "machines.capacity",
+            "file draw repeat probe columns time_unit date_order decimal bad_rows",
+        )],
+        "machines.capacity" if value.get("file").is_some() => {
+            vec![("machines.capacity", "model share")]
+        }
         "workload.file" => vec![("workload", "tasks work arrivals size etc"), workflow],
         "workload.tasks" => vec![("workload", JOBS_FILE), workflow],
         "workload.workflow" => {

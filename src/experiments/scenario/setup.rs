@@ -401,7 +401,7 @@ impl Setup {
         let (workload, wiring) =
             (self.with_data(workload, seed), self.wiring(&machines.numbers, seed)?);
         let estimate_error = self.estimate_error();
-        let hosts = machines.hosts;
+        let (capacity, hosts) = (self.grid.capacity(&machines, seed), machines.hosts);
         let availability = Availability {
             rows: hosts.spread(&machines.availability.rows).into(),
             ..machines.availability
@@ -417,7 +417,7 @@ impl Setup {
         };
         let wiring = Wiring { hosts, ..wiring };
         Ok((
-            World { availability, costs, wiring, workload, estimate_error, seed },
+            World { availability, capacity, costs, wiring, workload, estimate_error, seed },
             machines.numbers,
         ))
     }

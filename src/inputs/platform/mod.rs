@@ -73,6 +73,8 @@ pub(crate) struct Reading {
     pub(crate) has_links: bool,
     /// Whether cores do.
     pub(crate) has_cores: bool,
+    /// Whether the profiles of speed are read in place of those of states.
+    pub(crate) wants_speed_profiles: bool,
 }
 
 /// Machines as a file lists them.

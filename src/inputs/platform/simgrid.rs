@@ -1,4 +1,4 @@
-//! SimGrid's platform XML: hosts and clusters, with their speeds and state profiles.
+//! SimGrid's platform XML: hosts and clusters, with their speeds and profiles.
 
 use std::collections::HashMap;
 use std::io::Cursor;
@@ -29,6 +29,7 @@ struct Reader<'a> {
     path: &'a Path,
     unit: f64,
     has_cores: bool,
+    wants_speeds: bool,
     periodicity: Periodicity,
     /// Where profiles are looked for, relative to the platform's file.
     folders: Vec<PathBuf>,
@@ -51,6 +52,7 @@ pub(super) fn read(path: &Path, reading: &Reading) -> Result<Platform> {
         path,
         unit: reading.unit_speed.map_or(1e9, |unit| unit.0),
         has_cores: reading.has_cores,
+        wants_speeds: reading.wants_speed_profiles,
         periodicity: Periodicity::WholeLap,
         folders: vec![PathBuf::new()],
         is_in_config: false,
@@ -184,7 +186,7 @@ impl Reader<'_> {
                 return Ok(Some(id));
             }
             "trace_connect" => match attributes()? {
-                link if link.get("kind").is_none_or(|kind| kind == "HOST_AVAIL") => {
+                link if self.wants(link.get("kind").map_or("HOST_AVAIL", String::as_str)) => {
                     self.connections.push((
                         required(&link, "trace")?.to_owned(),
                         required(&link, "element")?.to_owned(),
@@ -201,6 +203,11 @@ impl Reader<'_> {
             _ => {}
         }
         Ok(None)
+    }
+
+    /// Whether profiles of this kind are read.
+    fn wants(&self, kind: &str) -> bool {
+        if self.wants_speeds { ["SPEED", "POWER"].contains(&kind) } else { kind == "HOST_AVAIL" }
     }
 
     fn add_hosts(
@@ -238,9 +245,11 @@ impl Reader<'_> {
             names.for_each(|name| _ = self.left_out.insert(&name));
             return Ok(());
         }
-        let profile = match (get("state_file"), get("state")) {
-            (Some(file), _) => Some(self.profile_in(file, None)?),
-            (None, state) => (state == Some("OFF")).then(|| Arc::new(Profile::always_off())),
+        let speed_file = get("speed_file").or(get("availability_file"));
+        let profile = match if self.wants_speeds { speed_file } else { get("state_file") } {
+            Some(file) => Some(self.profile_in(file, None)?),
+            None => (!self.wants_speeds && get("state") == Some("OFF"))
+                .then(|| Arc::new(Profile::always_off())),
         };
         let cores = self.has_cores.then(|| get("core").unwrap_or("1")).map(|text| {
             checked_cores(text.parse().unwrap_or(f64::NAN))
@@ -255,10 +264,7 @@ impl Reader<'_> {
             "hosts with several speeds given their first or chosen one",
             count * u64::from(speeds.contains(',')),
         );
-        repairs.add(
-            "profiles of speed or of links ignored",
-            get("speed_file").or(get("availability_file")).is_some().into(),
-        );
+        repairs.add("profiles of speed or of links ignored", speed_file.is_some().into());
         for name in names {
             if !self.names.insert(&name).1 {
                 return Err(format!("host {} is listed twice", quoted(&name)));
@@ -278,7 +284,7 @@ impl Reader<'_> {
                 .find(|place| self.path.with_file_name(place).exists())
                 .unwrap_or(file.into());
             let profile = Lines::open(&self.path.with_file_name(&found))
-                .and_then(|lines| Profile::read(lines, period, self.periodicity))
+                .and_then(|lines| Profile::read(lines, period, self.periodicity, self.wants_speeds))
                 .map_err(|error| error.to_string())?;
             self.platform.companions.push(found);
             self.files.insert(key.clone(), Arc::new(profile));
@@ -307,7 +313,7 @@ impl Reader<'_> {
                 self.profile_in(file, period)
             }
             None => Lines::of(Path::new(&format!("trace {}", quoted(id))), Cursor::new(body))
-                .and_then(|lines| Profile::read(lines, period, self.periodicity))
+                .and_then(|lines| Profile::read(lines, period, self.periodicity, self.wants_speeds))
                 .map(Arc::new)
                 .map_err(|error| error.to_string()),
         }

@@ -25,7 +25,7 @@ pub(crate) use fields::Splitting;
 pub(crate) use header::{Column, Header, MACHINE, is_unnamed, plain, words};
 pub(crate) use line::Line;
 pub(crate) use lines::Lines;
-pub(crate) use names::{NameIndex, Names, likeness};
+pub(crate) use names::{NameIndex, Names};
 pub(crate) use number::DecimalMark;
 pub(crate) use repairs::Repairs;
 pub(crate) use row::{Row, is_number_like, is_time_like};

@@ -18,7 +18,7 @@ pub(crate) struct Names {
 }
 
 /// A name without what a spreadsheet or a hand may change in it.
-pub(crate) fn likeness(name: &str) -> String {
+fn likeness(name: &str) -> String {
     if name.is_ascii() {
         name.to_ascii_lowercase()
     } else {
@@ -62,6 +62,20 @@ impl Names {
         };
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
         self.text[start..self.ends[index]].into()
+    }
+
+    /// Where each of the `others` stands among these. Case and encoding do not count, unless they tell two names apart.
+    pub(crate) fn rows_of(&self, others: &Self) -> Vec<Option<u32>> {
+        let find = |index: NameIndex, others: &Self| {
+            Vec::from_iter(others.iter().map(|name| index.find(&name).map(|row| row as u32)))
+        };
+        let rows = find(NameIndex::of(self), others);
+        if !rows.contains(&None) || self.look_alikes() + others.look_alikes() > 0 {
+            return rows;
+        }
+        let [own, others] =
+            [self, others].map(|names| Self::from_iter(names.iter().map(|name| likeness(&name))));
+        find(NameIndex::of(&own), &others)
     }
 
     /// How many differ from an earlier one just in case or in how their letters are encoded.

@@ -9,7 +9,8 @@ mod timeline;
 pub(crate) use availability::{AtEnd, Availability, Intervals, Source};
 pub(crate) use census::Census;
 pub(crate) use formats::{
-    Format, Overlaps, Periodicity, Profile, Reading, Rows, State, has_times, is_trace,
+    Format, Overlaps, Periodicity, Profile, Reading, Rows, State, USUAL_PROBE, has_times, is_trace,
+    read_cpu_loads,
 };
 pub(crate) use model::{MODEL_LIMIT, Model, ModelName, Renewal};
 pub(crate) use timeline::{Change, Timeline};
@@ -70,6 +71,8 @@ pub(crate) struct Trace {
 pub(crate) struct Facts {
     pub(crate) format: Option<Format>,
     pub(crate) repairs: Repairs,
+    /// The time in the file that is time 0, before any cut.
+    pub(crate) origin: Time,
     /// For each machine; empty unless the format has them.
     pub(crate) speeds: Vec<f64>,
     /// Machine time, in microseconds, of which the file says nothing.
@@ -118,6 +121,7 @@ impl Trace {
             Ok(Self {
                 facts: Facts {
                     format: self.facts.format,
+                    origin: self.facts.origin,
                     repairs: self.facts.repairs,
                     ..part.facts
                 },

@@ -4,9 +4,15 @@ use super::World;
 use super::fluid::Fluid;
 use crate::base::bandwidth::Bandwidth;
 use crate::base::units::{MachineId, TaskId, Time};
+use crate::inputs::capacity::{Capacity, Steps};
 use crate::inputs::trace::{Availability, Interval, Intervals};
 use crate::inputs::workload::FileTable;
 use crate::simulation::model::{OnFailure, Recovery, Rules, Server};
+
+/// Under load, a task is tried in so many of a machine's up intervals, and then taken to end as the next begins.
+const MOST_INTERVALS: usize = 1000;
+/// Each task of a workflow is tried on each machine. With more pairs than this, that is at full speeds.
+const MOST_PAIRS: usize = 1_000_000;
 
 /// The longer of what the machines and the server's link need. `None` if no schedule completes every task.
 pub(crate) fn lower_bound(world: &World, rules: &Rules) -> Option<Time> {
@@ -87,6 +93,8 @@ impl Known {
 struct Alone<'a> {
     world: &'a World,
     recovery: &'a Recovery,
+    /// Only if it is to count.
+    capacity: Option<&'a Capacity>,
     stop: Time,
     fastest_first: Vec<MachineId>,
     known: Vec<Option<Known>>,
@@ -97,7 +105,24 @@ impl<'a> Alone<'a> {
         let speeds = world.costs.speeds();
         let mut fastest_first: Vec<MachineId> = (0..speeds.len()).map(MachineId::new).collect();
         fastest_first.sort_by(|a, b| speeds[b.index()].total_cmp(&speeds[a.index()]));
-        Self { world, recovery, stop, fastest_first, known: speeds.iter().map(|_| None).collect() }
+        let pairs = if world.workload.graph.is_some() {
+            world.workload.tasks.len() * speeds.len()
+        } else {
+            0
+        };
+        // With checkpoints a task could follow the best shares from machine to machine.
+        let capacity = world
+            .capacity
+            .as_ref()
+            .filter(|_| recovery.checkpoint.is_none() && pairs <= MOST_PAIRS);
+        Self {
+            world,
+            recovery,
+            capacity,
+            stop,
+            fastest_first,
+            known: speeds.iter().map(|_| None).collect(),
+        }
     }
 
     /// The task's earliest completion, or any possible completion that is no later than `enough`.
@@ -107,8 +132,52 @@ impl<'a> Alone<'a> {
 
     /// The same if it cannot start before it is `released`.
     fn earliest_end_from(&mut self, task: TaskId, released: Time, enough: Time) -> Option<Time> {
+        let arrival = self.world.workload.tasks[task.index()].arrival.max(released);
+        let end = self.at_full_speed(task, arrival, enough)?;
+        match self.capacity {
+            Some(capacity) if end > arrival => self
+                .under_load(capacity, task, arrival, enough)
+                .map(|own| if own > enough { own.max(end) } else { own }),
+            _ => Some(end),
+        }
+    }
+
+    fn under_load(
+        &self,
+        capacity: &Capacity,
+        task: TaskId,
+        arrival: Time,
+        enough: Time,
+    ) -> Option<Time> {
+        let (world, mut earliest) = (self.world, self.stop + Time::TICK);
+        let demand = world.true_demand(task);
+        for &machine in &self.fastest_first {
+            let run = world.costs.run_time(task, demand, machine);
+            if earliest <= enough {
+                break;
+            } else if arrival + run >= earliest {
+                continue;
+            }
+            let (rate, mut left) = (world.costs.demand_met(task, machine, Time::TICK), demand);
+            for (count, up) in world.availability.intervals(machine.index(), arrival).enumerate() {
+                let start = up.start.max(arrival);
+                if start >= earliest || count == MOST_INTERVALS || run == Time::ZERO {
+                    earliest = earliest.min(start);
+                    break;
+                }
+                match meet(capacity.steps(machine.index(), start), rate, left, up.end.min(earliest))
+                {
+                    Ok(end) => earliest = end,
+                    Err(rest) if self.recovery.on_failure == OnFailure::Suspend => left = rest,
+                    Err(_) => {}
+                }
+            }
+        }
+        (earliest <= self.stop).then_some(earliest)
+    }
+
+    fn at_full_speed(&mut self, task: TaskId, arrival: Time, enough: Time) -> Option<Time> {
         let world = self.world;
-        let arrival = world.workload.tasks[task.index()].arrival.max(released);
         let run_on = |machine| world.costs.run_time(task, world.true_demand(task), machine);
         let by_speed = world.costs.is_by_speed();
         // With checkpoints a task may begin on any machine and go on at the best pace, less one rounding.
@@ -148,4 +217,19 @@ impl<'a> Alone<'a> {
         }
         (earliest <= self.stop).then_some(earliest)
     }
+}
+
+/// When computing at these shares of a `rate` meets the `demand`, or else what is left of it at `until`.
+fn meet(steps: Steps, rate: f64, mut demand: f64, until: Time) -> Result<Time, f64> {
+    let mut steps = steps.take_while(|step| step.0 < until).peekable();
+    while let Some((from, share)) = steps.next() {
+        let to = steps.peek().map_or(until, |next| next.0);
+        // The margin covers floating-point error where an end lies halfway between two microseconds.
+        let end = from + Time::nearest((demand / (rate * share) - 0.01).max(0.0));
+        if end <= to && end < Time::NEVER {
+            return Ok(end);
+        }
+        demand -= (to - from).as_f64() * rate * share;
+    }
+    Err(demand)
 }

@@ -1,13 +1,13 @@
 //! How a run ends, and how one that can never finish is told.
 //!
-//! A run ends by itself when every task is settled, the trace runs out, or no event is left. Two kinds of
-//! run would go on for ever: one whose policy never starts the waiting tasks, and one on a repeating trace
-//! in which no task can finish. Both are told by a long lack of progress.
+//! A run ends by itself when every task is settled, the trace runs out, or no event is left. Three kinds of
+//! run would go on for ever: one whose policy never starts the waiting tasks, one on a repeating trace
+//! in which no task can finish, and one whose tasks are paused for good. All are told by a long lack of progress.
 
 use super::Simulation;
-use crate::base::units::{TaskId, Time};
+use crate::base::units::{MachineId, TaskId, Time};
 use crate::inputs::trace::Source;
-use crate::simulation::model::TaskState;
+use crate::simulation::model::{OnFailure, TaskState};
 
 /// Laps of a repeating trace without progress after which a run is given up.
 const PATIENT_LAPS: i64 = 100;
@@ -34,6 +34,7 @@ pub(super) struct StallWatch {
     idle_since: Time,
     /// The lack of progress is not examined again before this time.
     next_look: Time,
+    next_look_at_shares: Time,
 }
 
 const NEVER_ASSIGNS: &str = "it leaves tasks pending while machines are idle and nothing runs";
@@ -64,8 +65,47 @@ impl Simulation {
         })
     }
 
-    /// No event is left.
+    /// Whether the machine stays at share 0 for ever, and has no attempt that could still end.
+    fn is_halted(&self, machine: MachineId) -> bool {
+        self.shares.as_ref().is_some_and(|own| own.is_settled(machine))
+            && self.view.share(machine) == 0.0
+            && (self.attempts.is_paused(machine) || !self.view.is_busy(machine))
+    }
+
+    fn are_all_halted(&self) -> bool {
+        self.view.machines().all(|machine| self.is_halted(machine))
+    }
+
+    /// Whether only a move could still get a task anywhere, while shares or outages go on. A policy gets time for that.
+    fn is_stuck(&mut self) -> bool {
+        let (now, waited) = (self.view.now(), self.view.now() - self.attempts.last_progress);
+        if now < self.watch.next_look_at_shares
+            || waited < Time::DAY
+            || self.next_arrival() < Time::NEVER
+        {
+            return false;
+        }
+        self.watch.next_look_at_shares = now + Time::DAY;
+        let suspends = self.view.rules().recovery.on_failure == OnFailure::Suspend;
+        let keeps_its_task = |machine: MachineId| {
+            let up = self
+                .availability
+                .as_ref()
+                .and_then(|own| own.intervals(machine.index(), now).next());
+            up.is_none_or(|up| self.is_halted(machine) && (suspends || up.end == Time::NEVER))
+        };
+        let mut busy = self.view.machines().filter(|&machine| self.view.is_busy(machine));
+        self.are_all_halted()
+            || (waited > PATIENT_TIME.1 && self.attempts.active() > 0 && busy.all(keeps_its_task))
+    }
+
+    /// No event is left that could help.
     pub(super) fn stalled(&self) -> Ending {
+        if self.are_all_halted() {
+            return Ending::Cut("every machine stays at share 0".to_owned());
+        } else if self.view.machines().any(|own| self.view.is_busy(own) && self.is_halted(own)) {
+            return Ending::Cut("a task is paused on a machine that stays at share 0".to_owned());
+        }
         if self.view.pending_count() > 0 && self.view.up_count() > 0 {
             return Ending::Fault(NEVER_ASSIGNS.to_owned());
         }
@@ -97,6 +137,9 @@ impl Simulation {
         {
             return Some(Ending::Fault(NEVER_ASSIGNS.to_owned()));
         }
+        if self.shares.is_some() && self.is_stuck() {
+            return Some(self.stalled());
+        }
         let availability = self.availability.as_ref()?;
         let (now, lap) = (self.view.now(), availability.lap()?);
         let waited = now - self.attempts.last_progress;
@@ -108,6 +151,7 @@ impl Simulation {
         // A machine that has been up for a whole lap stays up, so its task will complete.
         if self.view.machines().any(|machine| {
             self.view.running(machine).is_some()
+                && !self.is_halted(machine)
                 && self.view.up_since(machine).is_some_and(|since| now - since > lap)
         }) {
             return None;
@@ -144,7 +188,13 @@ impl Simulation {
         // A short trace must not run out of laps before passes and forecasts have had their turn.
         let round = lap.max(rules.sampling.step).max(rules.reschedule.period());
         let limited = recovery.failure_limit().is_some() && self.watch.idle_decisions == 0;
-        (waited >= round.times(PATIENT_LAPS) && !limited)
+        // Shares that are still to come may let a task finish that could not so far.
+        let least = if self.shares.as_ref().is_some_and(|own| own.next_time() < Time::NEVER) {
+            PATIENT_TIME.1
+        } else {
+            Time::ZERO
+        };
+        (waited >= round.times(PATIENT_LAPS).max(least) && !limited)
             .then(|| self.cut(format!("no task completed in {PATIENT_LAPS} laps of the trace")))
     }
 }

@@ -1,14 +1,17 @@
 //! Work as a fluid that all machines drain together, which no schedule can outdo.
 //!
 //! Where run times go by speed, a machine drains work at its speed. Otherwise each drains at rate 1,
-//! and a task counts with its least run time.
+//! and a task counts with its least run time. Either is multiplied by the machine's share.
 
 use super::World;
 use crate::base::units::{MachineId, TaskId, Time};
+use crate::inputs::capacity::ShareTimeline;
 use crate::inputs::trace::Timeline;
 
 /// Into how many slices the rough test cuts the time.
 const SLICES: usize = 1024;
+/// Traces and shares can repeat for ever with no machine at work. After so many such changes, the time so far must do as a bound.
+const MOST_BARREN_CHANGES: usize = 1_000_000;
 
 pub(super) struct Fluid<'a> {
     world: &'a World,
@@ -19,7 +22,9 @@ pub(super) struct Fluid<'a> {
 impl<'a> Fluid<'a> {
     pub(super) fn new(world: &'a World) -> Self {
         let speeds = world.costs.speeds();
-        let is_exact = world.costs.is_by_speed() && speeds.iter().all(|&speed| speed == 1.0);
+        let is_exact = world.costs.is_by_speed()
+            && world.capacity.is_none()
+            && speeds.iter().all(|&speed| speed == 1.0);
         let fastest = speeds.iter().fold(1.0, |fastest: f64, &speed| fastest.max(speed));
         Self { world, rounding: if is_exact { 0.0 } else { fastest / 2.0 } }
     }
@@ -28,7 +33,7 @@ impl<'a> Fluid<'a> {
     pub(super) fn bound_from(&self, known: Time, stop: Time) -> Option<Time> {
         // Following every change takes a sort of the whole trace, which a long stream of tasks can do without.
         let is_stream = self.world.workload.tasks.last()?.arrival > known.scaled(0.5);
-        if is_stream && self.is_surely_drained(known) {
+        if is_stream && self.world.capacity.is_none() && self.is_surely_drained(known) {
             return Some(known);
         }
         Some(self.drained(stop)?.max(known))
@@ -81,22 +86,30 @@ impl<'a> Fluid<'a> {
     fn drained(&self, stop: Time) -> Option<Time> {
         let (mut timeline, tasks) =
             (Timeline::new(&self.world.availability, Time::ZERO), &self.world.workload.tasks);
-        let (mut now, mut arrived, mut backlog, mut rate, mut up) = (Time::ZERO, 0, 0.0, 0.0, 0);
+        let mut shares = self.world.capacity.as_ref().map(ShareTimeline::new);
+        let (mut now, mut arrived, mut backlog, mut barren) = (Time::ZERO, 0, 0.0, 0);
+        let mut drain = Drain::new(self.world.availability.machines());
         loop {
             while let Some(change) = timeline.pop(now) {
-                (rate, up) = if change.up {
-                    (rate + self.rate(change.machine), up + 1)
-                } else {
-                    (rate - self.rate(change.machine), up - 1)
-                };
+                drain.change(change.machine, self.rate(change.machine), |own| own.0 = change.up);
             }
-            rate = if up == 0 { 0.0 } else { rate };
+            if let Some(shares) = &mut shares {
+                shares.take(now, |machine, share| {
+                    drain.change(machine, self.rate(machine), |own| own.1 = share)
+                });
+            }
+            let rate = drain.rate();
+            barren = if rate > 0.0 { 0 } else { barren + 1 };
             while tasks.get(arrived).is_some_and(|task| task.arrival == now) {
                 backlog += self.amount(arrived);
-                arrived += 1;
+                (arrived, barren) = (arrived + 1, 0);
+            }
+            if barren > MOST_BARREN_CHANGES {
+                return Some(now);
             }
             let next = timeline
                 .next_time()
+                .min(shares.as_ref().map_or(Time::NEVER, ShareTimeline::next_time))
                 .min(tasks.get(arrived).map_or(stop, |task| task.arrival))
                 .min(stop);
             let capacity = rate * (next - now).as_f64();
@@ -114,6 +127,37 @@ impl<'a> Fluid<'a> {
             backlog = (backlog - capacity).max(0.0);
             now = next;
         }
+    }
+}
+
+/// The rate at which the machines drain work together.
+struct Drain {
+    /// Whether each is up, and its share.
+    machines: Vec<(bool, f64)>,
+    rate: f64,
+    /// How many add anything to that.
+    working: usize,
+}
+
+impl Drain {
+    fn new(machines: usize) -> Self {
+        Self { machines: vec![(false, 1.0); machines], rate: 0.0, working: 0 }
+    }
+
+    #[inline]
+    fn change(&mut self, machine: MachineId, full: f64, edit: impl FnOnce(&mut (bool, f64))) {
+        let own = &mut self.machines[machine.index()];
+        let part = |&(is_up, share): &(bool, f64)| if is_up { full * share } else { 0.0 };
+        let before = part(own);
+        edit(own);
+        self.rate += part(own) - before;
+        self.working = self.working + usize::from(part(own) > 0.0) - usize::from(before > 0.0);
+    }
+
+    /// The sum starts afresh whenever it can, so that its error does not pass for a machine.
+    fn rate(&mut self) -> f64 {
+        self.rate = if self.working == 0 { 0.0 } else { self.rate };
+        self.rate
     }
 }
 
@@ -141,6 +185,7 @@ mod tests {
             };
             let world = World {
                 wiring: Default::default(),
+                capacity: None,
                 availability: Availability {
                     source: Source::Endless(Model::Microsoft, seed),
                     rows: (0..4).map(Some).collect(),

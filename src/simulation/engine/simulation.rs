@@ -16,6 +16,7 @@ use crate::base::error::Error;
 use crate::base::guard::{Failure, panicked};
 use crate::base::interrupt;
 use crate::base::units::{MachineId, TaskId, Time};
+use crate::inputs::capacity::ShareTimeline;
 use crate::inputs::trace::{Availability, Timeline};
 use crate::learning::predictors::PredictorMaker;
 use crate::simulation::model::{Every, Rules, View};
@@ -48,6 +49,8 @@ pub struct Simulation {
     pub(super) timeline: Timeline,
     /// What the timeline is read from, unless it was made up.
     pub(super) availability: Option<Availability>,
+    /// `None` unless speeds vary.
+    pub(super) shares: Option<ShareTimeline>,
     /// When the trace runs out, or else time does.
     stop: Time,
     next_sample: Time,
@@ -85,10 +88,17 @@ impl Simulation {
             forecasts,
             seed,
         );
-        Self {
+        let simulation = Self {
             availability: Some(availability.clone()),
             stop: availability.stop().unwrap_or(Time::NEVER).min(Time::LIMIT),
             ..Self::assembled(view, Truth::of_world(world), Timeline::new(availability, from))
+        };
+        let Some(capacity) = &world.capacity else { return simulation };
+        Self {
+            view: simulation.view.under_load(),
+            attempts: simulation.attempts.under_load(),
+            shares: Some(ShareTimeline::new(capacity)),
+            ..simulation
         }
     }
 
@@ -135,6 +145,7 @@ impl Simulation {
             attempts: Attempts::new(truth, &view),
             timeline,
             availability: None,
+            shares: None,
             stop: Time::LIMIT,
             next_sample: view.next_sample(),
             passes: Passes::new(reschedule),
@@ -266,6 +277,7 @@ impl Simulation {
             self.surprise();
         }
         self.change_machines();
+        self.change_shares();
         self.view.release_children();
         self.admit_arrivals();
         self.take_sample()?;
@@ -298,10 +310,14 @@ impl Simulation {
             .min(self.timeline.next_time())
             .min(self.next_arrival())
             .min(self.passes.next_time(&self.view));
-        if next == Time::NEVER && (self.view.up_count() > 0 || self.stop == Time::LIMIT) {
+        let next_share = self.shares.as_ref().map_or(Time::NEVER, ShareTimeline::next_time);
+        // Nor do the shares of machines that are all down.
+        let is_over =
+            next == Time::NEVER && (next_share == Time::NEVER || self.view.up_count() == 0);
+        if is_over && (self.view.up_count() > 0 || self.stop == Time::LIMIT) {
             return Break(self.stalled());
         }
-        let now = next.min(self.next_sample).min(self.stop);
+        let now = next.min(next_share).min(self.next_sample).min(self.stop);
         self.play_instant(now, next_end == now)
     }
 
@@ -335,6 +351,27 @@ impl Simulation {
                 }
                 self.view.go_down(change.machine);
             }
+            self.surprise();
+        }
+    }
+
+    #[inline]
+    fn change_shares(&mut self) {
+        let Self { shares, attempts, view, .. } = self;
+        let Some(shares) = shares.as_mut().filter(|own| own.next_time() <= view.now()) else {
+            return;
+        };
+        let mut is_any_up = false;
+        shares.take(view.now(), |machine, share| {
+            attempts.change_share(view, machine, share);
+            is_any_up |= view.is_up(machine);
+        });
+        if shares.next_time() == Time::NEVER {
+            // What could not finish so far may do so under the last shares.
+            attempts.last_progress = view.now();
+        }
+        self.searches.forget_speeds(&mut self.view);
+        if is_any_up {
             self.surprise();
         }
     }

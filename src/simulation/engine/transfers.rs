@@ -46,6 +46,11 @@ impl Legs {
     pub(super) fn clock(&self, elapsed: Time) -> Time {
         self.flow.map_or(elapsed, |flow| flow.began) - self.stalled
     }
+
+    /// What is left of the time that its flow was expected to take. It may be negative.
+    pub(super) fn rest_of_flow(&self, elapsed: Time) -> Time {
+        self.flow.map_or(Time::ZERO, |flow| flow.expected - (elapsed - flow.began))
+    }
 }
 
 pub(super) struct Transfers {

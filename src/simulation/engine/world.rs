@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::base::rng::Seed;
 use crate::base::units::TaskId;
+use crate::inputs::capacity::Capacity;
 use crate::inputs::trace::Availability;
 use crate::inputs::workload::Workload;
 use crate::simulation::model::{CostModel, Wiring};
@@ -11,6 +12,9 @@ use crate::simulation::model::{CostModel, Wiring};
 /// The truth of one replication, the same for every policy and predictor.
 pub(crate) struct World {
     pub(crate) availability: Availability,
+    /// `None` unless speeds vary.
+    pub(crate) capacity: Option<Capacity>,
+    /// At full speeds.
     pub(crate) costs: CostModel,
     pub(crate) wiring: Wiring,
     pub(crate) workload: Arc<Workload>,

@@ -24,12 +24,12 @@ pub(crate) enum Shape {
     General,
 }
 
-/// Proof that a run time is demand over the machine's fixed speed. So a task with more work is longer
+/// Proof that a run time is demand over the machine's present speed. So a task with more work is longer
 /// everywhere, a faster machine is faster for every task, and all that [`ByMatrix`] proves holds too.
 #[derive(Clone, Copy)]
 pub(crate) struct BySpeed(());
 
-/// Proof that run times are fixed beforehand. So giving a machine a task changes no other machine's offers.
+/// Proof that run times are fixed before the decision. So giving a machine a task changes no other machine's offers.
 #[derive(Clone, Copy)]
 pub(crate) struct ByMatrix(());
 
@@ -75,7 +75,7 @@ impl CostModel {
 
     pub(crate) fn by_matrix(matrix: Arc<Etc>) -> Self {
         let speeds = matrix.apparent_speeds().into();
-        Self::ByMatrix(MatrixCosts { matrix, speeds, shows_speeds: false })
+        Self::ByMatrix(MatrixCosts { matrix, speeds, shares: Vec::new(), shows_speeds: false })
     }
 
     /// Lets policies see from the start the speeds that follow from the whole of a matrix. That tells
@@ -85,6 +85,26 @@ impl CostModel {
             Self::ByMatrix(costs) => Self::ByMatrix(MatrixCosts { shows_speeds: true, ..costs }),
             other => other,
         }
+    }
+
+    /// Lets the machine run at this share, above 0, of its speed in the `full` model.
+    pub(super) fn set_share(&mut self, machine: MachineId, share: f64, full: &Self) {
+        let at = machine.index();
+        match self {
+            Self::BySpeed(costs) => {
+                Arc::make_mut(&mut costs.speeds)[at] = full.speeds()[at] * share
+            }
+            Self::ByMatrix(costs) => {
+                costs.shares.resize(costs.speeds.len(), 1.0);
+                costs.shares[at] = share;
+            }
+            Self::General(_) => unreachable!("no scenario gives such a model"),
+        }
+    }
+
+    /// What a speed that is inferred from a matrix is to be multiplied by.
+    pub(super) fn matrix_shares(&self) -> &[f64] {
+        if let Self::ByMatrix(costs) = self { &costs.shares } else { &[] }
     }
 
     pub(crate) fn shape(&self) -> Shape {
@@ -172,12 +192,15 @@ impl RunTimes for SpeedCosts {
 pub(crate) struct MatrixCosts {
     matrix: Arc<Etc>,
     speeds: Arc<[f64]>,
+    /// Empty while all are 1.
+    shares: Vec<f64>,
     shows_speeds: bool,
 }
 
 impl RunTimes for MatrixCosts {
     #[inline]
     fn run_time(&self, task: TaskId, demand: f64, machine: MachineId) -> Time {
+        let demand = self.shares.get(machine.index()).map_or(demand, |share| demand / share);
         self.matrix.row(task.index())[machine.index()].scaled(demand)
     }
 
@@ -186,7 +209,8 @@ impl RunTimes for MatrixCosts {
     }
 
     fn demand_met(&self, task: TaskId, machine: MachineId, time: Time) -> f64 {
-        time.as_f64() / self.matrix.row(task.index())[machine.index()].as_f64().max(1.0)
+        time.as_f64() * self.shares.get(machine.index()).unwrap_or(&1.0)
+            / self.matrix.row(task.index())[machine.index()].as_f64().max(1.0)
     }
 
     /// The mean run time over the machines.

@@ -86,8 +86,17 @@ impl Estimates {
         if self.speeds_are_new
             && let Some(apparent) = &self.apparent
         {
-            self.speeds = apparent.speeds().into();
+            let shares = self.costs.matrix_shares().iter().chain(std::iter::repeat(&1.0));
+            self.speeds =
+                apparent.speeds().iter().zip(shares).map(|(speed, share)| speed * share).collect();
         }
+    }
+
+    /// `full` has every share at 1.
+    pub(super) fn set_share(&mut self, machine: MachineId, share: f64, full: &CostModel) {
+        self.costs.set_share(machine, share, full);
+        Arc::make_mut(&mut self.speeds)[machine.index()] = full.speeds()[machine.index()] * share;
+        self.speeds_are_new = true;
     }
 
     pub(super) fn note_completion(&mut self, taken: Time, expected: Time) {

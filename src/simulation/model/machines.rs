@@ -31,7 +31,7 @@ pub(crate) struct LatestStint {
     pub(crate) earlier: Time,
 }
 
-/// Each task with the estimate that it had when it joined.
+/// Each task with the estimate that it had when it joined, or when the share last changed.
 type Queue = VecDeque<(TaskId, Time)>;
 
 /// This fills just one cache line, as large grids spend much of their time waiting for these.

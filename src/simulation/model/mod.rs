@@ -1,6 +1,6 @@
 //! What a scheduler can observe.
 //!
-//! The [`View`] is a facade over six parts that do not know each other: `tasks`, `dependencies`, `machines`, `links`,
+//! The [`View`] is a facade over seven parts that do not know each other: `tasks`, `dependencies`, `machines`, `load`, `links`,
 //! `estimates` and `risks`. `view` reads them, `price` combines them into the one price that every
 //! heuristic uses, and `update` keeps them in step through each event and move.
 
@@ -10,6 +10,7 @@ mod costs;
 mod dependencies;
 mod estimates;
 mod links;
+mod load;
 mod machines;
 mod prefetch;
 mod price;

@@ -3,6 +3,7 @@
 use super::dependencies::Dependencies;
 use super::estimates::Estimates;
 use super::links::{Links, Wiring};
+use super::load::Load;
 use super::machines::Machines;
 use super::risks::Risks;
 use super::tasks::Tasks;
@@ -33,6 +34,7 @@ impl View {
             tasks: Tasks::default(),
             dependencies: workload.graph.clone().map(Dependencies::new),
             wiring,
+            load: None,
             links: rules.server.map(|server| {
                 Links::new(
                     FileTable::of(workload),
@@ -47,6 +49,11 @@ impl View {
         }
     }
 
+    /// The same for machines whose speeds vary. All shares are 1.
+    pub(crate) fn under_load(self) -> Self {
+        Self { load: Some(Box::new(Load::new(self.costs().clone()))), ..self }
+    }
+
     /// A copy that goes its own way.
     pub(crate) fn fork(&self) -> Self {
         let (mut tasks, mut machines) = (self.tasks.clone(), self.machines.clone());
@@ -57,6 +64,7 @@ impl View {
             tasks,
             dependencies: self.dependencies.as_ref().map(Dependencies::fork),
             wiring: self.wiring.clone(),
+            load: self.load.as_ref().map(|own| Box::new(own.fork())),
             links,
             machines,
             estimates: self.estimates.clone(),
@@ -71,7 +79,12 @@ impl View {
         self.machines.log.get_or_insert_default().drain(..)
     }
 
-    /// Likewise the tasks that have become pending, or been abandoned while blocked. `None` if they were not noted.
+    /// Stops that noting until the next call.
+    pub(crate) fn forget_change_log(&mut self) {
+        self.machines.log = None;
+    }
+
+    /// The tasks that have become pending since the last call, or been abandoned while blocked. `None` if they were not noted.
     pub(crate) fn drain_waiting(&mut self) -> Option<Vec<TaskId>> {
         self.tasks.log.replace(Vec::new())
     }
@@ -146,7 +159,14 @@ impl View {
         let Running { task, start, expected_end, .. } =
             self.running(machine).expect("the machine is busy");
         if !self.has_reported(task) {
-            self.estimates.note_completion(end - start, expected_end - start);
+            let expected = match self.has_load() {
+                true => {
+                    let (done, rest) = self.done_and_rest(machine);
+                    done + rest
+                }
+                false => expected_end - start,
+            };
+            self.estimates.note_completion(expected + (end - expected_end), expected);
             // What a checkpoint leaves of an estimate can be off by any factor.
             if self.rules.recovery.speculation.is_some() && !self.has_checkpoint(task) {
                 let (done, rest) = self.done_and_rest(machine);
@@ -177,6 +197,7 @@ impl View {
     pub(crate) fn end_attempt(&mut self, machine: MachineId, then: TaskState) {
         let task = self.machines.vacate(machine);
         self.leave_phases(machine);
+        self.load.iter_mut().for_each(|own| own.forget_attempt(machine));
         self.tasks.end_attempt(task, machine, then);
     }
 }
@@ -201,6 +222,19 @@ impl View {
             self.machines.retain_queued(former, |other| other != task);
         }
         self.tasks.queue(task, machine, self.now);
+        self.hold(task, machine, position);
+    }
+
+    /// Gives the machine's queued tasks the estimates that they would get now.
+    pub(super) fn renew_queue(&mut self, machine: MachineId) {
+        let mut tasks = Vec::new();
+        self.machines.empty_queue(machine, |task| tasks.push(task));
+        tasks.into_iter().for_each(|task| self.hold(task, machine, None));
+    }
+
+    /// Enters the task in the queue, with the time for which it should hold the machine.
+    #[inline]
+    fn hold(&mut self, task: TaskId, machine: MachineId, position: Option<usize>) {
         let mut holds = self.estimate(task, machine);
         if self.has_delays() {
             let ready =

@@ -3,6 +3,7 @@
 use super::dependencies::Dependencies;
 use super::estimates::Estimates;
 use super::links::{Links, Wiring};
+use super::load::Load;
 use super::machines::Machines;
 use super::risks::Risks;
 use super::tasks::Tasks;
@@ -25,6 +26,8 @@ pub struct View {
     /// `None` if the tasks are independent.
     pub(super) dependencies: Option<Dependencies>,
     pub(super) machines: Machines,
+    /// `None` unless speeds vary.
+    pub(super) load: Option<Box<Load>>,
     pub(super) wiring: Wiring,
     /// `None` unless links are shared.
     pub(super) links: Option<Links>,
@@ -101,7 +104,7 @@ impl View {
         self.machines.up_count
     }
 
-    /// The machines that came up, went down, or whose tasks changed since the last decision ended.
+    /// The machines that came up, went down, or whose tasks or share changed since the last decision ended.
     pub fn changed_machines(&self) -> &[MachineId] {
         &self.machines.changed
     }
@@ -154,7 +157,7 @@ impl View {
         own.queued_time + if own.is_busy { own.expected_end } else { self.now }
     }
 
-    /// The machine's queue, each task with the estimate that it had when it joined.
+    /// The machine's queue, each task with the time for which it should hold the machine.
     pub(crate) fn queue_with_estimates(
         &self,
         machine: MachineId,
@@ -177,13 +180,23 @@ impl View {
 
     /// How long the busy machine's attempt has run, and how much longer its estimate gives it, which
     /// is negative once it has overrun. Neither counts time in suspension, nor the first any transfer.
-    pub(crate) fn done_and_rest(&self, machine: MachineId) -> (Time, Time) {
+    pub(crate) fn clock_and_rest(&self, machine: MachineId) -> (Time, Time) {
         let LatestStint { since, earlier } = self.latest_stint(machine);
         let last_ran = if self.is_up(machine) { self.now } else { since };
         (
             (earlier + (last_ran - since) - self.stalled(machine, last_ran)).max(Time::ZERO),
             self.machines[machine].expected_end - last_ran,
         )
+    }
+
+    /// The same as if the present share had held all along, so that the two compare.
+    pub(crate) fn done_and_rest(&self, machine: MachineId) -> (Time, Time) {
+        let (clock, rest) = self.clock_and_rest(machine);
+        if !self.has_load() {
+            return (clock, rest);
+        }
+        let computed = self.pauses_on(machine).progress(Time::NEVER, clock).computed;
+        ((clock - computed + self.at_present_pace(machine, computed)).max(Time::ZERO - rest), rest)
     }
 
     /// The machines that have started an attempt in this decision.
@@ -294,7 +307,7 @@ impl View {
 
 /// Run times.
 impl View {
-    /// The machine's speed. Under an ETC matrix it is inferred from the machine's mean run time over
+    /// The machine's present speed. Under an ETC matrix it is inferred from the machine's mean run time over
     /// the tasks that have arrived.
     pub fn speed(&self, machine: MachineId) -> f64 {
         self.estimates.speeds[machine.index()]

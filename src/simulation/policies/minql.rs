@@ -40,7 +40,9 @@ impl Policy for MinQl {
 
     fn decide(&mut self, plan: &mut Plan) {
         let tasks = batch(plan);
-        if plan.forecast_is_new() || plan.speeds_are_new() || self.machines.is_empty() {
+        // A machine whose share has changed is among the changed ones.
+        let are_inferred_anew = plan.speeds_are_new() && !plan.costs().is_by_speed();
+        if plan.forecast_is_new() || are_inferred_anew || self.machines.is_empty() {
             plan.machines().for_each(|machine| self.rank(plan, machine));
         } else {
             plan.changed_machines().iter().for_each(|&machine| self.rank(plan, machine));

@@ -116,6 +116,7 @@ fn world(case: usize, machines: u32) -> World {
     };
     World {
         wiring: Default::default(),
+        capacity: None,
         costs,
         availability: Availability {
             source: Source::Endless(Model::Microsoft, seed),

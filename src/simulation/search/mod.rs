@@ -17,9 +17,27 @@ use crate::base::units::{MachineId, TaskId};
 /// What searches keep from one to the next. The tree is built on first use, so policies that never
 /// search pay nothing for it.
 #[derive(Default)]
-pub(crate) struct Searches(Option<SpeedTree>);
+pub(crate) struct Searches {
+    tree: Option<SpeedTree>,
+    /// How many more searches are to look at every machine before a tree is built.
+    scans_left: usize,
+}
+
+/// Building the tree costs about as much as so many scans. Speeds that have changed may change again before it pays.
+const SCANS_FOR_A_TREE: usize = 8;
 
 impl Searches {
+    /// For when speeds have changed, by which the tree is ordered.
+    pub(super) fn forget_speeds(&mut self, view: &mut View) {
+        *self = Self { tree: None, scans_left: SCANS_FOR_A_TREE };
+        view.forget_change_log();
+    }
+
+    fn prefers_scan(&mut self) -> bool {
+        self.scans_left = self.scans_left.saturating_sub(1);
+        self.tree.is_none() && self.scans_left > 0
+    }
+
     /// The `N` best offers for the task.
     pub(super) fn shortlist<const N: usize>(
         &mut self,
@@ -27,6 +45,7 @@ impl Searches {
         task: TaskId,
     ) -> Shortlist<N> {
         match view.shape() {
+            Shape::BySpeed(_) if self.prefers_scan() => scan(view, task),
             Shape::BySpeed(shape) => self.tree(view, shape).shortlist(view, task),
             Shape::ByMatrix(_) | Shape::Delayed | Shape::General => scan(view, task),
         }
@@ -43,12 +62,16 @@ impl Searches {
 
     /// A machine must be up.
     pub(super) fn fastest_up(&mut self, view: &mut View, shape: BySpeed) -> MachineId {
+        if self.prefers_scan() {
+            let slower = |a: &MachineId, b: &MachineId| view.speed(*b).total_cmp(&view.speed(*a));
+            return view.up_machines().min_by(slower).expect("a machine is up");
+        }
         self.tree(view, shape).fastest_up(view)
     }
 
     #[inline]
     pub(super) fn end_decision(&mut self, view: &mut View) {
-        if let Some(tree) = &mut self.0 {
+        if let Some(tree) = &mut self.tree {
             tree.drop_bands();
             tree.note_changes(view.drain_changes());
         }
@@ -56,7 +79,7 @@ impl Searches {
 
     /// The tree, told of all that has changed.
     fn tree(&mut self, view: &mut View, shape: BySpeed) -> &mut SpeedTree {
-        let tree = self.0.get_or_insert_with(|| SpeedTree::new(view, shape));
+        let tree = self.tree.get_or_insert_with(|| SpeedTree::new(view, shape));
         tree.note_changes(view.drain_changes());
         tree
     }

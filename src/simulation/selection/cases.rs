@@ -13,6 +13,7 @@ use crate::base::distribution::{Distribution, Shape};
 use crate::base::rng::{self, Seed, Stream};
 use crate::base::stats;
 use crate::base::units::{TaskId, Time};
+use crate::inputs::capacity::Capacity;
 use crate::inputs::platform::{Hosts, Speeds};
 use crate::inputs::trace::{AtEnd, Availability, Model, Source, Trace};
 use crate::inputs::workload::{
@@ -159,6 +160,7 @@ pub(super) fn bag(tasks: usize, machines: usize, seed: Seed) -> World {
         Arc::new(Generator { tasks, work, size: None, arrivals: Arrivals::AtOnce }.generate(seed));
     World {
         wiring: Wiring::default(),
+        capacity: None,
         costs: speeds(3.0, &availability, seed),
         availability,
         workload,
@@ -221,7 +223,9 @@ fn from_own(own: World, count: usize, churn: &Churn, mix: Mix, seed: Seed) -> Wo
         _ => own.costs,
     };
     availability.rows = hosts.spread(&availability.rows).into();
-    World { availability, costs, workload, ..own }
+    // Recorded load is what the selector will be judged on.
+    let capacity = own.capacity.filter(Capacity::is_synthetic);
+    World { availability, capacity, costs, workload, ..own }
 }
 
 /// `case` decides what kind of world it is, and `seed` which one of that kind.
@@ -268,6 +272,7 @@ pub(super) fn draw(churn: &Churn, mix: Mix, variety: &Variety, case: Seed, seed:
     }
     World {
         wiring: Wiring::default(),
+        capacity: None,
         availability,
         costs,
         workload: Arc::new(Generator { tasks, work, size, arrivals }.generate(seed)),

@@ -1,5 +1,5 @@
-//! CloudSim's PlanetLab folders: a file a machine, and a CPU percentage a line. A machine counts as
-//! up while its load is under a threshold.
+//! CloudSim's PlanetLab folders: a file a machine, and a CPU percentage a line. As a trace, a machine
+//! counts as up while its load is under a threshold.
 
 use std::path::{Path, PathBuf};
 
@@ -9,19 +9,45 @@ use crate::base::error::{Error, Result, quoted};
 use crate::base::limits;
 use crate::base::units::Time;
 use crate::inputs::text::{self, Lines};
-use crate::inputs::trace::{Interval, Trace};
+use crate::inputs::trace::{Interval, Trace, joined};
 
-const USUAL_PROBE: Time = Time::MINUTE.times(5);
+pub(crate) const USUAL_PROBE: Time = Time::MINUTE.times(5);
 const USUAL_THRESHOLD: f64 = 50.0;
 
-struct Machine {
-    name: String,
-    ups: Vec<Interval>,
-    end: Time,
+pub(super) fn read(path: &Path, reading: &Reading) -> Result<Trace> {
+    let probe = reading.probe.unwrap_or(USUAL_PROBE);
+    let threshold = reading.load_threshold.unwrap_or(USUAL_THRESHOLD);
+    let machines = read_cpu_loads(path, probe, |loads| {
+        let low = (0..).zip(loads).filter(|&(_, &load)| load < threshold);
+        let samples =
+            low.map(|(at, _)| Interval { start: probe.times(at), end: probe.times(at + 1) });
+        let ups: Vec<Interval> = joined(samples).collect();
+        (ups.len(), (ups, probe.times(loads.len() as i64)))
+    })?;
+    let ends = || machines.iter().map(|(_, (_, end))| *end);
+    let end = ends().max().unwrap_or_default();
+    let frame = reading.frame(Extent(Interval { start: Time::ZERO, end }), true);
+    let mut trace = frame.trace(machines.iter().map(|machine| &machine.0).collect(), |machine| {
+        machines[machine].1.0.iter().copied()
+    });
+    trace.facts.unknown =
+        ends().map(|own| i128::from((trace.end - own).max(Time::ZERO).as_micros())).sum();
+    trace.facts.repairs.add(
+        "machines whose files end early, down from then on",
+        ends().filter(|&own| own < end).count() as u64,
+    );
+    Ok(trace)
 }
 
-pub(super) fn read(path: &Path, reading: &Reading) -> Result<Trace> {
+/// Each machine's name, in order, with what `keep` makes of its percentages. That also says how many intervals it has kept.
+pub(crate) fn read_cpu_loads<T>(
+    path: &Path,
+    probe: Time,
+    keep: impl Fn(&[f64]) -> (usize, T),
+) -> Result<Vec<(String, T)>> {
     let (mut machines, mut day, mut intervals) = (Vec::new(), None::<PathBuf>, 0);
+    let over =
+        |limit, items| Error::in_file(path, format!("it is over the limit of {limit} {items}"));
     text::each_member(path, &mut |member, lines| {
         let folder = member.parent().unwrap_or(member);
         if day.get_or_insert_with(|| folder.to_owned()) != folder {
@@ -31,73 +57,40 @@ pub(super) fn read(path: &Path, reading: &Reading) -> Result<Trace> {
             ));
         }
         if machines.len() == limits::MACHINES {
-            return Err(Error::in_file(
-                path,
-                format!("it is over the limit of {} machines", limits::MACHINES),
-            ));
+            return Err(over(limits::MACHINES, "machines"));
+        }
+        let (count, kept) = keep(&percentages(lines, probe)?);
+        intervals += count;
+        if intervals > limits::INTERVALS {
+            return Err(over(limits::INTERVALS, "intervals"));
         }
         let name = member.file_name().unwrap_or_default().to_string_lossy();
-        machines.push(read_machine(name.trim_end_matches(".gz"), lines, reading, &mut intervals)?);
+        machines.push((name.trim_end_matches(".gz").to_owned(), kept));
         Ok(())
     })?;
-    machines.sort_by(|a, b| a.name.cmp(&b.name));
-    if let Some(pair) = machines.windows(2).find(|pair| pair[0].name == pair[1].name) {
-        return Err(Error::in_file(
-            path,
-            format!("machine {} has two files", quoted(&pair[0].name)),
-        ));
+    machines.sort_by(|a, b| a.0.cmp(&b.0));
+    match machines.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        Some(pair) => {
+            Err(Error::in_file(path, format!("machine {} has two files", quoted(&pair[0].0))))
+        }
+        None if machines.is_empty() => Err(Error::in_file(path, "it holds no file")),
+        None => Ok(machines),
     }
-    let end = machines
-        .iter()
-        .map(|machine| machine.end)
-        .max()
-        .ok_or_else(|| Error::in_file(path, "it holds no file"))?;
-    let frame = reading.frame(Extent(Interval { start: Time::ZERO, end }), true);
-    let mut trace = frame
-        .trace(machines.iter().map(|machine| &machine.name).collect(), |machine| {
-            machines[machine].ups.iter().copied()
-        });
-    trace.facts.unknown = machines
-        .iter()
-        .map(|machine| i128::from((trace.end - machine.end).max(Time::ZERO).as_micros()))
-        .sum();
-    trace.facts.repairs.add(
-        "machines whose files end early, down from then on",
-        machines.iter().filter(|machine| machine.end < end).count() as u64,
-    );
-    Ok(trace)
 }
 
-fn read_machine(
-    name: &str,
-    mut lines: Lines,
-    reading: &Reading,
-    intervals: &mut usize,
-) -> Result<Machine> {
-    let (mut ups, mut end) = (Vec::<Interval>::new(), Time::ZERO);
+fn percentages(mut lines: Lines, probe: Time) -> Result<Vec<f64>> {
+    let mut loads = Vec::new();
     while let Some(line) = lines.next_content(&['#'])? {
-        let (field, start) = (line.text.trim(), end);
+        let field = line.text.trim();
         let load = line.number("the CPU load", field)?;
         if !(0.0..=100.0).contains(&load) {
             return Err(line.fault("the CPU load", field, "is not a percentage").into());
         }
-        end += reading.probe.unwrap_or(USUAL_PROBE);
-        if end > Time::LIMIT {
+        line.within_limit(loads.len(), limits::INTERVALS, "samples")?;
+        loads.push(load);
+        if probe.times(loads.len() as i64) > Time::LIMIT {
             return Err(line.error("the samples reach beyond the limit of 250 years"));
         }
-        match ups.last_mut() {
-            _ if load >= reading.load_threshold.unwrap_or(USUAL_THRESHOLD) => {}
-            Some(last) if last.end == start => last.end = end,
-            _ => {
-                line.within_limit(*intervals, limits::INTERVALS, "intervals")?;
-                *intervals += 1;
-                ups.push(Interval { start, end });
-            }
-        }
     }
-    if end == Time::ZERO {
-        Err(lines.empty())
-    } else {
-        Ok(Machine { name: name.to_owned(), ups, end })
-    }
+    if loads.is_empty() { Err(lines.empty()) } else { Ok(loads) }
 }

@@ -18,6 +18,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::cloudsim::{USUAL_PROBE, read_cpu_loads};
 pub(crate) use self::events::Overlaps;
 pub(crate) use self::matrix::Rows;
 pub(crate) use self::profile::{Periodicity, Profile};

@@ -1,4 +1,4 @@
-//! SimGrid's state profiles: lines of `time value`, 0 being off, which may repeat.
+//! SimGrid's profiles: lines of `time value`, which may repeat. In a profile of states, 0 is off.
 
 use std::sync::Arc;
 
@@ -22,14 +22,14 @@ pub(crate) enum Periodicity {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Profile {
-    /// In order of time. Before the first, the host is on.
-    events: Vec<(Time, bool)>,
-    period: Option<Time>,
+    /// In order of time. Before the first, the value is 1.
+    pub(crate) events: Vec<(Time, f64)>,
+    pub(crate) period: Option<Time>,
 }
 
 impl Profile {
     pub(crate) fn always_off() -> Self {
-        Self { events: vec![(Time::ZERO, false)], period: None }
+        Self { events: vec![(Time::ZERO, 0.0)], period: None }
     }
 
     /// `period` is one that the platform states.
@@ -37,8 +37,9 @@ impl Profile {
         mut lines: Lines,
         mut period: Option<Time>,
         meaning: Periodicity,
+        is_of_shares: bool,
     ) -> Result<Self> {
-        let (mut events, mut pause, mut loops) = (Vec::<(Time, bool)>::new(), None, false);
+        let (mut events, mut pause, mut loops) = (Vec::<(Time, f64)>::new(), None, false);
         while let Some(line) = lines.next_content(&['#', '%'])? {
             match *line.text.split_whitespace().collect::<Vec<_>>() {
                 [word, value] if word.eq_ignore_ascii_case("loopafter") => {
@@ -52,13 +53,17 @@ impl Profile {
                         .transpose()?
                 }
                 [time, value] if !time.eq_ignore_ascii_case("stochastic") => {
-                    let (time, is_on) =
-                        (line.seconds("the time", time)?, line.number("the state", value)? > 0.0);
+                    let what = if is_of_shares { "the share" } else { "the state" };
+                    let (time, number) =
+                        (line.seconds("the time", time)?, line.number(what, value)?);
+                    if is_of_shares && !(0.0..=1.0).contains(&number) {
+                        return Err(line.fault(what, value, "is not from 0 to 1").into());
+                    }
                     if events.last().is_some_and(|last| last.0 > time) {
                         return Err(line.error("the time is earlier than that of the line before"));
                     }
                     line.within_limit(events.len(), limits::INTERVALS, "events")?;
-                    events.push((time, is_on));
+                    events.push((time, number));
                 }
                 _ => {
                     return Err(line.error(
@@ -97,7 +102,7 @@ impl Profile {
         let laps = (0..if self.period.is_some() { i64::MAX } else { 1 })
             .map(|lap| self.period.unwrap_or_default().times(lap));
         let events = laps.flat_map(|offset| {
-            self.events.iter().map(move |&(time, is_on)| (offset + time, is_on))
+            self.events.iter().map(move |&(time, value)| (offset + time, value > 0.0))
         });
         let mut ups = vec![Interval { start: Time::ZERO, end: Time::NEVER }];
         for (time, is_on) in events.take_while(|event| event.0 <= end) {

@@ -53,6 +53,7 @@ impl Frame {
         };
         let mut trace =
             Trace::gather(names, self.length, |machine| intervals_of(machine).map(shifted));
+        trace.facts.origin = self.origin;
         self.bare_extent
             .into_iter()
             .for_each(|extent| trace.facts.repairs.doubt_clock(extent.start, extent.end));

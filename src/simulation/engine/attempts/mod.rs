@@ -4,11 +4,13 @@
 //! outage destroyed it. With checkpoints and copies, that is known only when the task ends, so
 //! until then each task has a legacy of what its earlier attempts saved.
 
+mod load;
 mod phases;
 
 use prefetch_index::prefetch_index;
 use rustc_hash::FxHashMap;
 
+use self::load::Goal;
 use super::end_queue::EndQueue;
 use super::ledger::Ledger;
 use super::punctuality::Punctuality;
@@ -17,7 +19,7 @@ use super::truth::Truth;
 use super::{Ending, Fate, Future, Outcome, Stint};
 use crate::base::units::{MachineId, TaskId, Time};
 use crate::simulation::model::{
-    Checkpoints, LatestStint, OnFailure, Pauses, Recovery, Running, TaskState, View,
+    Checkpoints, LatestStint, OnFailure, Pauses, Progress, Recovery, Running, TaskState, View,
 };
 use crate::simulation::plan::Cancel;
 
@@ -29,6 +31,7 @@ struct Attempt {
     is_copy: bool,
     /// The checkpoint that it started from.
     base: Checkpoint,
+    /// If its machine's share holds, and so `NEVER` at share 0.
     compute: Time,
     /// What its pauses do not share with all others.
     every: Time,
@@ -81,6 +84,11 @@ impl Attempt {
         })
     }
 
+    /// The time from which the rest of its clock counts.
+    fn last_ran(&self, now: Time) -> Time {
+        if self.is_suspended { self.since } else { now.max(self.since) }
+    }
+
     fn elapsed(&self, now: Time) -> Time {
         if self.is_suspended {
             self.earlier
@@ -103,6 +111,8 @@ pub(super) struct Attempts {
     active: usize,
     /// `None` unless links are shared.
     transfers: Option<Box<Transfers>>,
+    /// For each machine. Empty unless speeds vary.
+    goals: Vec<Goal>,
     /// The machines whose attempts have had to wait for data, and since when.
     waits: FxHashMap<MachineId, Time>,
     /// Where tasks report their progress, the machines whose attempts have yet to.
@@ -123,6 +133,7 @@ impl Attempts {
             recovery: view.rules().recovery,
             transfers: view.rules().server.map(|server| Box::new(Transfers::new(view, server))),
             copies_race: true,
+            goals: Vec::new(),
             ends: EndQueue::default(),
             legacies: FxHashMap::default(),
             active: 0,
@@ -269,7 +280,10 @@ impl Attempts {
             view.expect_end(machine, start + view.estimate(task, machine));
         }
         let demand = (self.truth.true_demand(task) - base.demand_met).max(0.0);
-        let compute = self.truth.costs.run_time(task, demand, machine);
+        let compute = match self.has_load() {
+            true => self.begin_under_load(view, machine, demand),
+            false => self.truth.costs.run_time(task, demand, machine),
+        };
         let attempt = Attempt { base, compute, ..Attempt::of(view, machine) };
         let pauses = attempt.pauses(&self.recovery);
         if self.recovery.checkpoint.is_some() {
@@ -299,21 +313,18 @@ impl Attempts {
         let mut unheard = std::mem::take(&mut self.unheard);
         unheard.retain(|&machine| {
             let Some(attempt) = self.on_machine[machine.index()] else { return false };
-            if self.progress(machine, &attempt, view.now()).computed == Time::ZERO {
+            let computed = self.progress(machine, &attempt, view.now()).computed;
+            if view.demand_met(attempt.task, machine, computed) == 0.0 {
                 return true;
             }
-            let mut end = attempt.end;
-            if self.transfers.is_some() {
-                let last_ran = if attempt.is_suspended { attempt.since } else { view.now() };
-                let rest = self.rest_of_clock(machine, &attempt, view.now());
-                let checkpoints = attempt.pauses(&self.recovery).count(rest) as f64;
-                end = last_ran
-                    + rest
-                    + view.upload_time(
-                        machine,
-                        checkpoints * self.checkpoint_bytes() + view.output_bytes(attempt.task),
-                    );
-            }
+            let end = match self.goals.get_mut(machine.index()) {
+                Some(goal) => {
+                    goal.believed = goal.demand;
+                    self.expected_end(view, machine, &attempt)
+                }
+                None if self.transfers.is_some() => self.end_of(view, machine, &attempt),
+                None => attempt.end,
+            };
             unforeseen |= view.note_report(machine, end, self.true_demand_left(attempt.task));
             false
         });
@@ -329,6 +340,10 @@ impl Attempts {
 
     #[inline]
     fn set_end(&mut self, machine: MachineId, end: Time) {
+        if end > Time::LIMIT && self.is_paused(machine) {
+            self.attempt_on(machine).end = Time::NEVER;
+            return;
+        }
         let end = end.min(Time::NEVER - Time::TICK);
         self.attempt_on(machine).end = end;
         self.ends.push(end, machine);
@@ -345,8 +360,7 @@ impl Attempts {
         if saved == Time::ZERO {
             return;
         }
-        let demand_met =
-            attempt.base.demand_met + self.truth.costs.demand_met(task, machine, saved);
+        let demand_met = attempt.base.demand_met + view.demand_met(task, machine, saved);
         let legacy = self.legacies.entry(task).or_default();
         if demand_met > legacy.best.demand_met {
             legacy.best = Checkpoint { demand_met, compute: attempt.base.compute + saved };
@@ -414,10 +428,11 @@ impl Attempts {
             .failure_limit()
             .is_some_and(|limit| view.failures(task) as usize >= limit);
         let then = if is_spent { TaskState::Abandoned } else { TaskState::Pending };
-        let lost = self.break_off(view, machine, Fate::Failed);
+        let Progress { saved, computed } = self.break_off(view, machine, Fate::Failed);
+        self.ledger.outcome.times.lost += computed - saved;
+        let lost = self.work_between(view, machine, [saved, computed]);
+        self.ledger.outcome.lost_work += lost;
         view.end_attempt(machine, then);
-        self.ledger.outcome.times.lost += lost;
-        self.ledger.outcome.lost_work += self.truth.costs.work_in(machine, lost);
         if view.state(task) == TaskState::Abandoned {
             self.ledger.outcome.times.cancelled +=
                 self.legacies.remove(&task).unwrap_or_default().kept;
@@ -426,16 +441,17 @@ impl Attempts {
     }
 
     /// Settles an attempt that ends before its task does. Its checkpoints go to the task's legacy.
-    /// Returns the rest of its computing time, which the caller accounts for.
-    fn break_off(&mut self, view: &mut View, machine: MachineId, fate: Fate) -> Time {
+    /// The caller accounts for the rest of its computing time.
+    fn break_off(&mut self, view: &mut View, machine: MachineId, fate: Fate) -> Progress {
         self.bank(view, machine);
         let attempt = *self.attempt_on(machine);
         let saved = self.progress(machine, &attempt, view.now()).saved;
         let computed = self.settle(view, machine, fate).1;
-        if saved > Time::ZERO {
-            self.legacies.entry(attempt.task).or_default().kept += saved;
+        if view.demand_met(attempt.task, machine, saved) == 0.0 {
+            return Progress { computed, saved: Time::ZERO };
         }
-        computed - saved
+        self.legacies.entry(attempt.task).or_default().kept += saved;
+        Progress { computed, saved }
     }
 
     fn suspend(&mut self, view: &View, machine: MachineId) {
@@ -527,8 +543,8 @@ impl Cancel for Attempts {
                 // A stint of no length shows in the schedule that it will not go on.
                 (attempt.since, attempt.is_suspended) = (view.now(), false);
             }
-            let unsaved = self.break_off(view, machine, Fate::Cancelled);
-            self.ledger.outcome.times.cancelled += unsaved;
+            let Progress { saved, computed } = self.break_off(view, machine, Fate::Cancelled);
+            self.ledger.outcome.times.cancelled += computed - saved;
         }
         view.cancel(machine);
     }

@@ -107,26 +107,51 @@ impl Attempts {
 
     /// The reading of the clock at which the next checkpoint is to be sent, if one is.
     fn next_checkpoint(&mut self, machine: MachineId) -> Option<Time> {
-        let (attempt, sent) =
-            (*self.attempt_on(machine), self.transfers().legs[machine.index()].checkpoints);
+        let sent = self.transfers.as_ref()?.legs[machine.index()].checkpoints;
+        let attempt = *self.attempt_on(machine);
         let (pauses, computed) = (attempt.pauses(&self.recovery), attempt.every.times(sent + 1));
         (self.checkpoint_bytes() > 0.0 && computed < attempt.compute)
             .then(|| pauses.restore + computed + pauses.cost.times(sent))
     }
 
     /// The time that its clock has yet to run.
-    pub(super) fn rest_of_clock(&self, machine: MachineId, attempt: &Attempt, now: Time) -> Time {
+    fn rest_of_clock(&self, machine: MachineId, attempt: &Attempt, now: Time) -> Time {
         attempt.pauses(&self.recovery).duration(attempt.compute) - self.clock(machine, attempt, now)
     }
 
-    /// Lets the clock run up to the next flow, or to the end.
-    fn compute_on(&mut self, view: &mut View, machine: MachineId) {
-        let (attempt, now) = (*self.attempt_on(machine), view.now());
-        let rest = match self.next_checkpoint(machine) {
+    pub(super) fn has_flow(&self, machine: MachineId) -> bool {
+        self.transfers.as_ref().is_some_and(|own| own.legs[machine.index()].flow.is_some())
+    }
+
+    /// When the attempt ends if its transfers go as expected.
+    pub(super) fn end_of(&self, view: &View, machine: MachineId, attempt: &Attempt) -> Time {
+        let (now, rest) = (view.now(), self.rest_of_clock(machine, attempt, view.now()));
+        let in_transfer = self.transfers.as_ref().map_or(Time::ZERO, |own| {
+            let legs = &own.legs[machine.index()];
+            let sending = legs.flow.map(|flow| flow.purpose);
+            let sent = legs.checkpoints + i64::from(sending == Some(Purpose::Checkpoint));
+            let checkpoints = (attempt.pauses(&self.recovery).count(attempt.compute) - sent).max(0);
+            let bytes =
+                checkpoints as f64 * self.checkpoint_bytes() + view.output_bytes(attempt.task);
+            let is_last = legs.is_last || sending == Some(Purpose::Upload);
+            legs.rest_of_flow(attempt.elapsed(now))
+                + view.upload_time(machine, if is_last { 0.0 } else { bytes })
+        });
+        attempt.last_ran(now) + rest + in_transfer
+    }
+
+    /// How long the clock has to run up to the next flow, or to the end.
+    pub(super) fn time_to_mark(&mut self, machine: MachineId, now: Time) -> Time {
+        let attempt = *self.attempt_on(machine);
+        match self.next_checkpoint(machine) {
             Some(reading) => reading - self.clock(machine, &attempt, now),
             None => self.rest_of_clock(machine, &attempt, now),
-        };
-        self.set_end(machine, now + rest);
+        }
+    }
+
+    fn compute_on(&mut self, view: &mut View, machine: MachineId) {
+        let rest = self.time_to_mark(machine, view.now());
+        self.set_end(machine, view.now() + rest);
         view.enter_phase(machine, Phase::Computing);
     }
 

@@ -125,7 +125,8 @@ impl TaskNews {
     pub(super) fn of(view: &View, task: TaskId) -> Self {
         let data = view.data(task);
         let row = || {
-            view.machines().map(|machine| view.computing_time(task, machine).as_micros()).collect()
+            let run_on = |machine| view.full_costs().run_time(task, view.demand(task), machine);
+            view.machines().map(|machine| run_on(machine).as_micros()).collect()
         };
         Self {
             task: task.index(),
@@ -155,6 +156,8 @@ impl TaskNews {
 pub(super) struct MachineNews {
     machine: usize,
     up: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    share: Option<f64>,
     running: Option<RunningNews>,
     queue: Vec<(usize, i64)>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -176,6 +179,7 @@ impl MachineNews {
         Self {
             machine: machine.index(),
             up: view.is_up(machine),
+            share: view.has_load().then(|| view.share(machine)),
             phase: view.phase(machine).filter(|_| view.has_transfers()).map(|phase| phase.name()),
             cache: view.cache(machine).collect(),
             running: view.running(machine).map(|running| RunningNews {

@@ -13,7 +13,7 @@ pub(super) fn micros(time: Time) -> Rank {
     time.as_micros().into()
 }
 
-/// Each task's run times summed over all machines, with the demand that this was worked out for.
+/// Each task's run times summed over all machines at their full speeds, with the demand that this was worked out for.
 #[derive(Default)]
 pub(super) struct Totals(Vec<Option<(f64, Rank)>>);
 
@@ -26,7 +26,9 @@ impl Totals {
             .get_or_insert_with(|| {
                 (
                     demand,
-                    view.machines().map(|machine| micros(view.computing_time(task, machine))).sum(),
+                    view.machines()
+                        .map(|machine| micros(view.full_costs().run_time(task, demand, machine)))
+                        .sum(),
                 )
             })
             .1

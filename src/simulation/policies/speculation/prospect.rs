@@ -5,7 +5,7 @@
 use super::doubt::Doubt;
 use crate::base::units::{MachineId, TaskId, Time};
 use crate::learning::predictors::Outlook;
-use crate::simulation::model::{OnFailure, View};
+use crate::simulation::model::{OnFailure, Progress, View};
 use crate::simulation::policies::fastest_for;
 
 /// A retry is expected to take this many times the task's shortest run, as the best machine may not be free.
@@ -107,14 +107,15 @@ impl Prospect {
         let restores = left.is_some() || view.has_checkpoint(task);
         let mut prospect = Self::new(view, task, demand.max(0.0), restores, basis);
         for machine in view.running_on(task) {
-            let (done, rest) = view.done_and_rest(machine);
+            let (clock, rest) = view.clock_and_rest(machine);
             let rest = (rest + view.costs().run_time(task, excess, machine)).max(Time::ZERO);
             let course = if view.is_up(machine) {
                 prospect.course(view, machine, (Time::ZERO, rest), view.pauses_on(machine).every)
             } else {
                 prospect.suspended(view, machine, rest)
             };
-            let unsaved = done - view.pauses_on(machine).progress(Time::NEVER, done).saved;
+            let saved = view.pauses_on(machine).progress(Time::NEVER, clock).saved;
+            let unsaved = view.done_and_rest(machine).0 - view.at_present_pace(machine, saved);
             // It is needed only if the older attempt on its host fails, and then it fails too.
             let survival =
                 if view.is_second_on_host(task, machine) { 0.0 } else { course.survival };
@@ -246,9 +247,15 @@ fn outlook(view: &View, machine: MachineId, wait: Time, run: Time) -> Outlook {
 
 /// The estimated demand that this attempt's latest checkpoint leaves, if it has written one.
 fn left_by_checkpoint(view: &View, task: TaskId, machine: MachineId) -> Option<f64> {
-    let ((done, rest), pauses) = (view.done_and_rest(machine), view.pauses_on(machine));
-    let saved =
-        Some(pauses.progress(Time::NEVER, done).saved).filter(|&saved| saved > Time::ZERO)?;
-    let whole = pauses.progress(Time::NEVER, done + rest).computed;
-    Some(view.costs().demand_met(task, machine, whole - saved))
+    let ((clock, rest), pauses) = (view.clock_and_rest(machine), view.pauses_on(machine));
+    let Progress { computed, saved } = pauses.progress(Time::NEVER, clock);
+    if saved == Time::ZERO {
+        return None;
+    }
+    // An overrun that is counted at a small share can be longer than all the time so far.
+    let to_come = pauses.progress(Time::NEVER, clock + rest).computed
+        + (clock + rest).min(Time::ZERO)
+        - computed;
+    let unsaved = view.at_present_pace(machine, computed) - view.at_present_pace(machine, saved);
+    Some(view.costs().demand_met(task, machine, unsaved + to_come))
 }

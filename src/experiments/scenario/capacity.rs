@@ -1,0 +1,252 @@
+//! From `machines.capacity` to the load on each replication's hosts.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rand::RngExt;
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, de};
+use toml::Value;
+
+use super::at_most_one;
+use super::document::Fault;
+use super::files::Files;
+use super::inputs::TraceSettings;
+use super::origin::Origin;
+use super::typed::typed;
+use crate::base::checked::{Period, Share};
+use crate::base::distribution::{Distribution, Shape};
+use crate::base::error::quoted;
+use crate::base::rng::Seed;
+use crate::base::units::Time;
+use crate::inputs::capacity::{CapacityFile, Load, Owner, Reading};
+use crate::inputs::text::{
+    BadRows, Columns, DateOrder, DecimalMark, Dialect, Names, TimeUnit, UNIX_LIKE, first_given,
+};
+use crate::inputs::trace::AtEnd;
+
+const KEY: &str = "machines.capacity";
+
+/// A file's name stands for a table with just that.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub(crate) enum CapacitySource {
+    File(PathBuf),
+    Table(CapacitySettings),
+}
+
+impl<'de> Deserialize<'de> for CapacitySource {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Value::deserialize(deserializer)? {
+            Value::String(file) => Ok(Self::File(file.into())),
+            table @ Value::Table(_) => {
+                typed(table).map(Self::Table).map_err(|fault| de::Error::custom(fault.cause))
+            }
+            _ => Err(de::Error::custom(
+                "expected a file's name, or a table such as { model = \"owner\" }",
+            )),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct CapacitySettings {
+    /// A table of machine,time,share, a folder of CloudSim's CPU load, or a SimGrid platform.
+    file: Option<PathBuf>,
+    /// Synthetic shares, drawn anew for each replication.
+    model: Option<LoadModel>,
+    /// For the model: what an owner who is there leaves to the grid. By default uniform from 0.1 to 0.9.
+    share: Option<Distribution<Share>>,
+    /// Each machine draws one of the file's machines, whatever their names.
+    draw: bool,
+    /// A table begins again after this time.
+    repeat: Option<Period>,
+    /// The time between CloudSim's samples. By default 5 minutes.
+    probe: Option<Period>,
+    /// The file's own headers for machine, time and share.
+    columns: Columns,
+    /// The unit of times that are numbers. By default that in the column's header, else seconds.
+    time_unit: Option<TimeUnit>,
+    /// For dates such as 01/02/2024, where the file does not settle it.
+    date_order: Option<DateOrder>,
+    /// For numbers such as 1,234, where the file does not settle it.
+    decimal: Option<DecimalMark>,
+    /// Whether a row that cannot be read is an error, as by default, or is left out and counted.
+    bad_rows: Option<BadRows>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum LoadModel {
+    /// Someone uses the machine during office hours.
+    Owner,
+}
+
+impl CapacitySource {
+    fn settings(&self) -> CapacitySettings {
+        match self {
+            Self::File(file) => CapacitySettings { file: Some(file.clone()), ..Default::default() },
+            Self::Table(settings) => settings.clone(),
+        }
+    }
+
+    /// Leaves the trace's clock aside.
+    pub(super) fn reading(&self) -> Reading {
+        let CapacitySettings {
+            repeat,
+            probe,
+            columns,
+            time_unit,
+            date_order,
+            decimal,
+            bad_rows,
+            ..
+        } = self.settings();
+        Reading {
+            dialect: Dialect { table: KEY, columns, time_unit, date_order, decimal, bad_rows },
+            probe: probe.map(|own| own.0),
+            repeat: repeat.map(|own| own.0),
+            origin: None,
+        }
+    }
+}
+
+pub(super) enum Loads {
+    /// The file, and once `match_names` has been called each host's row in it.
+    Named(PathBuf, Arc<CapacityFile>, Vec<Option<u32>>),
+    Drawn(PathBuf, Arc<CapacityFile>),
+    Owners(Arc<Distribution<Share>>),
+}
+
+impl Loads {
+    pub(super) fn new(
+        source: &CapacitySource,
+        trace: &TraceSettings,
+        origin: &Origin,
+        files: &mut Files,
+    ) -> Result<Self, Fault> {
+        let (settings, reading) = (source.settings(), source.reading());
+        at_most_one(
+            KEY,
+            &[("file", settings.file.is_some()), ("model", settings.model.is_some())],
+        )?;
+        let of_file = [
+            ("draw", settings.draw),
+            ("repeat", reading.repeat.is_some()),
+            ("probe", reading.probe.is_some()),
+        ];
+        let refused = |key: &str, cause| Err(Fault::at(&format!("{KEY}.{key}"), cause));
+        match (
+            settings.file,
+            settings.model,
+            first_given(of_file.into_iter().chain(reading.dialect.given())),
+        ) {
+            (None, None, _) => Err(Fault::at(KEY, "give a `file`, or model = \"owner\"")),
+            (None, _, Some(key)) => refused(key, "this is for a `file`"),
+            (None, Some(LoadModel::Owner), None) => {
+                let usual = Distribution::Drawn(Shape::Uniform(vec![Share(0.1), Share(0.9)]));
+                Ok(Self::Owners(settings.share.unwrap_or(usual).into()))
+            }
+            (Some(_), ..) if settings.share.is_some() => refused("share", "this is for a `model`"),
+            (Some(path), ..) => {
+                let file = read(&path, reading, trace, origin, files)?;
+                Ok(if settings.draw {
+                    Self::Drawn(path, file)
+                } else {
+                    Self::Named(path, file, Vec::new())
+                })
+            }
+        }
+    }
+
+    /// The machines that it names, if it goes by names.
+    pub(super) fn names(&self) -> Option<&Names> {
+        if let Self::Named(_, file, _) = self { Some(&file.names) } else { None }
+    }
+
+    /// Finds each of the `hosts` in the file.
+    pub(super) fn match_names(
+        &mut self,
+        hosts: impl FnOnce() -> Names,
+        files: &mut Files,
+    ) -> Result<(), Fault> {
+        let Self::Named(path, file, rows) = self else { return Ok(()) };
+        let hosts = hosts();
+        *rows = file.names.rows_of(&hosts);
+        let mut is_used = vec![false; file.names.len()];
+        rows.iter().flatten().for_each(|&row| is_used[row as usize] = true);
+        let Some(first) = is_used.iter().position(|is| !is) else { return Ok(()) };
+        let (path, name) = (path.display(), quoted(&file.names.get(first)));
+        if !is_used.contains(&true) {
+            let own = quoted(&hosts.get(0));
+            return Err(Fault::at(
+                KEY,
+                format!(
+                    "{path} names machines such as {name}, but the grid has none of them, only such as {own}; to deal the shares out at random, write {{ file = \"...\", draw = true }}"
+                ),
+            ));
+        }
+        let count = is_used.iter().filter(|is| !**is).count();
+        files.warn(format!(
+            "{path}: machines that the grid does not have are left out: {count}, such as {name}"
+        ));
+        Ok(())
+    }
+
+    /// Of the host with this number.
+    pub(super) fn of(&self, host: u32, seed: Seed) -> Load {
+        let seed = seed.of("capacity").at(host as usize);
+        match self {
+            Self::Named(_, file, rows) => {
+                rows[host as usize].map_or(Load::None, |row| file.loads[row as usize].clone())
+            }
+            Self::Drawn(_, file) => {
+                file.loads[seed.stream().random_range(0..file.loads.len() as u32) as usize].clone()
+            }
+            Self::Owners(share) if **share == Distribution::Fixed(Share(1.0)) => Load::None,
+            Self::Owners(share) => Load::Owner(Owner { share: share.clone(), seed }),
+        }
+    }
+
+    /// In words.
+    pub(super) fn name(&self) -> String {
+        match self {
+            Self::Named(path, ..) | Self::Drawn(path, _) => {
+                format!("load from {}", path.file_name().unwrap_or_default().display())
+            }
+            Self::Owners(_) => "synthetic owners".to_owned(),
+        }
+    }
+}
+
+fn read(
+    path: &Path,
+    reading: Reading,
+    trace: &TraceSettings,
+    origin: &Origin,
+    files: &mut Files,
+) -> Result<Arc<CapacityFile>, Fault> {
+    let from = trace.from.unwrap_or_default();
+    let reading = match origin {
+        Origin::File(own) if own.facts.origin + from + trace.start() >= UNIX_LIKE => {
+            Reading { origin: Some(own.facts.origin + from), ..reading }
+        }
+        _ => reading,
+    };
+    let file = files.load(KEY, path, reading.clone(), |path| CapacityFile::read(path, &reading))?;
+    files.report(&file.repairs);
+    files.add_companions(KEY, path, &file.companions)?;
+    let doubt = match file.last_change {
+        Some(Time::ZERO) | None => return Ok(file),
+        Some(last) if last <= trace.start() => {
+            "its last change comes before trace.start, so no share varies in a run"
+        }
+        Some(_) if trace.at_end == Some(AtEnd::Wrap) => {
+            "its last shares hold while the trace wraps, unless machines.capacity.repeat is set"
+        }
+        Some(_) => return Ok(file),
+    };
+    files.warn(format!("{}: {doubt}", path.display()));
+    Ok(file)
+}

@@ -1,0 +1,105 @@
+//! The share of each machine's speed that its owner leaves to the grid.
+
+mod file;
+mod owner;
+mod timeline;
+
+use std::iter;
+use std::sync::Arc;
+
+pub(crate) use self::file::{CapacityFile, Reading};
+pub(crate) use self::owner::Owner;
+pub(crate) use self::timeline::ShareTimeline;
+use crate::base::units::Time;
+
+/// From this time on, the grid gets this share.
+pub(crate) type Step = (Time, f64);
+
+/// They borrow nothing, so that a simulation can own its place in them.
+pub(crate) type Steps = Box<dyn Iterator<Item = Step> + Send>;
+
+/// One host's recorded shares. Before the first, its share is 1.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Shares {
+    /// By rising time, each with another share than the one before.
+    steps: Vec<Step>,
+    period: Option<Time>,
+}
+
+impl Shares {
+    /// The `steps` are in order of time, and none is after the `period`. Of those at one time, the last counts.
+    fn new(mut steps: Vec<Step>, period: Option<Time>) -> Self {
+        // A step at the very end of a lap is the first of the next, unless that has one at its start.
+        let is_overruled = steps.first().is_some_and(|first| first.0 == Time::ZERO);
+        steps.retain(|step| !is_overruled || Some(step.0) != period);
+        steps.dedup_by(|later, earlier| {
+            let is_same_time = later.0 == earlier.0;
+            *earlier = if is_same_time { *later } else { *earlier };
+            is_same_time
+        });
+        steps.dedup_by_key(|step| step.1);
+        Self { period: period.filter(|_| steps.len() > 1), steps }
+    }
+
+    /// From the step that holds at `time` on, if one does.
+    fn from(self: Arc<Self>, time: Time) -> impl Iterator<Item = Step> {
+        let (count, period) = (self.steps.len() as i64, self.period.unwrap_or(Time::NEVER));
+        let lap = time.steps(period);
+        let passed = self.steps.partition_point(|step| step.0 <= time - period.times(lap));
+        let numbers = (lap.saturating_mul(count).saturating_add(passed as i64) - 1).max(0)
+            ..if self.period.is_some() { i64::MAX } else { count };
+        let step = move |number: i64| {
+            let (lap, at) =
+                if number < count { (0, number) } else { (number / count, number % count) };
+            let (time, share) = self.steps[at as usize];
+            (period.times(lap) + time, share)
+        };
+        numbers.map(step)
+    }
+}
+
+/// Where a host's shares come from.
+#[derive(Clone)]
+pub(crate) enum Load {
+    None,
+    Recorded(Arc<Shares>),
+    Owner(Owner),
+}
+
+/// The shares of one replication's machines.
+#[derive(Clone)]
+pub(crate) struct Capacity {
+    pub(crate) loads: Arc<[Load]>,
+    /// The trace time of workload time 0.
+    pub(crate) start: Time,
+}
+
+impl Capacity {
+    /// The machine's share at the workload time `from`, and then each change of it.
+    pub(crate) fn steps(&self, machine: usize, from: Time) -> Steps {
+        match &self.loads[machine] {
+            Load::None => Box::new(iter::once((from, 1.0))),
+            Load::Recorded(shares) => self.changes(shares.clone().from(self.start + from), from),
+            Load::Owner(owner) => self.changes(owner.clone().from(self.start + from), from),
+        }
+    }
+
+    fn changes(&self, steps: impl Iterator<Item = Step> + Send + 'static, from: Time) -> Steps {
+        let start = self.start;
+        let mut steps = steps.map(move |(time, share)| (time - start, share)).peekable();
+        let mut present = 1.0;
+        while let Some((_, share)) = steps.next_if(|step| step.0 <= from) {
+            present = share;
+        }
+        let first = iter::once((from, present));
+        let later = steps.take_while(|step| step.0 <= Time::LIMIT);
+        Box::new(
+            first
+                .chain(later.filter(move |step| std::mem::replace(&mut present, step.1) != step.1)),
+        )
+    }
+
+    pub(crate) fn is_synthetic(&self) -> bool {
+        matches!(self.loads[0], Load::Owner(_))
+    }
+}

@@ -1,0 +1,135 @@
+//! What can be known of machines whose speeds vary: the present shares, and what attempts have done under past ones.
+//!
+//! An attempt's computing time is time on the clock, whatever the share. So checkpoints and machine time
+//! keep their meaning, and only the demand that a stretch of computing meets depends on the share.
+
+use super::{CostModel, View};
+use crate::base::units::{MachineId, TaskId, Time};
+
+/// Estimates take a smaller share as this one, so that they stay finite and paused machines still rank.
+const LEAST_SHARE: f64 = 1e-4;
+
+#[derive(Clone)]
+pub(super) struct Load {
+    /// With every share at 1.
+    full: CostModel,
+    shares: Vec<f64>,
+    /// Of each machine's attempt, oldest first. Empty where the present share has held all along, as it does in a made-up future.
+    stretches: Vec<Vec<Stretch>>,
+}
+
+/// A part of an attempt under one share.
+#[derive(Clone, Copy)]
+struct Stretch {
+    /// The attempt's computing time when it began, and the demand met by then.
+    from: Time,
+    met: f64,
+    /// The demand that a microsecond meets.
+    rate: f64,
+}
+
+impl Stretch {
+    fn met_by(self, computed: Time) -> f64 {
+        self.met + (computed - self.from).as_f64() * self.rate
+    }
+}
+
+impl Load {
+    pub(super) fn new(full: CostModel) -> Self {
+        let machines = full.speeds().len();
+        Self { full, shares: vec![1.0; machines], stretches: vec![Vec::new(); machines] }
+    }
+
+    pub(super) fn fork(&self) -> Self {
+        Self { shares: self.shares.clone(), ..Self::new(self.full.clone()) }
+    }
+
+    pub(super) fn forget_attempt(&mut self, machine: MachineId) {
+        self.stretches[machine.index()].clear();
+    }
+}
+
+/// Load.
+impl View {
+    /// The share of the machine's full speed that the grid gets at present, from 0 to 1. [`speed`](Self::speed)
+    /// and all estimates count it, and take a share under 0.0001 as that.
+    pub fn share(&self, machine: MachineId) -> f64 {
+        self.load.as_ref().map_or(1.0, |own| own.shares[machine.index()])
+    }
+
+    #[inline]
+    pub(crate) fn has_load(&self) -> bool {
+        self.load.is_some()
+    }
+
+    /// With every share at 1.
+    pub(crate) fn full_costs(&self) -> &CostModel {
+        self.load.as_ref().map_or(self.costs(), |own| &own.full)
+    }
+
+    fn stretches(&self, machine: MachineId) -> &[Stretch] {
+        self.load.as_ref().map_or(&[], |own| &own.stretches[machine.index()])
+    }
+
+    /// The demand that the machine's attempt at the task met in its first `computed`.
+    pub(crate) fn demand_met(&self, task: TaskId, machine: MachineId, computed: Time) -> f64 {
+        let stretch = self.stretches(machine).iter().rfind(|own| own.from <= computed);
+        stretch.map_or_else(
+            || self.costs().demand_met(task, machine, computed),
+            |own| own.met_by(computed),
+        )
+    }
+
+    /// How long that much would take the busy machine at its present share.
+    pub(crate) fn at_present_pace(&self, machine: MachineId, computed: Time) -> Time {
+        let Some(running) = self.running(machine).filter(|_| !self.stretches(machine).is_empty())
+        else {
+            return computed;
+        };
+        self.costs().run_time(
+            running.task,
+            self.demand_met(running.task, machine, computed),
+            machine,
+        )
+    }
+
+    /// The computing time by which the machine's attempt meets `demand` if its share holds. Under load only.
+    pub(crate) fn time_to_meet(&self, machine: MachineId, demand: f64) -> Time {
+        let Stretch { from, met, rate } =
+            *self.stretches(machine).last().expect("the attempt has begun");
+        if rate > 0.0 {
+            from + Time::nearest((demand - met) / rate).max(Time::TICK)
+        } else {
+            Time::NEVER
+        }
+    }
+
+    /// The same as an estimate, which is finite, and lies in the past if that demand has been met.
+    pub(crate) fn expected_to_meet(&self, task: TaskId, machine: MachineId, demand: f64) -> Time {
+        let Stretch { from, met, .. } =
+            *self.stretches(machine).last().expect("the attempt has begun");
+        let gap = self.costs().run_time(task, (demand - met).abs(), machine);
+        if demand > met { from + gap } else { from - gap }
+    }
+}
+
+/// Events.
+impl View {
+    pub(crate) fn set_share(&mut self, machine: MachineId, share: f64) {
+        let Some(own) = &mut self.load else { return };
+        own.shares[machine.index()] = share;
+        self.estimates.set_share(machine, share.max(LEAST_SHARE), &own.full);
+        self.machines.touch(machine);
+        self.renew_queue(machine);
+    }
+
+    /// Notes that the machine's attempt at the task goes on at the present share, from so much computing on.
+    pub(crate) fn begin_stretch(&mut self, task: TaskId, machine: MachineId, from: Time) {
+        let Some(own) = &mut self.load else { return };
+        let rate = own.full.demand_met(task, machine, Time::TICK) * own.shares[machine.index()];
+        let stretches = &mut own.stretches[machine.index()];
+        let met = stretches.last().map_or(0.0, |last| last.met_by(from));
+        stretches.pop_if(|last| last.from == from);
+        stretches.push(Stretch { from, met, rate });
+    }
+}
