@@ -122,6 +122,10 @@ class Plan:
         """In bytes, or 0 if the workload gives none."""
     def deadline(self, task: _Id) -> int | None:
         """When it is due, if it has a deadline."""
+    def job(self, task: _Id) -> int:
+        """The number of its job. A lower number is an older job."""
+    def column(self, task: _Id, name: str) -> float | str | None:
+        """Its value in a column that `workload.extra_columns` names; None if it has none."""
     def failures(self, task: _Id) -> int:
         """How many of its attempts outages have hit."""
     def parents(self, task: _Id) -> list[tuple[int, float]]:

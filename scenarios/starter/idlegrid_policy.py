@@ -40,6 +40,8 @@ class Task:
     inputs: dict[int, float]  # under shared links, file to bytes
     outputs: dict[int, float]
     deadline: int | None  # when it is due
+    job: int  # a lower number is an older job
+    columns: dict[str, float | str | None]  # those that workload.extra_columns names
 
 
 @dataclass
@@ -234,8 +236,9 @@ def _task(item: dict[str, Any]) -> Task:
     number, arrival, work, size = item["task"], item["arrival"], item["work"], item["size"]
     failures, restores = item["failures"], item["restores"]
     run_times, data = item.get("run_times"), item.get("data")
-    further = dict(item.get("inputs", [])), dict(item.get("outputs", [])), item.get("deadline")
-    return Task(number, arrival, work, size, failures, restores, run_times, data, *further)
+    files = dict(item.get("inputs", [])), dict(item.get("outputs", []))
+    further = item.get("deadline"), item.get("job", number), item.get("columns", {})
+    return Task(number, arrival, work, size, failures, restores, run_times, data, *files, *further)
 
 
 def _interpolate(points: list[tuple[int, float]], time: int) -> float:

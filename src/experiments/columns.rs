@@ -3,6 +3,7 @@
 //! A result folder's manifest lists the columns that it has, and everything reads them by name. So a
 //! column can be added here without breaking any folder, but none can change its name or meaning.
 
+use super::jobs::JobResult;
 use super::workflows::WorkflowResult;
 use crate::base::stats;
 use crate::base::units::{Time, seconds_text};
@@ -14,6 +15,7 @@ pub(crate) struct Run<'a> {
     pub(crate) outcome: &'a Outcome,
     pub(crate) bound: Option<Time>,
     pub(crate) workflows: &'a [WorkflowResult<'a>],
+    pub(crate) jobs: &'a [JobResult],
 }
 
 impl Run<'_> {
@@ -21,6 +23,11 @@ impl Run<'_> {
     fn mean(&self, value: fn(&WorkflowResult) -> Option<f64>) -> String {
         let values: Option<Vec<f64>> = self.workflows.iter().map(value).collect();
         or_empty(values.and_then(|values| stats::mean(&values)).map(|mean| format!("{mean:.6}")))
+    }
+
+    /// Over the jobs that completed.
+    fn job_mean(&self, value: fn(&JobResult) -> Option<f64>) -> Option<f64> {
+        stats::mean(&Vec::from_iter(self.jobs.iter().filter_map(value)))
     }
 }
 
@@ -83,6 +90,12 @@ pub(crate) const COLUMNS: &[Column] = &[
     ("lateness_max_s", |run| or_empty(run.outcome.punctuality.and_then(|own| own.lateness_max))),
     ("tardiness_mean_s", |run| {
         or_empty(run.outcome.punctuality.and_then(|own| own.tardiness_mean()))
+    }),
+    ("job_flow_mean_s", |run| {
+        or_empty(run.job_mean(|own| Some(own.flow()?.as_f64())).map(Time::nearest))
+    }),
+    ("job_slowdown", |run| {
+        or_empty(run.job_mean(JobResult::slowdown).map(|mean| format!("{mean:.6}")))
     }),
 ];
 

@@ -44,6 +44,9 @@ pub(crate) enum Measure {
     Missed,
     #[serde(alias = "tardiness-mean-s")]
     TardinessMean,
+    #[serde(alias = "job-flow-mean-s")]
+    JobFlowMean,
+    JobSlowdown,
 }
 
 struct About {
@@ -54,7 +57,7 @@ struct About {
 }
 
 impl Measure {
-    pub(crate) const ALL: [Self; 19] = [
+    pub(crate) const ALL: [Self; 21] = [
         Self::Makespan,
         Self::Failures,
         Self::LostWork,
@@ -74,6 +77,8 @@ impl Measure {
         Self::CacheShare,
         Self::Missed,
         Self::TardinessMean,
+        Self::JobFlowMean,
+        Self::JobSlowdown,
     ];
 
     fn about(self) -> About {
@@ -101,6 +106,8 @@ impl Measure {
             Self::CacheShare => number("cache_share", "cache-share", "Share from caches"),
             Self::Missed => number("missed", "missed", "Missed deadlines"),
             Self::TardinessMean => time("tardiness_mean_s", "tardiness-mean", "Mean tardiness"),
+            Self::JobFlowMean => time("job_flow_mean_s", "job-flow-mean", "Mean flow time of jobs"),
+            Self::JobSlowdown => number("job_slowdown", "job-slowdown", "Mean slowdown of jobs"),
         }
     }
 

@@ -1,6 +1,7 @@
 //! From a scenario to stored results.
 
 pub(crate) mod columns;
+pub(crate) mod jobs;
 pub(crate) mod measure;
 pub(crate) mod runs;
 pub(crate) mod scenario;

@@ -14,6 +14,7 @@ use super::lending::Ticket;
 use super::offers::KnownOffers;
 use crate::base::error::printable;
 use crate::base::units::{MachineId, TaskId};
+use crate::inputs::workload::Field;
 use crate::simulation::model::{TaskState, View};
 use crate::simulation::plan::Plan;
 use crate::simulation::selection::{Features, can_choose};
@@ -33,6 +34,12 @@ pub(super) struct PyRunning {
     task: usize,
     start: i64,
     expected_end: i64,
+}
+
+#[derive(IntoPyObject)]
+enum PyField {
+    Number(f64),
+    Text(String),
 }
 
 #[pyclass(frozen, name = "Plan", module = "idlegrid")]
@@ -299,6 +306,19 @@ impl PyPlan {
 
     fn deadline(&self, task: i64) -> PyResult<Option<i64>> {
         Ok(self.of_task(task, View::deadline)?.map(|time| time.as_micros()))
+    }
+
+    fn job(&self, task: i64) -> PyResult<usize> {
+        self.of_task(task, View::job)
+    }
+
+    fn column(&self, task: i64, name: &str) -> PyResult<Option<PyField>> {
+        self.of_task(task, |view, task| {
+            view.column(task, name).map(|field| match field {
+                Field::Number(number) => PyField::Number(number),
+                Field::Text(text) => PyField::Text(text.into_owned()),
+            })
+        })
     }
 
     fn failures(&self, task: i64) -> PyResult<u32> {

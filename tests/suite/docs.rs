@@ -46,6 +46,7 @@ fn home_of(table: &str) -> (&'static str, &'static str) {
         "Copies" => ("recovery", "## Copies"),
         "Speculation" => ("recovery", "## Speculation"),
         "NetworkSettings" => ("network", "## `[network]`"),
+        "CapacitySettings" => ("machines", "## Load"),
         "Slack" => ("deadlines", "# Deadlines"),
         "SharedInputs" => ("network", "## Files and caches"),
         "Style" => ("figures", "## `[figures]`"),

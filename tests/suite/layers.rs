@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::support::project;
 
 /// Each module may import only from those before it.
-const ORDER: [&str; 30] = [
+const ORDER: [&str; 31] = [
     "base",
     "inputs::text",
     "inputs::trace",
@@ -23,6 +23,7 @@ const ORDER: [&str; 30] = [
     "simulation::selection",
     "experiments::measure",
     "experiments::workflows",
+    "experiments::jobs",
     "experiments::columns",
     "experiments::selector_file",
     "experiments::scenario",

@@ -18,6 +18,7 @@ use crate::base::error::Result;
 use crate::base::guard::Failure;
 use crate::base::units::{MachineId, TaskId};
 use crate::base::{interrupt, output};
+use crate::experiments::jobs::JobResult;
 use crate::experiments::scenario::{Scenario, Setup};
 use crate::experiments::workflows::{WorkflowResult, critical_path};
 use crate::simulation::engine::{Outcome, Status, World, lower_bound};
@@ -104,6 +105,24 @@ impl Finished<'_> {
         });
         output::write_csv(path, ["task", "machine", "start_s", "end_s", "outcome"], rows)
     }
+
+    /// Writes nothing unless the tasks form jobs.
+    fn write_jobs(&self, path: &Path) -> Result<()> {
+        let jobs = JobResult::of_all(self.world, &self.outcome);
+        if jobs.is_empty() {
+            return Ok(());
+        }
+        let rows = jobs.iter().enumerate().map(|(number, job)| {
+            [
+                self.world.workload.labels.job_name(number),
+                job.tasks.to_string(),
+                job.arrival.to_string(),
+                job.flow().map(|time| time.to_string()).unwrap_or_default(),
+                job.slowdown().map(|ratio| format!("{ratio:.6}")).unwrap_or_default(),
+            ]
+        });
+        output::write_csv(path, ["job", "tasks", "arrival_s", "flow_s", "slowdown"], rows)
+    }
 }
 
 impl Job<'_> {
@@ -142,6 +161,7 @@ impl Job<'_> {
         self.execute(runs, Some(&Shelf { store, reuse }), |finished| {
             let (key, run) = (self.manifest.key(finished.run), finished.run);
             if self.keeps_schedules {
+                finished.write_jobs(&store.extra(Extra::Jobs, &key))?;
                 finished.write_schedule(&store.extra(Extra::Schedule, &key))?;
             }
             if self.timelines.contains(&run) {
@@ -223,6 +243,7 @@ impl Job<'_> {
                             outcome: &outcome,
                             bound,
                             workflows: &WorkflowResult::of_all(&world, &outcome),
+                            jobs: &JobResult::of_all(&world, &outcome),
                         },
                         &self.scenario.catalog.columns,
                         began.elapsed().as_secs_f64(),

@@ -31,17 +31,20 @@ pub(crate) struct Store {
 #[derive(Clone, Copy)]
 pub(super) enum Extra {
     Schedule,
+    Jobs,
     Timeline,
     Graph,
     Load,
 }
 
 impl Extra {
-    pub(super) const ALL: [Self; 4] = [Self::Schedule, Self::Timeline, Self::Graph, Self::Load];
+    pub(super) const ALL: [Self; 5] =
+        [Self::Schedule, Self::Jobs, Self::Timeline, Self::Graph, Self::Load];
 
     pub(super) fn folder(self) -> &'static str {
         match self {
             Self::Schedule => "schedules",
+            Self::Jobs => "jobs",
             Self::Timeline => "timelines",
             Self::Graph => "graphs",
             Self::Load => "loads",

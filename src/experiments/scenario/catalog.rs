@@ -128,7 +128,7 @@ fn users<S: Send + Sync + 'static, P: 'static, T>(
 }
 
 /// Built-in policies that came after the first release. A user's program may have had such a name first, and keeps it.
-const NEWER_NAMES: [&str; 9] = [
+const NEWER_NAMES: [&str; 10] = [
     "heft",
     "cpop",
     "peft",
@@ -138,6 +138,7 @@ const NEWER_NAMES: [&str; 9] = [
     "storage-affinity",
     "edf",
     "least-slack",
+    "fair-share",
 ];
 
 /// Adds a kind, or says why it cannot be added.

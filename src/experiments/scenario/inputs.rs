@@ -270,8 +270,11 @@ pub(crate) struct WorkloadSettings {
     estimates: Option<Estimates>,
     /// By default told from the file's content and name.
     format: Option<workload::Format>,
-    /// The file's own headers for task, arrival, work, size, output_size, estimate, start, end, processors, parents or deadline.
+    /// The file's own headers for task, arrival, work, size, output_size, estimate, start, end, processors, parents, deadline or job.
     columns: Columns,
+    /// The headers of further columns, which policies may read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    extra_columns: Vec<String>,
     /// The unit of times that are numbers. By default that in the column's header, else seconds.
     time_unit: Option<TimeUnit>,
     /// For dates such as 01/02/2024, where the file does not settle it.
@@ -301,6 +304,7 @@ impl WorkloadSettings {
             parallel_jobs: self.parallel_jobs,
             estimates: self.estimates,
             dependencies: self.dependencies,
+            extra_columns: self.extra_columns.clone(),
             has_links: false,
         }
     }
@@ -327,6 +331,7 @@ impl WorkloadSettings {
             ("parallel_jobs", self.parallel_jobs.is_some()),
             ("estimates", self.estimates.is_some()),
             ("dependencies", self.dependencies),
+            ("extra_columns", !self.extra_columns.is_empty()),
             ("format", self.format.is_some()),
         ];
         let is_shared = |key: &str| {

@@ -41,7 +41,7 @@ const TRACE_FILE: &str = "file from only_seen end format columns time_unit date_
                           states initially overlaps rows probe load_threshold";
 const MACHINES_FILE: &str = "file speeds_from unit_speed format columns decimal bad_rows";
 const JOBS_FILE: &str = "file from length limit load parallel_jobs estimates dependencies format columns time_unit \
-                         date_order decimal bad_rows";
+                         date_order decimal bad_rows extra_columns";
 
 /// The keys that a dotted key with this value excludes: each table, with its keys between spaces.
 fn excluded_by(key: &str, value: &Value) -> Vec<(&'static str, &'static str)> {

@@ -12,9 +12,9 @@ use super::registry::Standing::{Checked, OurOwn, OurReading, Usual, Yours};
 use super::registry::{NoParameters, Registry, about, parameters};
 use crate::base::checked::{Count, NonNegative, Positive, Share, Small};
 use crate::simulation::policies::{
-    Dmect, Duplex, External, Immediate, ListScheduler, LocalSearch, MaxMin, Method, MinMin, MinQl,
-    Policy, Random, Rasa, RoundRobin, Selective, StorageAffinity, Sufferage, SufferagePass,
-    Urgency, WorkQueue, Wqr, XSufferage,
+    Dmect, Duplex, External, FairShare, Immediate, ListScheduler, LocalSearch, MaxMin, Method,
+    MinMin, MinQl, Policy, Random, Rasa, RoundRobin, Selective, StorageAffinity, Sufferage,
+    SufferagePass, Urgency, WorkQueue, Wqr, XSufferage,
 };
 
 /// The policies of Zamfirache and Frîncu (2011), which scenarios run and selectors choose among by default.
@@ -220,6 +220,10 @@ pub(super) fn registry() -> Registry<PolicyKind> {
             "The same, for the task that must start soonest",
         ),
         |NoParameters {}| plain(|| Urgency::LeastSlack),
+    );
+    registry.add(
+        about("fair-share", Usual, "", "An idle machine goes to the job that holds the fewest"),
+        |NoParameters {}| plain(FairShare::default),
     );
     registry.add(
         about(EXTERNAL, Yours, "", "A program that speaks JSON lines; needs --allow-exec"),

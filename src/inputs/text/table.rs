@@ -117,6 +117,16 @@ impl Table {
             .map_or(Ok(()), |cause| Err(self.at_header(cause)))
     }
 
+    /// Wants one more column, of numbers or text, by its header. Returns its number among the wanted ones.
+    pub(crate) fn want(&mut self, name: &str) -> Option<usize> {
+        let titles = || self.header.titles.iter();
+        let is_alike = |title: &String| Column::optional(&[name]).is_named(title);
+        let position =
+            titles().position(|title| title == name).or_else(|| titles().position(is_alike))?;
+        self.header.positions.push(Some(position));
+        Some(self.header.positions.len() - 1)
+    }
+
     pub(crate) fn at_header(&self, cause: impl std::fmt::Display) -> Error {
         let number = self.header.lines + usize::from(!self.header.is_written);
         self.lines.origin.error(number as u64, cause)

@@ -2,6 +2,7 @@
 
 use super::edges::NamedParents;
 use super::jobs::Job;
+use super::labels::LabelReader;
 use super::sacct::USUAL_STEPS;
 use super::{Jobs, Reading, Task};
 use crate::base::error::{Result, quoted};
@@ -41,8 +42,10 @@ pub(super) const COLUMNS: [Column; 8] = [
 const PARENTS: usize = COLUMNS.len();
 const OUTPUT: usize = PARENTS + 1;
 const DEADLINE: usize = PARENTS + 2;
+const JOB: usize = PARENTS + 3;
+pub(super) const JOB_COLUMN: Column = Column::only_by_key(&["job"]);
 
-/// Parents, outputs and deadlines count only where the scenario asks for them.
+/// Parents, outputs, deadlines and jobs count only where the scenario asks for them.
 fn all_columns(reading: &Reading) -> Vec<Column<'static>> {
     let parents = match reading.dependencies {
         true => Column::required(&["parents", "dependencies", "depends_on"]),
@@ -52,7 +55,10 @@ fn all_columns(reading: &Reading) -> Vec<Column<'static>> {
         true => Column::optional(&["output_size", "output_bytes"]),
         false => Column::only_by_key(&["output_size"]),
     };
-    COLUMNS.into_iter().chain([parents, output, Column::only_by_key(&["deadline"])]).collect()
+    COLUMNS
+        .into_iter()
+        .chain([parents, output, Column::only_by_key(&["deadline"]), JOB_COLUMN])
+        .collect()
 }
 
 #[inline]
@@ -180,6 +186,7 @@ pub(super) fn read(lines: Lines, reading: &Reading) -> Result<Jobs> {
     let (layout, has_names) = (Layout::of(&table, &wanted, reading)?, table.header.has(TASK));
     let [has_outputs, has_deadlines] = [OUTPUT, DEADLINE].map(|own| table.header.has(own));
     let mut parents = table.header.has(PARENTS).then(NamedParents::default);
+    let mut labels = LabelReader::new(&mut table, JOB, reading)?;
     let (mut names, mut jobs) = (NameIndex::default(), Jobs::default());
     // A table that was made from Slurm's log lists the steps of job 7 after it, as `7.batch` or `7.0`.
     let (mut is_from_slurm, mut steps) = (table.header.title(TASK) == "JobID", 0);
@@ -205,6 +212,7 @@ pub(super) fn read(lines: Lines, reading: &Reading) -> Result<Jobs> {
         if let Some(parents) = parents.as_mut().filter(|_| !row.is_blank(PARENTS)) {
             parents.note(row.line.number, jobs.jobs.len(), row.field(PARENTS));
         }
+        jobs.label_rows.extend(labels.as_mut().map(|own| own.read(row)).transpose()?);
         jobs.output_bytes.extend(output);
         jobs.allowed.extend(allowed);
         jobs.push(&job, reading);
@@ -213,7 +221,7 @@ pub(super) fn read(lines: Lines, reading: &Reading) -> Result<Jobs> {
     jobs.repairs.add("steps of jobs skipped", steps);
     let pairs = parents.map(|parents| parents.resolve(&names)).transpose();
     jobs.parents = pairs.map_err(|(line, cause)| origin.error(line, cause))?;
-    jobs.names = names.into_names();
+    (jobs.names, jobs.labels) = (names.into_names(), labels);
     finish(jobs, table, layout.used().chain([PARENTS, OUTPUT, DEADLINE]), reading)
 }
 
@@ -234,6 +242,7 @@ pub(super) fn finish(
         jobs.repairs
             .add("clocks in Unix time, counted from their earliest", (!table.is_dated()).into());
     }
+    let used = used.chain(jobs.labels.iter().flat_map(LabelReader::used));
     jobs.repairs.absorb(&table.finish(used));
     Ok(jobs)
 }

@@ -1,10 +1,12 @@
 //! Synthetic workloads.
 
+use std::sync::Arc;
+
 use rand_distr::{Distribution as _, Exp1};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Task, Workload};
+use super::{Labels, Task, Workload};
 use crate::base::bandwidth::Bytes;
 use crate::base::checked::{Count, Period};
 use crate::base::distribution::Distribution;
@@ -56,6 +58,10 @@ impl Generator {
         Workload {
             tasks: (0..self.tasks).map(task).collect(),
             bytes: bytes.collect(),
+            labels: match self.arrivals {
+                Arrivals::Bursts { size, .. } => Labels::of_bursts(self.tasks, size.0).into(),
+                _ => Arc::default(),
+            },
             ..Workload::default()
         }
     }

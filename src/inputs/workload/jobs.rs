@@ -1,11 +1,13 @@
 //! The jobs that a file lists, and the tasks that a scenario makes of them.
 
+use std::iter::repeat_n;
 use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Graph, Task, WorkflowFormat, Workload, csv, sacct, swf};
+use super::labels::LabelReader;
+use super::{Graph, Labels, Task, WorkflowFormat, Workload, csv, sacct, swf};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::units::Time;
@@ -65,6 +67,7 @@ pub(crate) struct Reading {
     pub(crate) parallel_jobs: Option<ParallelJobs>,
     pub(crate) estimates: Option<Estimates>,
     pub(crate) dependencies: bool,
+    pub(crate) extra_columns: Vec<String>,
     /// Whether the sizes of outputs count.
     pub(crate) has_links: bool,
 }
@@ -105,6 +108,9 @@ pub(crate) struct Jobs {
     pub(super) bytes: Vec<f64>,
     pub(super) output_bytes: Vec<f64>,
     pub(super) allowed: Vec<Time>,
+    /// The numbers under which the `labels` are kept.
+    pub(super) label_rows: Vec<u32>,
+    pub(super) labels: Option<LabelReader>,
     pub(crate) processors: Vec<u32>,
     pub(super) requests: Vec<Option<Time>>,
     /// If they count: pairs of a parent and its child.
@@ -138,8 +144,14 @@ impl Jobs {
             }
             Format::Sacct => sacct::read(lines, reading)?,
             Format::Swf | Format::Gwf => {
-                text::check_keys("workload", format, reading.dialect.given(), &["bad_rows"])
-                    .map_err(refused)?;
+                let extra = ("extra_columns", !reading.extra_columns.is_empty());
+                text::check_keys(
+                    "workload",
+                    format,
+                    reading.dialect.given().into_iter().chain([extra]),
+                    &["bad_rows"],
+                )
+                .map_err(refused)?;
                 swf::read(lines, format, reading)?
             }
         };
@@ -185,6 +197,7 @@ impl Jobs {
             (picked(&self.processors, kept), picked(&self.requests, kept));
         (self.output_bytes, self.allowed) =
             (picked(&self.output_bytes, kept), picked(&self.allowed, kept));
+        self.label_rows = picked(&self.label_rows, kept);
         self.names = kept.iter().map(|&job| self.names.get(job as usize)).collect();
     }
 
@@ -239,6 +252,29 @@ impl Jobs {
                 .sum::<usize>()
     }
 
+    /// Of the tasks, where each of the file's jobs has so many, or else one.
+    fn take_labels(&mut self, widths: &[u32]) -> Labels {
+        let reader = self.labels.take();
+        let is_log = self.format != Format::Csv || !self.processors.is_empty();
+        if reader.is_none() && !is_log {
+            return Labels::default();
+        }
+        let width = |job: usize| widths.get(job).map_or(1, |&width| width as usize);
+        let sources =
+            Vec::from_iter((0..self.jobs.len()).flat_map(|job| repeat_n(job, width(job))));
+        let rows =
+            Vec::from_iter(sources.iter().filter_map(|&job| self.label_rows.get(job).copied()));
+        let named = |task: usize| reader.as_ref()?.job(rows[task]);
+        // A row that names no job is one by itself.
+        let key = |task| named(task).map_or(2 * sources[task], |job| 2 * job.0 + 1);
+        let name = |task| {
+            named(task).map_or_else(|| self.names.get(sources[task]), |job| job.1).into_owned()
+        };
+        let has_jobs = is_log || reader.as_ref().is_some_and(LabelReader::has_jobs);
+        let labels = Labels::of_jobs((0..sources.len()).filter(|_| has_jobs).map(key), name);
+        labels.with_extras(reader.map(LabelReader::into_extras).unwrap_or_default(), rows)
+    }
+
     pub(crate) fn into_workload(mut self, reading: &Reading) -> Result<Workload, String> {
         let count = self.task_count(reading);
         if count > limits::TASKS {
@@ -267,7 +303,8 @@ impl Jobs {
                         years"
                 .to_owned());
         }
-        let widths = if count > self.jobs.len() { &self.processors[..] } else { &[] };
+        let widths = &if count > self.jobs.len() { self.processors.clone() } else { Vec::new() };
+        let labels = self.take_labels(widths).into();
         let edges = self
             .parents
             .as_ref()
@@ -277,7 +314,7 @@ impl Jobs {
             fn repeated<T: Copy>(all: &[T], counts: &[u32]) -> Vec<T> {
                 all.iter()
                     .zip(counts)
-                    .flat_map(|(&item, &count)| std::iter::repeat_n(item, count as usize))
+                    .flat_map(|(&item, &count)| repeat_n(item, count as usize))
                     .collect()
             }
             (self.jobs, estimates) =
@@ -297,6 +334,7 @@ impl Jobs {
             bytes: self.bytes,
             output_bytes: self.output_bytes,
             allowed: self.allowed,
+            labels,
             names: self.names,
             estimates,
             repairs: self.repairs,

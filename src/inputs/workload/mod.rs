@@ -9,6 +9,7 @@ mod files;
 mod generate;
 mod graph;
 mod jobs;
+mod labels;
 mod sacct;
 mod swf;
 mod workflow;
@@ -22,6 +23,8 @@ pub(crate) use etc_model::{Consistency, EtcModel};
 pub(crate) use files::{ByTask, FileTable, FileUses};
 pub(crate) use generate::{Arrivals, Generator};
 pub(crate) use graph::{Edge, Graph, parents_first};
+pub use labels::Field;
+pub(crate) use labels::Labels;
 pub(crate) use workflow::{Shape, Sizing, Submission, Workflow, WorkflowFormat};
 
 pub(crate) use etc_file::{EtcFile, is_bare_numbers, is_etc};
@@ -51,6 +54,7 @@ pub(crate) struct Workload {
     pub(crate) names_all_files: bool,
     /// The time from each task's arrival to its deadline, or `NEVER`. Empty when none is given.
     pub(crate) allowed: Vec<Time>,
+    pub(crate) labels: Arc<Labels>,
     /// Empty when tasks go by their numbers.
     pub(crate) names: Names,
     /// What policies are told of each task's work; empty when that is the truth.
@@ -77,8 +81,11 @@ impl Workload {
         }
     }
 
-    /// Makes all its tasks one workflow.
-    pub(crate) fn joined(self, graph: Arc<Graph>) -> Self {
+    /// Makes all its tasks one workflow, which is one job unless they form others.
+    pub(crate) fn joined(mut self, graph: Arc<Graph>) -> Self {
+        if self.labels.jobs.is_empty() {
+            Arc::make_mut(&mut self.labels).jobs = vec![0; self.tasks.len()];
+        }
         Self {
             graph: Some(graph),
             workflows: vec![("all".to_owned(), 0..self.tasks.len())],

@@ -5,6 +5,7 @@
 
 use super::csv::{self, ARRIVAL, END, ESTIMATE, Layout, PROCESSORS, SIZE, START, TASK};
 use super::jobs::Job;
+use super::labels::LabelReader;
 use super::{Format, Jobs, Reading};
 use crate::base::error::{Error, Result, quoted};
 use crate::base::limits;
@@ -15,8 +16,9 @@ use crate::inputs::text::{
 
 const STATE: usize = 8;
 const JOB_NAME: usize = 9;
+const JOB: usize = 10;
 
-const COLUMNS: [Column; 10] = [
+const COLUMNS: [Column; 11] = [
     Column::optional(&["task", "JobID", "JobIDRaw"]),
     csv::COLUMNS[ARRIVAL],
     Column::required(&["work", "run_time", "duration", "Elapsed", "ElapsedRaw"]),
@@ -35,6 +37,7 @@ const COLUMNS: [Column; 10] = [
     csv::COLUMNS[PROCESSORS],
     Column::optional(&["state"]),
     Column::optional(&["job_name"]),
+    csv::JOB_COLUMN,
 ];
 /// The steps that Slurm adds to a job by itself.
 pub(super) const USUAL_STEPS: [&str; 3] = ["batch", "extern", "interactive"];
@@ -109,6 +112,7 @@ struct Record {
     submitted: Time,
     ending: Ending,
     job: Option<Job>,
+    label_row: Option<u32>,
 }
 
 #[derive(Default)]
@@ -117,6 +121,7 @@ struct Log {
     /// Slurm's id of the latest row that was no step.
     latest_job: String,
     records: Vec<Record>,
+    labels: Option<LabelReader>,
     never_arrived: u64,
     steps: u64,
     earlier_tries: u64,
@@ -149,7 +154,7 @@ pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Jobs> {
         is_fixed: matches!(table.header.splitting, Splitting::Fixed(_)),
         is_own_layout,
     };
-    let mut log = Log::default();
+    let mut log = Log { labels: LabelReader::new(&mut table, JOB, reading)?, ..Log::default() };
     table.each_row(|row| reader.add(row, &mut log))?;
     let mut jobs = log.into_jobs(reader.has_ids, reading);
     if jobs.jobs.is_empty() && jobs.skipped > 0 {
@@ -212,6 +217,8 @@ impl Reader {
         }
         self.layout.check_name(row, &id)?;
         let record = self.record(row, &id).map_err(|refusal| self.blame_width(row, refusal))?;
+        let label_row = log.labels.as_mut().map(|own| own.read(row)).transpose()?;
+        let record = Record { label_row, ..record };
         match log.ids.insert(&id) {
             (_, true) => log.records.push(record),
             (number, false) => log.join(number, record, self.has_states).ok_or_else(|| {
@@ -269,7 +276,14 @@ impl Reader {
                 job = Some(self.layout.job(row, |column| self.duration(row, column))?);
             }
         }
-        Ok(Record { first_submitted: submitted, earlier_work: Time::ZERO, submitted, ending, job })
+        Ok(Record {
+            first_submitted: submitted,
+            earlier_work: Time::ZERO,
+            submitted,
+            ending,
+            job,
+            label_row: None,
+        })
     }
 
     fn duration(&self, row: &Row, column: usize) -> Result<Option<Time>, Refusal> {
@@ -319,7 +333,7 @@ impl Log {
     }
 
     fn into_jobs(mut self, has_ids: bool, reading: &Reading) -> Jobs {
-        let mut jobs = Jobs { format: Format::Sacct, ..Jobs::default() };
+        let mut jobs = Jobs { format: Format::Sacct, labels: self.labels, ..Jobs::default() };
         let ids = self.ids.names();
         for (id, record) in ids.iter().zip(&self.records) {
             // A step may stand above its job, once the rows have been sorted.
@@ -331,6 +345,7 @@ impl Log {
                     job.task.work += record.earlier_work;
                     jobs.push(&job, reading);
                     jobs.names.push(&id);
+                    jobs.label_rows.extend(record.label_row);
                     let is_like_step =
                         id.rsplit_once('.').is_some_and(|(_, step)| step.parse::<u32>().is_ok());
                     jobs.repairs.add(

@@ -10,6 +10,11 @@ use crate::simulation::model::View;
 /// Run times below this count as this in a slowdown, so that tiny tasks do not swamp the mean.
 const SLOWDOWN_FLOOR: Time = Time::from_secs(10);
 
+/// A flow time over the least that it could be.
+pub(crate) fn slowdown(flow: Time, least: Time) -> f64 {
+    (flow.as_f64() / least.max(SLOWDOWN_FLOOR).as_f64()).max(1.0)
+}
+
 #[derive(Default)]
 pub(super) struct Ledger {
     pub(super) outcome: Outcome,
@@ -42,7 +47,11 @@ impl Ledger {
         }
         self.outcome.completed += 1;
         self.outcome.unfinished -= 1;
-        self.slowdowns += (flow.as_f64() / shortest.max(SLOWDOWN_FLOOR).as_f64()).max(1.0);
+        self.slowdowns += slowdown(flow, shortest);
+        if view.has_jobs() {
+            self.outcome.task_ends.resize(view.arrived(), Time::NEVER);
+            self.outcome.task_ends[task.index()] = view.now();
+        }
         self.flows.push(flow);
     }
 

@@ -18,6 +18,7 @@ mod truth;
 mod world;
 
 pub(crate) use bound::lower_bound;
+pub(crate) use ledger::slowdown;
 
 pub use future::Future;
 pub use outcome::{Fate, Outcome, Status, Stint};

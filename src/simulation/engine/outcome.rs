@@ -41,6 +41,8 @@ pub struct Outcome {
     pub(crate) traffic: Option<Traffic>,
     /// Only with a graph: where and when each task that arrived completed, if it did.
     pub(crate) completions: Vec<Option<(MachineId, Time)>>,
+    /// Only with jobs: when each task up to some number completed, or else `NEVER`.
+    pub(crate) task_ends: Vec<Time>,
 }
 
 impl Outcome {

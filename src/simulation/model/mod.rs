@@ -1,6 +1,6 @@
 //! What a scheduler can observe.
 //!
-//! The [`View`] is a facade over seven parts that do not know each other: `tasks`, `dependencies`, `machines`, `load`, `links`,
+//! The [`View`] is a facade over parts that do not know each other: `tasks`, `labels`, `dependencies`, `machines`, `load`, `links`,
 //! `estimates` and `risks`. `view` reads them, `price` combines them into the one price that every
 //! heuristic uses, and `update` keeps them in step through each event and move.
 
@@ -9,6 +9,7 @@ mod checkpoint;
 mod costs;
 mod dependencies;
 mod estimates;
+mod labels;
 mod links;
 mod load;
 mod machines;

@@ -2,6 +2,7 @@
 
 use super::dependencies::Dependencies;
 use super::estimates::Estimates;
+use super::labels::KnownLabels;
 use super::links::{Links, Wiring};
 use super::load::Load;
 use super::machines::Machines;
@@ -32,6 +33,7 @@ impl View {
             rules,
             unforeseen: 0,
             tasks: Tasks::default(),
+            labels: KnownLabels { all: workload.labels.clone(), reach: workload.tasks.len() },
             dependencies: workload.graph.clone().map(Dependencies::new),
             wiring,
             load: None,
@@ -62,6 +64,10 @@ impl View {
         links.iter_mut().for_each(|own| own.reach = own.reach.min(self.arrived()));
         Self {
             tasks,
+            labels: KnownLabels {
+                reach: self.labels.reach.min(self.arrived()),
+                ..self.labels.clone()
+            },
             dependencies: self.dependencies.as_ref().map(Dependencies::fork),
             wiring: self.wiring.clone(),
             load: self.load.as_ref().map(|own| Box::new(own.fork())),

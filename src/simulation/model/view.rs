@@ -2,6 +2,7 @@
 
 use super::dependencies::Dependencies;
 use super::estimates::Estimates;
+use super::labels::KnownLabels;
 use super::links::{Links, Wiring};
 use super::load::Load;
 use super::machines::Machines;
@@ -23,6 +24,7 @@ pub struct View {
     /// How many events have not gone as foreseen.
     pub(super) unforeseen: u64,
     pub(super) tasks: Tasks,
+    pub(super) labels: KnownLabels,
     /// `None` if the tasks are independent.
     pub(super) dependencies: Option<Dependencies>,
     pub(super) machines: Machines,

@@ -206,6 +206,7 @@ fn from_own(own: World, count: usize, churn: &Churn, mix: Mix, seed: Seed) -> Wo
         bytes: own.workload.bytes.iter().skip(first).take(count).copied().collect(),
         output_bytes: own.workload.output_bytes.iter().skip(first).take(count).copied().collect(),
         allowed: own.workload.allowed.iter().skip(first).take(count).copied().collect(),
+        labels: own.workload.labels.of_tasks(first..first + count).into(),
         files: own.workload.files.of_tasks(first as u32..(first + count) as u32),
         estimates: own.workload.estimates.iter().skip(first).take(count).copied().collect(),
         ..Workload::default()

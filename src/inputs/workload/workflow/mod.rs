@@ -14,7 +14,7 @@ use serde::Serialize;
 
 pub(crate) use self::shapes::{Shape, Sizing};
 use super::graph::{Edge, Graph};
-use super::{FileUses, Task, Workload};
+use super::{FileUses, Labels, Task, Workload};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::units::{TaskId, Time};
@@ -146,6 +146,10 @@ impl Workload {
             );
             all.workflows.push((name.clone(), first..all.tasks.len()));
         }
+        let jobs =
+            all.workflows.iter().enumerate().flat_map(|(job, own)| own.1.clone().map(move |_| job));
+        let name = |task| all.workflows.partition_point(|own| own.1.end <= task).to_string();
+        all.labels = Labels::of_jobs(jobs, name).into();
         all.graph = Some(Arc::new(Graph::new(all.tasks.len(), edges, |task| all.name(task))?));
         Ok(all)
     }

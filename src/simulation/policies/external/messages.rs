@@ -100,6 +100,10 @@ pub(super) struct TaskNews {
     size: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     deadline: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    job: Option<usize>,
+    #[serde(skip_serializing_if = "serde_json::Map::is_empty")]
+    columns: serde_json::Map<String, serde_json::Value>,
     failures: u32,
     restores: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -138,6 +142,11 @@ impl TaskNews {
             },
             size: view.size(task),
             deadline: view.deadline(task).map(|time| time.as_micros()),
+            job: view.has_jobs().then(|| view.job(task)),
+            columns: view
+                .columns(task)
+                .map(|(name, field)| (name.to_owned(), serde_json::json!(field)))
+                .collect(),
             failures: view.failures(task),
             restores: view.has_checkpoint(task),
             inputs: view.inputs(task).collect(),

@@ -1,0 +1,59 @@
+//! What became of each job of a run.
+
+use crate::base::units::{TaskId, Time};
+use crate::simulation::engine::{Outcome, World, slowdown};
+
+pub(crate) struct JobResult {
+    pub(crate) tasks: usize,
+    /// That of its first task.
+    pub(crate) arrival: Time,
+    /// `NEVER` unless all its tasks completed.
+    end: Time,
+    /// Its flow time if every task had the machine that suits it best at full speed, and no wait but for parents.
+    least: Time,
+}
+
+impl JobResult {
+    /// By number. There are none unless the workload has jobs.
+    pub(crate) fn of_all(world: &World, outcome: &Outcome) -> Vec<Self> {
+        let (workload, mut all) = (&world.workload, Vec::<Self>::new());
+        let Some(jobs) = Some(&workload.labels.jobs).filter(|jobs| !jobs.is_empty()) else {
+            return all;
+        };
+        let least = |task| world.costs.least_run_time(task, world.true_demand(task));
+        let mut ends = vec![Time::ZERO; jobs.len()];
+        let by_number = (0..jobs.len()).map(TaskId::new).filter(|_| workload.graph.is_none());
+        for task in
+            workload.graph.iter().flat_map(|graph| graph.order.iter().copied()).chain(by_number)
+        {
+            let parents = workload.graph.iter().flat_map(|graph| graph.parents(task));
+            let start = parents
+                .map(|own| ends[own.0.index()])
+                .fold(workload.tasks[task.index()].arrival, Time::max);
+            ends[task.index()] = start + least(task);
+        }
+        for (task, &job) in jobs.iter().enumerate() {
+            if job as usize == all.len() {
+                all.push(Self {
+                    tasks: 0,
+                    arrival: workload.tasks[task].arrival,
+                    end: Time::ZERO,
+                    least: Time::ZERO,
+                });
+            }
+            let own = &mut all[job as usize];
+            own.tasks += 1;
+            own.end = own.end.max(outcome.task_ends.get(task).copied().unwrap_or(Time::NEVER));
+            own.least = own.least.max(ends[task] - own.arrival);
+        }
+        all
+    }
+
+    pub(crate) fn flow(&self) -> Option<Time> {
+        (self.end < Time::NEVER).then(|| self.end - self.arrival)
+    }
+
+    pub(crate) fn slowdown(&self) -> Option<f64> {
+        Some(slowdown(self.flow()?, self.least))
+    }
+}

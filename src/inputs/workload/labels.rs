@@ -1,0 +1,187 @@
+//! What a scenario asks to know of tasks beyond their times and sizes: their jobs, and further columns.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::Reading;
+use crate::base::error::{Result, unknown_name};
+use crate::base::units::TaskId;
+use crate::inputs::text::{NameIndex, Names, Refusal, Row, Table, is_number_like};
+
+/// A task's value in a column that `workload.extra_columns` names.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Field<'a> {
+    /// In a column that holds nothing but numbers and blanks.
+    Number(f64),
+    /// In any other.
+    Text(Cow<'a, str>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Labels {
+    /// Each task's job, numbered as they arrive. Empty if the tasks form none.
+    pub(crate) jobs: Vec<u32>,
+    /// Empty when jobs go by their numbers.
+    job_names: Names,
+    /// Each task's row in the `extras`, if those have any column.
+    rows: Vec<u32>,
+    extras: Arc<Extras>,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Extras {
+    columns: Vec<Extra>,
+    /// Each different field, and the number that it is, if any.
+    texts: Names,
+    numbers: Vec<Option<f64>>,
+}
+
+#[derive(Debug, PartialEq)]
+struct Extra {
+    name: String,
+    has_text: bool,
+    /// By row, where its field stands among the texts.
+    fields: Vec<u32>,
+}
+
+impl Labels {
+    /// From each task's key, which the tasks of one job share. `name` is given the first task of each.
+    pub(crate) fn of_jobs(
+        keys: impl Iterator<Item = usize>,
+        name: impl Fn(usize) -> String,
+    ) -> Self {
+        let (mut numbers, mut job_names) = (FxHashMap::default(), Names::default());
+        let number = |(task, key)| {
+            *numbers.entry(key).or_insert_with(|| {
+                job_names.push(&name(task));
+                job_names.len() as u32 - 1
+            })
+        };
+        Self { jobs: keys.enumerate().map(number).collect(), job_names, ..Self::default() }
+    }
+
+    /// Jobs of so many tasks in a row.
+    pub(super) fn of_bursts(tasks: usize, size: usize) -> Self {
+        Self { jobs: (0..tasks).map(|task| (task / size) as u32).collect(), ..Self::default() }
+    }
+
+    pub(super) fn with_extras(self, extras: Extras, rows: Vec<u32>) -> Self {
+        Self { rows, extras: Arc::new(extras), ..self }
+    }
+
+    /// Of just these tasks.
+    pub(crate) fn of_tasks(&self, tasks: Range<usize>) -> Self {
+        let part = |all: &[u32]| Vec::from(all.get(tasks.clone()).unwrap_or_default());
+        let jobs = part(&self.jobs).into_iter().map(|job| job as usize);
+        Self {
+            rows: part(&self.rows),
+            extras: self.extras.clone(),
+            ..Self::of_jobs(jobs, |task| task.to_string())
+        }
+    }
+
+    pub(crate) fn job_name(&self, job: usize) -> String {
+        if self.job_names.len() == 0 {
+            job.to_string()
+        } else {
+            self.job_names.get(job).into_owned()
+        }
+    }
+
+    /// Each column's name, with the task's field unless that is blank.
+    pub(crate) fn fields(&self, task: TaskId) -> impl Iterator<Item = (&str, Option<Field<'_>>)> {
+        let Extras { columns, texts, numbers } = &*self.extras;
+        columns.iter().map(move |Extra { name, has_text, fields }| {
+            let at = fields[self.rows[task.index()] as usize] as usize;
+            let text = || Some(texts.get(at)).filter(|text| !text.is_empty()).map(Field::Text);
+            (name.as_str(), if *has_text { text() } else { numbers[at].map(Field::Number) })
+        })
+    }
+}
+
+/// Takes the further columns, and that of jobs, from the rows of a table.
+pub(super) struct LabelReader {
+    /// Among the table's wanted columns.
+    job_column: Option<usize>,
+    wanted: Vec<usize>,
+    extras: Extras,
+    texts: NameIndex,
+    /// By row, where its job stands among the texts, unless it names none.
+    jobs: Vec<Option<u32>>,
+    rows: u32,
+}
+
+impl LabelReader {
+    /// `None` if the scenario asks for neither. `job` is the wanted column of jobs.
+    pub(super) fn new(table: &mut Table, job: usize, reading: &Reading) -> Result<Option<Self>> {
+        let (job_column, names) = (table.header.has(job).then_some(job), &reading.extra_columns);
+        let want = |name: &String| {
+            table.want(name).ok_or_else(|| {
+                let titles = Vec::from_iter(table.header.titles.iter().map(String::as_str));
+                table.at_header(format!(
+                    "workload.extra_columns: {}",
+                    unknown_name("column", name, &titles)
+                ))
+            })
+        };
+        let column =
+            |name: &String| Extra { name: name.clone(), has_text: false, fields: Vec::new() };
+        let reader = Self {
+            job_column,
+            wanted: names.iter().map(want).collect::<Result<_>>()?,
+            extras: Extras { columns: names.iter().map(column).collect(), ..Extras::default() },
+            texts: NameIndex::default(),
+            jobs: Vec::new(),
+            rows: 0,
+        };
+        Ok((job_column.is_some() || !names.is_empty()).then_some(reader))
+    }
+
+    pub(super) fn used(&self) -> Vec<usize> {
+        self.wanted.iter().copied().chain(self.job_column).collect()
+    }
+
+    /// Returns the number under which it keeps the row.
+    pub(super) fn read(&mut self, row: &Row) -> Result<u32, Refusal> {
+        let mut keep = |column: usize, number: Option<f64>| {
+            let (at, is_new) = self.texts.insert(row.field(column));
+            self.extras.numbers.extend(is_new.then_some(None));
+            self.extras.numbers[at] = self.extras.numbers[at].or(number);
+            at as u32
+        };
+        for (&column, extra) in self.wanted.iter().zip(&mut self.extras.columns) {
+            let number = match is_number_like(row.field(column)).then(|| row.number(column)) {
+                Some(Err(doubt @ Refusal::File(_))) => return Err(doubt),
+                read => read.and_then(Result::ok),
+            };
+            extra.has_text |=
+                number.is_none() && !row.is_blank(column) && !row.field(column).is_empty();
+            extra.fields.push(keep(column, number));
+        }
+        self.jobs.extend(
+            self.job_column.map(|own| (!row.field(own).is_empty()).then(|| keep(own, None))),
+        );
+        self.rows += 1;
+        Ok(self.rows - 1)
+    }
+
+    /// The key and the name of the job that a row names, if it names one.
+    pub(super) fn job(&self, row: u32) -> Option<(usize, Cow<'_, str>)> {
+        let at = (*self.jobs.get(row as usize)?)? as usize;
+        Some((at, self.texts.names().get(at)))
+    }
+
+    pub(super) fn has_jobs(&self) -> bool {
+        self.job_column.is_some()
+    }
+
+    pub(super) fn into_extras(self) -> Extras {
+        Extras { texts: self.texts.into_names(), ..self.extras }
+    }
+}
