@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::cache::Cache;
-use super::{Server, View};
+use super::{LatestStint, Server, View};
 use crate::base::bandwidth::Bandwidth;
 use crate::base::units::{MachineId, TaskId, Time};
 use crate::inputs::platform::Hosts;
@@ -55,6 +55,7 @@ pub(super) struct Links {
 #[derive(Clone, Copy)]
 struct Leg {
     phase: Phase,
+    /// The attempt's time on its machine when the phase began.
     since: Time,
     /// The time of the attempt's earlier transfers.
     stalled: Time,
@@ -234,11 +235,11 @@ impl View {
                 .time_for(self.output_bytes(task))
     }
 
-    /// The time that the busy machine's attempt has spent on transfers, if it last ran at this time.
-    pub(super) fn stalled(&self, machine: MachineId, last_ran: Time) -> Time {
+    /// The time that the busy machine's attempt has spent on transfers, of all that has `elapsed` on its machine.
+    pub(super) fn stalled(&self, machine: MachineId, elapsed: Time) -> Time {
         let Leg { phase, since, stalled } =
             self.links.as_ref().map_or(FRESH, |own| own.legs[machine.index()]);
-        stalled + if phase == Phase::Computing { Time::ZERO } else { last_ran - since }
+        stalled + if phase == Phase::Computing { Time::ZERO } else { elapsed - since }
     }
 }
 
@@ -256,7 +257,9 @@ impl View {
     }
 
     pub(crate) fn enter_phase(&mut self, machine: MachineId, phase: Phase) {
-        let leg = Leg { phase, since: self.now, stalled: self.stalled(machine, self.now) };
+        let LatestStint { since, earlier } = self.latest_stint(machine);
+        let elapsed = earlier + (self.now - since);
+        let leg = Leg { phase, since: elapsed, stalled: self.stalled(machine, elapsed) };
         self.links.iter_mut().for_each(|own| own.legs[machine.index()] = leg);
         self.machines.touch(machine);
     }

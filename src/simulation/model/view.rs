@@ -185,8 +185,9 @@ impl View {
     pub(crate) fn clock_and_rest(&self, machine: MachineId) -> (Time, Time) {
         let LatestStint { since, earlier } = self.latest_stint(machine);
         let last_ran = if self.is_up(machine) { self.now } else { since };
+        let elapsed = earlier + (last_ran - since);
         (
-            (earlier + (last_ran - since) - self.stalled(machine, last_ran)).max(Time::ZERO),
+            (elapsed - self.stalled(machine, elapsed)).max(Time::ZERO),
             self.machines[machine].expected_end - last_ran,
         )
     }
