@@ -6,6 +6,9 @@ use crate::simulation::model::View;
 use crate::simulation::plan::Plan;
 use crate::simulation::search::Offer;
 
+/// The chance that a task misses its deadline after a failure that leaves time for another attempt.
+const RETRY_RISK: f64 = 0.5;
+
 #[derive(Clone, Copy)]
 pub(crate) enum Urgency {
     EarliestDeadline,
@@ -30,12 +33,7 @@ impl Policy for Urgency {
         tasks.extend(overtaken);
         tasks.sort_by_cached_key(|&task| rank(plan, task));
         for task in tasks {
-            let chances = plan.up_machines().map(|machine| {
-                // Numbers from 0 up sort as their bits do.
-                let risk = risk_of_missing(plan, task, machine).to_bits();
-                (risk, Offer::new(plan.completion(task, machine), machine))
-            });
-            let machine = chances.min().expect("a machine is up").1.machine;
+            let machine = likeliest(plan, task, fastest);
             plan.assign(task, machine);
         }
     }
@@ -54,14 +52,37 @@ impl Urgency {
     }
 }
 
-/// The chance that every attempt fails for which there is time after the machine's queue.
-fn risk_of_missing(view: &View, task: TaskId, machine: MachineId) -> f64 {
+/// The machine with the least risk, among those that start the task no later than its best offer in time does.
+/// A task that waited for a safer machine would use up its slack, and might then be overtaken.
+fn likeliest(view: &View, task: TaskId, fastest: Option<MachineId>) -> MachineId {
+    let shortest = view.estimate(task, fastest_for(view, task, fastest).expect("a machine is up"));
+    let chance = |machine| {
+        let start = view.now() + view.wait_to_start(task, machine, view.ready(machine));
+        let risk = risk_of_missing(view, task, machine, start, shortest);
+        (risk, Offer::new(view.completion(task, machine), machine), start)
+    };
+    let all: Vec<(f64, Offer, Time)> = view.up_machines().map(chance).collect();
+    let latest = all.iter().min_by_key(|own| (own.0 >= 1.0, own.1)).map(|own| own.2);
+    // Numbers from 0 up sort as their bits do.
+    let best =
+        all.iter().filter(|own| Some(own.2) <= latest).min_by_key(|own| (own.0.to_bits(), own.1));
+    best.expect("a machine is up").1.machine
+}
+
+/// A failure is a sure miss once even the `shortest` run would be too late.
+fn risk_of_missing(
+    view: &View,
+    task: TaskId,
+    machine: MachineId,
+    start: Time,
+    shortest: Time,
+) -> f64 {
     let Some(deadline) = view.deadline(task) else { return 0.0 };
-    let start = view.now() + view.wait_to_start(task, machine, view.ready(machine));
     let run = view.estimate(task, machine);
     if start + run > deadline {
         return 1.0;
     }
-    let attempts = (deadline - start).steps(run.max(Time::TICK)).max(1);
-    libm::pow((1.0 - view.survival(machine, start, run)).max(0.0), attempts as f64)
+    let early = (deadline - shortest - start).clamp(Time::ZERO, run);
+    let [past_early, whole] = [early, run].map(|length| view.survival(machine, start, length));
+    RETRY_RISK * (1.0 - past_early).max(0.0) + (past_early - whole).max(0.0)
 }
