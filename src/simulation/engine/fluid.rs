@@ -10,7 +10,7 @@ use crate::inputs::trace::Timeline;
 
 /// Into how many slices the rough test cuts the time.
 const SLICES: usize = 1024;
-/// Traces and shares can repeat for ever with no machine at work. After so many such changes, the time so far must do as a bound.
+/// Traces and shares can repeat for ever with no machine at work. So many such changes in a row are taken for that.
 const MOST_BARREN_CHANGES: usize = 1_000_000;
 
 pub(super) struct Fluid<'a> {
@@ -105,7 +105,7 @@ impl<'a> Fluid<'a> {
                 (arrived, barren) = (arrived + 1, 0);
             }
             if barren > MOST_BARREN_CHANGES {
-                return Some(now);
+                return None;
             }
             let next = timeline
                 .next_time()

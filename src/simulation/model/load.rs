@@ -115,12 +115,11 @@ impl View {
 
 /// Events.
 impl View {
+    /// The machine's queue is to be renewed, once its attempt has its new end.
     pub(crate) fn set_share(&mut self, machine: MachineId, share: f64) {
         let Some(own) = &mut self.load else { return };
         own.shares[machine.index()] = share;
         self.estimates.set_share(machine, share.max(LEAST_SHARE), &own.full);
-        self.machines.touch(machine);
-        self.renew_queue(machine);
     }
 
     /// Notes that the machine's attempt at the task goes on at the present share, from so much computing on.

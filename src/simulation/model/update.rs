@@ -228,26 +228,33 @@ impl View {
             self.machines.retain_queued(former, |other| other != task);
         }
         self.tasks.queue(task, machine, self.now);
-        self.hold(task, machine, position);
+        let holds = self.holding_time(task, machine, || {
+            position.map_or_else(|| self.ready(machine), |at| self.ready_at(machine, at))
+        });
+        self.machines.enqueue(machine, (task, holds), position);
     }
 
     /// Gives the machine's queued tasks the estimates that they would get now.
-    pub(super) fn renew_queue(&mut self, machine: MachineId) {
-        let mut tasks = Vec::new();
-        self.machines.empty_queue(machine, |task| tasks.push(task));
-        tasks.into_iter().for_each(|task| self.hold(task, machine, None));
+    pub(crate) fn renew_queue(&mut self, machine: MachineId) {
+        let mut ahead = Time::ZERO;
+        for at in 0..self.machines[machine].queue.len() {
+            let task = self.machines[machine].queue[at].0;
+            let holds = self.holding_time(task, machine, || self.rest_of_running(machine) + ahead);
+            self.machines.all[machine.index()].queue[at].1 = holds;
+            ahead += holds;
+        }
+        self.machines.touch(machine).queued_time = ahead;
     }
 
-    /// Enters the task in the queue, with the time for which it should hold the machine.
+    /// How long the task should hold the machine if its turn comes after `wait`.
     #[inline]
-    fn hold(&mut self, task: TaskId, machine: MachineId, position: Option<usize>) {
-        let mut holds = self.estimate(task, machine);
+    fn holding_time(&self, task: TaskId, machine: MachineId, wait: impl FnOnce() -> Time) -> Time {
+        let run = self.estimate(task, machine);
         if self.has_delays() {
-            let ready =
-                position.map_or_else(|| self.ready(machine), |at| self.ready_at(machine, at));
-            holds += (self.data_wait(task, machine) - ready).max(Time::ZERO);
+            run + (self.data_wait(task, machine) - wait()).max(Time::ZERO)
+        } else {
+            run
         }
-        self.machines.enqueue(machine, (task, holds), position);
     }
 
     pub(crate) fn take_back_queued(&mut self) {

@@ -10,6 +10,8 @@ use crate::simulation::model::View;
 pub(super) struct Goal {
     pub(super) demand: f64,
     pub(super) believed: f64,
+    /// What it had met at its latest outage.
+    met: f64,
 }
 
 impl Attempts {
@@ -30,7 +32,7 @@ impl Attempts {
         demand: f64,
     ) -> Time {
         let task = view.running(machine).expect("the machine is busy").task;
-        self.goals[machine.index()] = Goal { demand, believed: view.demand(task) };
+        self.goals[machine.index()] = Goal { demand, believed: view.demand(task), met: 0.0 };
         view.begin_stretch(task, machine, Time::ZERO);
         match self.truth.costs.run_time(task, demand, machine) {
             Time::ZERO => Time::ZERO,
@@ -45,6 +47,11 @@ impl Attempts {
         share: f64,
     ) {
         view.set_share(machine, share);
+        self.pace_anew(view, machine);
+        view.renew_queue(machine);
+    }
+
+    fn pace_anew(&mut self, view: &mut View, machine: MachineId) {
         let Some(mut attempt) = self.on_machine[machine.index()] else { return };
         let (now, computed) = (view.now(), self.progress(machine, &attempt, view.now()).computed);
         if computed == attempt.compute {
@@ -72,6 +79,20 @@ impl Attempts {
     pub(in super::super) fn is_paused(&self, machine: MachineId) -> bool {
         self.has_load()
             && self.on_machine[machine.index()].is_some_and(|own| own.compute == Time::NEVER)
+    }
+
+    /// For an attempt that an outage suspends: whether it has been paused ever since the last one.
+    pub(super) fn has_stood_still(&mut self, view: &View, machine: MachineId) -> bool {
+        let Some(attempt) = self.on_machine[machine.index()].filter(|_| self.is_paused(machine))
+        else {
+            return false;
+        };
+        let met = view.demand_met(
+            attempt.task,
+            machine,
+            self.progress(machine, &attempt, view.now()).computed,
+        );
+        std::mem::replace(&mut self.goals[machine.index()].met, met) == met
     }
 
     /// The work that the machine's attempt did between two readings of its computing time.

@@ -419,8 +419,10 @@ impl Attempts {
         self.ledger.outcome.failures += 1;
         view.count_failure(task);
         if self.recovery.on_failure == OnFailure::Suspend {
+            if !self.has_stood_still(view, machine) {
+                self.last_progress = now;
+            }
             self.suspend(view, machine);
-            self.last_progress = now;
             return;
         }
         let is_spent = self

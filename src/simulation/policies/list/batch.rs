@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::base::units::{TaskId, Time};
+use crate::base::units::{MachineId, TaskId, Time};
 use crate::simulation::model::{TaskState, View};
 
 /// A mean over the machines times their number, so that ranks compare exactly.
@@ -13,21 +13,22 @@ pub(super) fn micros(time: Time) -> Rank {
     time.as_micros().into()
 }
 
-/// Each task's run times summed over all machines at their full speeds, with the demand that this was worked out for.
+/// Each task's run times summed over the machines that ranks go by, with the demand that this was worked out for.
 #[derive(Default)]
 pub(super) struct Totals(Vec<Option<(f64, Rank)>>);
 
 impl Totals {
-    fn of(&mut self, view: &View, task: TaskId) -> Rank {
+    fn of(&mut self, view: &View, task: TaskId, machines: &[MachineId]) -> Rank {
         self.0.resize(view.arrived(), None);
         let (known, demand) = (&mut self.0[task.index()], view.demand(task));
-        known.take_if(|own| own.0 != demand);
+        known.take_if(|own| own.0 != demand || view.has_load());
         known
             .get_or_insert_with(|| {
                 (
                     demand,
-                    view.machines()
-                        .map(|machine| micros(view.full_costs().run_time(task, demand, machine)))
+                    machines
+                        .iter()
+                        .map(|&machine| micros(view.computing_time(task, machine)))
                         .sum(),
                 )
             })
@@ -68,10 +69,14 @@ impl Batch {
                 })
                 .collect()
         };
+        // One paused machine would swamp every mean.
+        let is_any_working = view.machines().any(|machine| view.share(machine) > 0.0);
+        let machines =
+            Vec::from_iter(view.machines().filter(|&own| view.share(own) > 0.0 || !is_any_working));
         Self {
             children: tasks.iter().map(children).collect(),
-            totals: tasks.iter().map(|&task| totals.of(view, task)).collect(),
-            machines: view.machines().len() as Rank,
+            totals: tasks.iter().map(|&task| totals.of(view, task, &machines)).collect(),
+            machines: machines.len() as Rank,
             tasks,
         }
     }
