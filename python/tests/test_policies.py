@@ -45,6 +45,8 @@ def test_the_plan_has_every_public_method_of_the_rust_one():
         "model/price.rs",
         "model/dependencies.rs",
         "model/links.rs",
+        "model/load.rs",
+        "model/labels.rs",
     ]
     source = "".join((PROJECT / "src/simulation" / file).read_text() for file in files)
     names = set(re.findall(r"pub fn (\w+)", source))
@@ -316,3 +318,25 @@ def test_a_policy_keeps_a_name_that_was_built_in_later():
 
     results = run(TINY, {"scheduler.policies": ["heft"]}, policies={"heft": policy_of(decide)})
     assert results.runs["makespan_s"].tolist() == [180]
+
+
+def test_hosts_shares_jobs_and_further_columns():
+    seen = []
+
+    def decide(plan):
+        for task in plan.pending():
+            seen.append((plan.job(task), plan.column(task, "cost"), plan.column(task, "user")))
+            assert [plan.host(machine) for machine in plan.machines()] == [0, 0, 1, 1]
+            assert (plan.share(1), plan.speed(3)) == (1, 0.5)
+            plan.assign(task, task)
+
+    tasks = {"arrival": 0, "work": 60, "user": ["bo", "ann", "bo"], "cost": [2.5, None, 1]}
+    keys = {"file": pd.DataFrame(tasks), "extra_columns": ["cost", "user"]}
+    shares = pd.DataFrame({"machine": ["fast"], "time": [0], "share": [0.25]})
+    scenario = TINY | {
+        "machines": TINY["machines"] | {"cores": 2, "capacity": shares},
+        "workload": keys | {"columns": {"job": "user"}},
+    }
+    results = run(scenario, policies={"mine": policy_of(decide)})
+    assert seen == [(0, 2.5, "bo"), (1, None, "ann"), (0, 1, "bo")]
+    assert results.runs["job_flow_mean_s"].tolist() == [90]

@@ -5,16 +5,25 @@ use crate::worlds::{SECOND, World};
 
 pub(crate) struct Attempt {
     pub(crate) task: usize,
+    /// The host.
     pub(crate) machine: usize,
+    pub(crate) core: usize,
     pub(crate) start: i64,
     pub(crate) end: i64,
     pub(crate) outcome: String,
 }
 
+impl Attempt {
+    fn place(&self) -> (usize, usize) {
+        (self.machine, self.core)
+    }
+}
+
 pub(crate) fn attempts(schedule: &[Row]) -> Vec<Attempt> {
     let attempt = |row: &Row| Attempt {
         task: number(row, "task") as usize,
-        machine: number(row, "machine") as usize,
+        machine: row["machine"].split('#').next().unwrap().parse().unwrap(),
+        core: row["machine"].split_once('#').map_or(0, |(_, core)| core.parse().unwrap()),
         start: micros(row, "start_s"),
         end: micros(row, "end_s"),
         outcome: row["outcome"].clone(),
@@ -47,8 +56,8 @@ const ROUNDING: i64 = 4;
 /// An attempt with all the time that it has had on its machine, over any suspensions.
 struct Effort<'a> {
     stint: &'a Attempt,
-    /// The time before this stint.
-    before: i64,
+    /// Its stints before this one.
+    before: Vec<&'a Attempt>,
     /// The share of the task that the checkpoint held from which it started.
     base: f64,
 }
@@ -56,16 +65,6 @@ struct Effort<'a> {
 impl Checkpoints {
     fn restore_from(self, base: f64) -> i64 {
         if base > 0.0 { self.restore } else { 0 }
-    }
-
-    /// Goes through an attempt stretch by stretch for `spent`, and returns the computing time that it
-    /// has saved and that it has not.
-    fn walk(self, every: i64, base: f64, spent: i64) -> (i64, i64) {
-        let (mut left, mut saved) = ((spent - self.restore_from(base)).max(0), 0);
-        while left >= every + self.cost {
-            (left, saved) = (left - every - self.cost, saved + every);
-        }
-        (saved, left.min(every))
     }
 
     /// No checkpoint follows the last stretch.
@@ -80,24 +79,27 @@ fn efforts<'a>(world: &World, all: &'a [Attempt], allowed: Allowed) -> Vec<Effor
     let mut efforts: Vec<Effort> = Vec::new();
     for stint in all {
         let own = || efforts.iter().filter(|other| other.stint.task == stint.task);
-        let previous = own().rfind(|other| other.stint.machine == stint.machine);
+        let previous = own().rfind(|other| other.stint.place() == stint.place());
         let saved_share = |other: &Effort| {
-            let Some(checkpoints @ Checkpoints { every: Some(every), .. }) = allowed.checkpoints
-            else {
-                return 0.0;
-            };
-            let spent = other.before + other.stint.end.min(stint.start) - other.stint.start;
-            match checkpoints.walk(every, other.base, spent).0 {
-                0 => other.base,
-                saved => {
-                    other.base
-                        + saved as f64 / world.run_time(stint.task, other.stint.machine) as f64
+            let spent = other.spent() - (other.stint.end - stint.start).max(0);
+            match other.walk(world, allowed, spent) {
+                Some((saved, _)) if saved > 0.0 => {
+                    other.base + saved / world.run_time(stint.task, other.stint.machine) as f64
                 }
+                _ => other.base,
             }
         };
         efforts.push(match previous.filter(|previous| previous.stint.outcome == "suspended") {
-            Some(previous) => Effort { stint, before: previous.spent(), base: previous.base },
-            None => Effort { stint, before: 0, base: own().map(saved_share).fold(0.0, f64::max) },
+            Some(previous) => Effort {
+                stint,
+                before: [&previous.before[..], &[previous.stint]].concat(),
+                base: previous.base,
+            },
+            None => Effort {
+                stint,
+                before: Vec::new(),
+                base: own().map(saved_share).fold(0.0, f64::max),
+            },
         });
     }
     efforts
@@ -105,13 +107,14 @@ fn efforts<'a>(world: &World, all: &'a [Attempt], allowed: Allowed) -> Vec<Effor
 
 impl Effort<'_> {
     fn spent(&self) -> i64 {
-        self.before + self.stint.end - self.stint.start
+        self.before.iter().chain([&self.stint]).map(|own| own.end - own.start).sum()
     }
 
     /// The least and the most that it takes to complete.
     fn needed(&self, world: &World, allowed: Allowed) -> (i64, i64) {
         let whole = world.run_time(self.stint.task, self.stint.machine);
         match allowed.checkpoints {
+            _ if !world.shares.is_empty() => (0, i64::MAX),
             None => (whole, whole),
             Some(Checkpoints { every: None, .. }) => (0, i64::MAX),
             Some(checkpoints @ Checkpoints { every: Some(every), .. }) => {
@@ -124,11 +127,46 @@ impl Effort<'_> {
         }
     }
 
-    /// The computing time that is lost if it fails, unless the interval is Daly's.
-    fn unsaved(&self, allowed: Allowed) -> Option<i64> {
-        allowed.checkpoints.map_or(Some(self.spent()), |checkpoints| {
-            Some(checkpoints.walk(checkpoints.every?, self.base, self.spent()).1)
-        })
+    /// What its machine gave it between two readings of its own time there, in microseconds at full speed.
+    fn given(&self, world: &World, mut from: i64, mut to: i64) -> f64 {
+        let in_stint = |stint: &&Attempt| {
+            let length = stint.end - stint.start;
+            let [first, last] = [from, to].map(|time| stint.start + time.clamp(0, length));
+            (from, to) = (from - length, to - length);
+            world.given(stint.machine, first, last)
+        };
+        self.before.iter().chain([&self.stint]).map(in_stint).sum()
+    }
+
+    /// Goes through it stretch by stretch for `spent`, and returns what it has saved and what it has
+    /// not, in the same measure. `None` if the interval is Daly's.
+    fn walk(&self, world: &World, allowed: Allowed, spent: i64) -> Option<(f64, f64)> {
+        let Some(checkpoints) = allowed.checkpoints else {
+            return Some((0.0, self.given(world, 0, spent)));
+        };
+        let (every, mut time, mut saved) =
+            (checkpoints.every?, checkpoints.restore_from(self.base).min(spent), 0.0);
+        while time + every + checkpoints.cost <= spent {
+            saved += self.given(world, time, time + every);
+            time += every + checkpoints.cost;
+        }
+        Some((saved, self.given(world, time, spent.min(time + every))))
+    }
+
+    /// Under load: it completes just when it has been given its work, and not before.
+    fn check_work(&self, world: &World, allowed: Allowed) -> Result<(), String> {
+        let done = |spent| self.walk(world, allowed, spent).map(|(saved, unsaved)| saved + unsaved);
+        let (Some(in_all), Some(earlier)) = (done(self.spent()), done((self.spent() - 1).max(0)))
+        else {
+            return Ok(());
+        };
+        let left =
+            (1.0 - self.base) * world.run_time(self.stint.task, self.stint.machine) as f64 - in_all;
+        let is_just_done = left <= ROUNDING as f64 && (in_all > earlier || in_all == 0.0);
+        match left >= -ROUNDING as f64 && (is_just_done || self.stint.outcome != "completed") {
+            true => Ok(()),
+            false => Err(format!("it ends with {left} µs of its work left")),
+        }
     }
 }
 
@@ -153,6 +191,7 @@ pub(crate) fn check(
             .map_err(|fault| format!("row {index}: {fault}"))?;
     }
     check_parents(world, &all)?;
+    check_enough_was_given(world, &all)?;
     check_lost_work(world, run, &efforts, allowed)?;
     require!(
         allowed.cancelling
@@ -183,6 +222,23 @@ fn check_parents(world: &World, all: &[Attempt]) -> Result<(), String> {
     Ok(())
 }
 
+/// This holds whatever transfers and checkpoints take.
+fn check_enough_was_given(world: &World, all: &[Attempt]) -> Result<(), String> {
+    for done in all.iter().filter(|own| own.outcome == "completed") {
+        let part = |own: &Attempt| {
+            (world.given(own.machine, own.start, own.end) + ROUNDING as f64)
+                / world.run_time(own.task, own.machine) as f64
+        };
+        let parts: f64 = all.iter().filter(|own| own.task == done.task).map(part).sum();
+        require!(
+            (1.0..).contains(&parts),
+            "task {} completes after {parts} of its work",
+            done.task
+        );
+    }
+    Ok(())
+}
+
 fn is_beaten(copy: &Attempt, all: &[Attempt]) -> bool {
     all.iter().any(|won| won.outcome == "completed" && won.task == copy.task && won.end == copy.end)
 }
@@ -204,7 +260,7 @@ fn check_attempt(
         .map(|second| second * SECOND)
         .take_while(|&time| time < end)
         .chain([start]);
-    let latest = earlier.iter().rfind(|other| other.machine == machine);
+    let latest = earlier.iter().rfind(|other| other.place() == this.place());
     let resumes = latest.is_some_and(|other| other.task == task && other.outcome == "suspended");
     let ends_suspension = resumes && start == end && this.outcome == "cancelled";
     // A task with no work whose data arrives as the machine leaves completes, like any that ends then.
@@ -221,7 +277,7 @@ fn check_attempt(
         "it outlasts the trace"
     );
     require!(
-        earlier.iter().all(|other| other.machine != machine || other.end <= start),
+        earlier.iter().all(|other| other.place() != this.place() || other.end <= start),
         "the machine is running two tasks"
     );
     let own = || earlier.iter().filter(|other| other.task == task);
@@ -230,6 +286,14 @@ fn check_attempt(
         own().filter(|other| overlaps(other)).count() <= allowed.copies,
         "the task has too many copies"
     );
+    require!(this.core < world.cores.get(machine).copied().unwrap_or(1), "there is no such core");
+    require!(
+        own().all(|other| other.machine != machine || !overlaps(other)),
+        "the task runs twice on one host"
+    );
+    if !world.shares.is_empty() {
+        effort.check_work(world, allowed)?;
+    }
     require!(
         own().all(|other| other.outcome != "completed" || other.end >= end),
         "it runs after the task has completed"
@@ -242,7 +306,9 @@ fn check_attempt(
             let pauses = spent - world.run_time(task, machine);
             let cost = allowed.checkpoints.map_or(1, |checkpoints| checkpoints.cost);
             require!(
-                own().next().is_some() || (pauses >= 0 && pauses % cost == 0),
+                own().next().is_some()
+                    || !world.shares.is_empty()
+                    || (pauses >= 0 && pauses % cost == 0),
                 "it paused for {pauses}"
             );
         }
@@ -267,9 +333,14 @@ fn check_lost_work(
 ) -> Result<(), String> {
     let (mut least, mut most) = (0.0, 0.0);
     for failed in efforts.iter().filter(|effort| effort.stint.outcome == "failed") {
-        let (rate, unsaved) = (world.work_rate(failed.stint.machine), failed.unsaved(allowed));
-        least += rate * unsaved.unwrap_or(0) as f64 - 1.0;
-        most += rate * unsaved.unwrap_or(failed.spent()) as f64 + 1.0;
+        let (rate, unsaved) = (
+            world.work_rate(failed.stint.machine),
+            failed.walk(world, allowed, failed.spent()).map(|own| own.1),
+        );
+        // Under load, it is first rounded as a time at full speed.
+        let rounding = if world.shares.is_empty() { 1.0 } else { 1.0 + rate / 2.0 };
+        least += rate * unsaved.unwrap_or(0.0) - rounding;
+        most += rate * unsaved.unwrap_or(failed.given(world, 0, failed.spent())) + rounding;
     }
     let lost = micros(run, "lost_work_s") as f64;
     require!((least..=most).contains(&lost), "lost work is {lost} µs, not from {least} to {most}");

@@ -38,13 +38,9 @@ fn min_min_in_python_gives_the_built_in_schedule() {
         ][seed as usize % 7];
         let policies =
             "policies = ['min-min', { name = 'external', command = ['python3', 'mine.py'] }]";
-        lab.write(
-            "s.toml",
-            format!(
-                "{}{policies}\n[recovery]\n{recovery}",
-                World::of_either_kind(seed).write(&lab)
-            ),
-        );
+        let world = World::of_either_kind(seed);
+        let world = if seed % 3 == 0 { world.with_cores(seed).under_load(seed) } else { world };
+        lab.write("s.toml", format!("{}{policies}\n[recovery]\n{recovery}", world.write(&lab)));
         lab.call("run s.toml --out out --schedules --no-figures --allow-exec").ok();
         let runs = lab.rows("out/runs.csv");
         assert_eq!(lab.attempts(&runs[0]), lab.attempts(&runs[1]), "seed {seed}");

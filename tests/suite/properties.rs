@@ -67,8 +67,14 @@ fn drawn(seed: u64) -> (Recovery, World, i64) {
 fn scenario(world: &World, lab: &Lab, seed: u64, more_predictors: &[&str]) -> String {
     let predictors = [&[PREDICTORS[seed as usize % PREDICTORS.len()]], more_predictors].concat();
     let (recovery, _, scale) = drawn(seed);
+    // Tasks of equal work are a job. Under a matrix each burst is.
+    let jobs = if world.matrix.is_some() {
+        ""
+    } else {
+        "workload.columns = { work = 'work', job = 'work' }\n"
+    };
     format!(
-        "workload.deadline.uniform = [0, {}]\n{}policies = [{POLICIES}]\n[prediction]\npredictors = {predictors:?}\nstep = {}\nhistory = {}\n{}",
+        "{jobs}workload.deadline.uniform = [0, {}]\n{}policies = [{POLICIES}]\n[prediction]\npredictors = {predictors:?}\nstep = {}\nhistory = {}\n{}",
         90 * scale,
         world.write(lab),
         4 * scale,
@@ -130,9 +136,10 @@ pub(crate) fn past(schedule: &[Row], time: i64) -> Vec<String> {
     begun
         .map(|a| {
             format!(
-                "{} {} {} {:?}",
+                "{} {}#{} {} {:?}",
                 a.task,
                 a.machine,
+                a.core,
                 a.start,
                 (a.end <= time * SECOND).then_some((a.end, a.outcome))
             )
@@ -160,6 +167,31 @@ fn sharing_links(world: World, seed: u64) -> World {
         has_shared_links: true,
         ..if seed.is_multiple_of(3) { world.joined(seed, false) } else { world }
     }
+}
+
+#[test]
+fn and_those_with_cores_or_load() {
+    check_every_schedule(SOME, with_cores_or_load);
+}
+
+/// Each alone and both together, by themselves and with workflows, shared links or both of those.
+fn with_cores_or_load(world: World, seed: u64) -> World {
+    let world = match seed % 3 {
+        0 => world.with_cores(seed),
+        1 => world.under_load(seed),
+        _ => world.with_cores(seed).under_load(seed),
+    };
+    let world = World { has_shared_links: seed % 7 < 2, ..world };
+    if seed % 5 < 2 { world.joined(seed, false) } else { world }
+}
+
+#[test]
+fn the_checker_rejects_a_schedule_of_other_shares() {
+    let (lab, mut world) = (Lab::new(), World { at_end: "wrap", ..World::random(3) }.under_load(3));
+    let run = lab.run(&world.write(&lab)).remove(0);
+    assert_eq!(check(&world, &run, &lab.schedule(&run), Allowed::default()), Ok(()));
+    world.shares.iter_mut().flatten().for_each(|step| step.1 = (step.1 + 0.001).min(1.0));
+    assert!(check(&world, &run, &lab.schedule(&run), Allowed::default()).is_err());
 }
 
 fn check_every_schedule(seeds: u64, change: fn(World, u64) -> World) {
@@ -255,6 +287,11 @@ fn nor_does_it_in_workflows() {
 #[test]
 fn nor_under_shared_links() {
     compare_pasts(SOME, sharing_links);
+}
+
+#[test]
+fn nor_with_cores_or_load() {
+    compare_pasts(SOME, with_cores_or_load);
 }
 
 fn compare_pasts(seeds: u64, change: fn(World, u64) -> World) {

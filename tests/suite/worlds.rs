@@ -34,6 +34,10 @@ pub(crate) struct World {
     pub(crate) edges: Vec<(usize, usize, i64)>,
     /// If so, its tasks have data too, and the edges' seconds are bytes.
     pub(crate) has_shared_links: bool,
+    /// Each machine's, or empty for one each. Under a matrix all have as many.
+    pub(crate) cores: Vec<usize>,
+    /// For each machine, trace seconds with the share from then on. Empty if speeds are fixed.
+    pub(crate) shares: Vec<Vec<(i64, f64)>>,
 }
 
 /// No file gives the arrivals of a matrix's tasks, so they come in whole bursts.
@@ -67,6 +71,18 @@ fn intervals(rng: &mut Pcg64Mcg, from: i64, end: i64) -> Vec<(i64, i64)> {
     all
 }
 
+/// Changes after `from`. The last is late and above 0, so that no run ends early for knowing that it is stuck.
+fn shares(rng: &mut Pcg64Mcg, from: i64) -> Vec<(i64, f64)> {
+    let (mut time, longest) = (from, one_of(rng, &[4, 30]));
+    let mut step = |_| {
+        time += rng.random_range(1..longest);
+        (time, one_of(rng, &[0.0, 0.25, 0.3, 0.5, 1.0, 1.0]))
+    };
+    let mut all: Vec<_> = (0..20).map(&mut step).collect();
+    all.push((from + 601, 0.5));
+    all
+}
+
 impl World {
     pub(crate) fn random(seed: u64) -> Self {
         let rng = &mut stream(seed);
@@ -92,6 +108,8 @@ impl World {
             matrix: None,
             edges: Vec::new(),
             has_shared_links: false,
+            cores: Vec::new(),
+            shares: Vec::new(),
         }
     }
 
@@ -131,6 +149,22 @@ impl World {
         self
     }
 
+    pub(crate) fn with_cores(mut self, seed: u64) -> Self {
+        let rng = &mut stream(seed ^ 0xc02e);
+        self.speeds.truncate(if self.matrix.is_some() { usize::MAX } else { 5 });
+        self.up.truncate(self.speeds.len());
+        let draw = |_| if self.matrix.is_some() { 2 } else { rng.random_range(1..5) };
+        Self { cores: self.speeds.iter().map(draw).collect(), ..self }
+    }
+
+    pub(crate) fn under_load(self, seed: u64) -> Self {
+        let rng = &mut stream(seed ^ 0x10ad);
+        Self {
+            shares: self.speeds.iter().map(|_| shares(rng, (self.start - 9).max(-1))).collect(),
+            ..self
+        }
+    }
+
     fn add_burst(&mut self, rng: &mut Pcg64Mcg) {
         let matrix = self.matrix.as_mut().unwrap();
         let arrival = (matrix.rows.len() / matrix.burst) as i64 * matrix.every;
@@ -156,6 +190,11 @@ impl World {
                 .map(|&(arrival, work)| (arrival * scale, work * scale))
                 .collect(),
             edges: self.edges.iter().map(|edge| (edge.0, edge.1, edge.2 * scale)).collect(),
+            shares: self
+                .shares
+                .iter()
+                .map(|own| own.iter().map(|&(time, share)| (time * scale, share)).collect())
+                .collect(),
             start: self.start * scale,
             end: self.end * scale,
             reschedule: self.reschedule.map(|seconds| seconds * scale),
@@ -187,6 +226,10 @@ impl World {
             ));
             up.extend((machine == 0 || self.matrix.is_some()).then_some((self.end - 1, self.end)));
         }
+        for own in &mut other.shares {
+            own.retain(|step| step.0 <= cut);
+            own.extend(shares(rng, cut));
+        }
         // An edge is then a file that the parent uploads, whenever the child arrives.
         if self.has_shared_links && !self.edges.is_empty() {
             return other;
@@ -207,15 +250,30 @@ impl World {
         other
     }
 
+    /// Writes the file of shares, and returns the keys of cores and load.
+    fn write_hosts(&self, lab: &Lab) -> String {
+        let rows = self.shares.iter().enumerate().flat_map(|(machine, own)| {
+            own.iter().map(move |(time, share)| format!("{machine},{time},{share}\n"))
+        });
+        lab.write("shares.csv", "machine,time,share\n".to_owned() + &String::from_iter(rows));
+        let cores = match (self.cores.first(), &self.matrix) {
+            (None, _) => String::new(),
+            (Some(_), None) => "\nmachines.cores = 'file'".to_owned(),
+            (Some(count), Some(_)) => format!("\nmachines.cores = {count}"),
+        };
+        cores + if self.shares.is_empty() { "" } else { "\nmachines.capacity = 'shares.csv'" }
+    }
+
     /// Writes the input files, and returns a scenario that ends in its `[scheduler]` table.
     pub(crate) fn write(&self, lab: &Lab) -> String {
         let (mut machines, mut trace, mut tasks) = (
-            "machine,speed\n".to_owned(),
+            format!("machine,speed{}\n", if self.cores.is_empty() { "" } else { ",cores" }),
             "machine,start,end\n".to_owned(),
             "task,arrival,work\n".to_owned(),
         );
         for (machine, (speed, up)) in self.speeds.iter().zip(&self.up).enumerate() {
-            writeln!(machines, "{machine},{speed}").unwrap();
+            let cores = self.cores.get(machine).map_or(String::new(), |count| format!(",{count}"));
+            writeln!(machines, "{machine},{speed}{cores}").unwrap();
             up.iter().for_each(|(start, end)| writeln!(trace, "{machine},{start},{end}").unwrap());
         }
         self.tasks.iter().enumerate().for_each(|(task, (arrival, work))| {
@@ -249,6 +307,7 @@ impl World {
             (false, true) => "",
         };
         let source = source
+            + &self.write_hosts(lab)
             + network
             + if self.edges.is_empty() { "" } else { "\nworkload.edges = 'edges.csv'" };
         format!(
@@ -257,7 +316,20 @@ impl World {
         )
     }
 
-    /// In microseconds.
+    /// The microseconds at full speed that the machine gives between two workload times, second by second.
+    pub(crate) fn given(&self, machine: usize, from: i64, to: i64) -> f64 {
+        let Some(shares) = self.shares.get(machine) else { return (to - from) as f64 };
+        let in_second = |second: i64| {
+            let share = shares
+                .iter()
+                .rfind(|step| step.0 <= self.start + second)
+                .map_or(1.0, |step| step.1);
+            share * (to.min((second + 1) * SECOND) - from.max(second * SECOND)) as f64
+        };
+        (from / SECOND..=to / SECOND).map(in_second).sum()
+    }
+
+    /// In microseconds, at full speed.
     pub(crate) fn run_time(&self, task: usize, machine: usize) -> i64 {
         match &self.matrix {
             Some(matrix) => matrix.rows[task][machine] * SECOND,

@@ -1,0 +1,237 @@
+//! Speeds that vary.
+
+use crate::support::{Lab, POLICIES, Row, number, pick};
+use crate::worlds::{World, one_of, stream};
+
+const LOADED: &str = "machines.capacity = 'c.csv'\n";
+
+/// Rows of `machine,time,share`, between spaces.
+fn lab_with(shares: &str) -> Lab {
+    let lab = Lab::new();
+    lab.write("c.csv", format!("machine,time,share {shares}").replace(' ', "\n"));
+    lab
+}
+
+fn run(lab: &Lab, policy: &str, more: &str) -> Row {
+    lab.run(&format!("{LOADED}scheduler.policies = ['{policy}']\n{more}")).remove(0)
+}
+
+#[test]
+fn a_task_goes_at_its_machines_share_and_a_pause_is_no_outage() {
+    // It does 10 by 10 s, 5 more by 20 s, nothing until 50 s, and the last 5 at a quarter of the speed.
+    let run =
+        run(&lab_with("a,50,0.25 a,10,0.5 a,20,0"), "mct", "workload = { tasks = 1, work = 20 }");
+    assert_eq!(
+        pick(&run, "makespan_s lower_bound_s failures busy_time_s machines"),
+        "70 70 0 70 1"
+    );
+}
+
+#[test]
+fn checkpoints_go_by_the_clock_and_save_what_was_done() {
+    // The checkpoint at 10 to 11 s holds 4 + 3. The outage at 15 s loses 4 s, which did 2. The other 8 take 16 s and a checkpoint.
+    let lab = lab_with("a,4,0.5");
+    lab.write("t.csv", "machine,start,end\na,0,15\na,20,99");
+    let run = run(
+        &lab,
+        "mct",
+        "trace.file = 't.csv'\nworkload = { tasks = 1, work = 15 }\nrecovery.checkpoint = { every = 10, cost = 1 }",
+    );
+    assert_eq!(
+        pick(&run, "makespan_s lost_time_s lost_work_s useful_time_s overhead_time_s"),
+        "37 4 2 26 2"
+    );
+}
+
+#[test]
+fn transfers_go_on_while_computing_is_paused() {
+    // It downloads until 5 s, does 2 from 8 s to 10 s and 2 more by 14 s, and uploads for 3 s.
+    let run = run(
+        &lab_with("a,0,0 a,8,1 a,10,0.5 a,15,0"),
+        "mct",
+        "network = { model = 'shared', server_up = 1, server_down = 1 }\nworkload = { tasks = 1, work = 4, size = 5, output_size = 3 }",
+    );
+    assert_eq!(pick(&run, "makespan_s transfer_time_s"), "17 8");
+}
+
+#[test]
+fn a_policy_sees_the_present_share_and_no_later_one() {
+    let lab = lab_with("a,0,0.5 a,1,1 b,0,0.6 b,1,0.1");
+    let run = run(&lab, "mct", "workload = { tasks = 1, work = 1 }");
+    assert_eq!(lab.attempts(&run), ["0 b 0-5 completed"]);
+}
+
+#[test]
+fn a_pass_takes_queued_tasks_off_a_machine_that_has_slowed_down() {
+    let lab = lab_with("a,5,0.1 b,0,1");
+    let run = run(
+        &lab,
+        "min-min",
+        "workload = { tasks = 4, work = 10 }\nscheduler.reschedule = 'always'",
+    );
+    let expected =
+        ["0 a 0-55 completed", "1 b 0-10 completed", "2 b 10-20 completed", "3 b 20-30 completed"];
+    assert_eq!(lab.attempts(&run), expected);
+}
+
+#[test]
+fn ready_times_follow_the_share_between_passes() {
+    // At 6 s, `a` needs 10 s for its running task and 20 s for its queued one, and `b` 14 s for both.
+    let lab = lab_with("a,4,0.5 b,0,1");
+    lab.write("t.csv", "arrival,work\n0,10\n0,10\n0,10\n0,10\n6,0");
+    let run = run(&lab, "olb", "workload.file = 't.csv'\nscheduler.reschedule = 'never'");
+    assert!(lab.attempts(&run).contains(&"4 b 20-20 completed".to_owned()));
+}
+
+#[test]
+fn speculation_rescues_a_paused_task() {
+    let lab = lab_with("a,100,0 b,0,0.5");
+    let run =
+        run(&lab, "mct", "workload = { tasks = 1, work = 1000 }\nrecovery.speculation = true");
+    // The first review after the pause falls within a twentieth of the task's time.
+    assert!((2100.0..=2150.0).contains(&number(&run, "makespan_s")), "{run:?}");
+}
+
+#[test]
+fn a_share_that_never_changes_is_just_a_slower_machine() {
+    let recoveries = [
+        "",
+        "checkpoint = { every = 4, cost = 1, restore = 2 }\ncopies.when = 'tail-fastest'",
+        "on_failure = 'suspend'\nprogress = true\ncopies.when = 'late'",
+        "speculation = true\nprogress = true\ncheckpoint = { every = 5, cost = 1 }",
+        "speculation = true\non_failure = 'suspend'",
+    ];
+    for seed in 0..15 {
+        let (world, rng) =
+            (World { has_shared_links: seed % 3 == 0, ..World::random(seed) }, &mut stream(seed));
+        let world = if seed % 2 == 0 { world.joined(seed, false) } else { world };
+        let shares = Vec::from_iter(world.speeds.iter().map(|_| one_of(rng, &[0.25, 0.5, 1.0])));
+        let speeds = world.speeds.iter().zip(&shares).map(|(speed, share)| speed * share).collect();
+        let shares = shares.iter().map(|&share| vec![(0, share)]).collect();
+        let [slower, loaded] =
+            [World { speeds, ..world.clone() }, World { shares, ..world }].map(|world| {
+                let lab = Lab::new();
+                let recovery = recoveries[seed as usize % recoveries.len()];
+                let runs = lab.run(&format!(
+                    "{}policies = [{POLICIES}]\n[recovery]\n{recovery}",
+                    world.write(&lab)
+                ));
+                Vec::from_iter(
+                    runs.iter().map(|run| {
+                        (pick(run, "policy useful_time_s lost_time_s"), lab.attempts(run))
+                    }),
+                )
+            });
+        slower
+            .iter()
+            .zip(&loaded)
+            .for_each(|(slower, loaded)| assert_eq!(slower, loaded, "seed {seed}"));
+    }
+}
+
+#[test]
+fn a_run_whose_machines_stay_at_share_0_ends_and_says_why() {
+    for more in [
+        "",
+        "trace = { model = 'microsoft', machines = 2, start = 0 }\nprediction.predictors = ['jaccard']",
+        "trace = { file = 't.csv', at_end = 'wrap' }\nrecovery.on_failure = 'suspend'",
+        "recovery.speculation = true",
+        "network.model = 'shared'\nrecovery.checkpoint = { every = '1h', cost = 1, size = 1 }",
+    ] {
+        let lab = lab_with("a,5,0 b,7,0");
+        lab.write("t.csv", "machine,start,end\na,0,5000\nb,0,4000");
+        let run = run(&lab, "max-min", &format!("workload = {{ tasks = 5, work = 100 }}\n{more}"));
+        assert_eq!(
+            pick(&run, "status lower_bound_s note"),
+            "incomplete  every machine stays at share 0",
+            "{more}"
+        );
+    }
+}
+
+#[test]
+fn so_does_one_with_a_task_that_is_paused_for_good() {
+    let lab = Lab::new();
+    lab.write("a.txt", "5 0").write("b.txt", "0 1\n600 0.5\nLOOPAFTER 600")
+        .write("p.xml", "<platform version='4.1'><host id='a' speed='1Gf' speed_file='a.txt'/><host id='b' speed='1Gf' speed_file='b.txt'/></platform>");
+    let runs = lab.run("machines.capacity = 'p.xml'\nworkload = { tasks = 3, work = 10 }\nscheduler.policies = ['work-queue']");
+    assert_eq!(
+        pick(&runs[0], "completed note"),
+        "2 a task is paused on a machine that stays at share 0"
+    );
+}
+
+#[test]
+fn cloudsims_load_leaves_the_rest_to_the_grid_and_repeats() {
+    // Each lap of 10 minutes does 240 + 60, so the last 120 take 150 s.
+    let lab = Lab::new();
+    lab.write("day/host", "20\n80\n");
+    let runs = lab.run("machines.capacity = 'day'\nworkload = { tasks = 1, work = 720 }\nscheduler.policies = ['mct']");
+    assert_eq!(lab.attempts(&runs[0]), ["0 host 0-1350 completed"]);
+}
+
+#[test]
+fn a_table_may_repeat_and_be_dealt_out() {
+    // Each lap of 10 s does 4 + 3.
+    let scenario = "machines = { count = 3, capacity = { file = 'c.csv', repeat = 10, draw = true } }\nworkload = { tasks = 3, work = 15 }\nscheduler.policies = ['mct']";
+    assert_eq!(lab_with("x,4,50%").run(scenario)[0]["makespan_s"], "21");
+}
+
+#[test]
+fn shares_are_on_the_clock_of_the_trace() {
+    for (trace, share) in [
+        ("a,0,999", "a,110,0.5"),
+        ("a,2024-01-01T00:00:00,2024-01-02T00:00:00", "a,2024-01-01T00:01:50,0.5"),
+    ] {
+        let lab = lab_with(share);
+        lab.write("t.csv", format!("machine,start,end\n{trace}"));
+        let run = run(
+            &lab,
+            "mct",
+            "trace = { file = 't.csv', start = 100 }\nworkload = { tasks = 1, work = 20 }",
+        );
+        assert_eq!(run["makespan_s"], "30");
+    }
+}
+
+#[test]
+fn an_owner_is_there_for_eight_to_ten_hours_of_each_working_day() {
+    // From midnight before a Monday, 100 hours of work lose five such days, and end at the weekend.
+    let lab = Lab::new();
+    let runs = lab.run("machines = { count = 30, capacity = { model = 'owner', share = 0 } }\nworkload = { tasks = 30, work = '100h' }\nscheduler.policies = ['work-queue']");
+    assert_eq!(runs[0]["trace"], "always up with synthetic owners");
+    let ends =
+        Vec::from_iter(lab.schedule(&runs[0]).iter().map(|row| number(row, "end_s") / 3600.0));
+    assert!(
+        ends.iter().all(|end| (140.0..=150.0).contains(end))
+            && ends.iter().any(|&end| end != ends[0]),
+        "{ends:?}"
+    );
+}
+
+#[test]
+fn bad_shares_are_refused() {
+    let workload = "workload = { tasks = 1, work = 1 }";
+    for (rows, parts) in [
+        ("a,0,1 a,5,1.5", ["c.csv:3:", "from 0 to 1"]),
+        ("a,0,-0.1", ["c.csv:2:", "from 0 to 1"]),
+        ("a,5,1 b,0,1 a,5,0.5", ["c.csv:4:", "line 2 gives machine `a` another share"]),
+    ] {
+        lab_with(rows).try_run(&format!("{LOADED}{workload}")).fails(2, &parts);
+    }
+    for (keys, parts) in [
+        ("count = 2, capacity = 'c.csv'", ["s.toml:1:", "draw = true"]),
+        ("capacity = { model = 'owner', share = 2 }", ["s.toml:1:", "between 0 and 1"]),
+        ("capacity = { model = 'owner', repeat = 2 }", ["s.toml:1:", "for a `file`"]),
+        (
+            "capacity = { file = 'c.csv', repeat = 2 }",
+            ["c.csv:2:", "after machines.capacity.repeat"],
+        ),
+        ("capacity = 'p.xml'", ["s.txt:2:", "from 0 to 1"]),
+    ] {
+        let lab = lab_with("a,5,1");
+        lab.write("s.txt", "0 1\n5 2")
+            .write("p.xml", "<platform><host id='a' speed='1Gf' speed_file='s.txt'/></platform>");
+        lab.try_run(&format!("machines = {{ {keys} }}\n{workload}")).fails(2, &parts);
+    }
+}
