@@ -2,6 +2,7 @@
 //!
 //! `cargo bench` measures all, and `cargo bench -- NAME...` some. It needs Bash and GNU time.
 //! `IDLEGRID_SAGA` may name a Python that has the package `anrg-saga`.
+//! `IDLEGRID_DATA` may name the folder of real data.
 //! `IDLEGRID_SIMGRID` may name a program that runs a file of transfers in SimGrid.
 //! With `IDLEGRID_OTHER` naming another build's executable, the two are timed in turn on every case.
 
@@ -232,6 +233,25 @@ impl Bench {
         }
     }
 
+    fn load(&self) {
+        let Some(data) = std::env::var_os("IDLEGRID_DATA") else { return };
+        let day =
+            std::path::absolute(Path::new(&data).join("traces/planetlab-20110303.tar.gz")).unwrap();
+        for (what, keys) in [
+            ("exact estimates", ""),
+            ("wrong estimates", "workload.estimate_error = 0.2"),
+            ("arrivals", "workload.arrivals.poisson = 7"),
+        ] {
+            let [fixed, loaded] = ["count = 1052".to_owned(), format!("capacity = {day:?}")].map(|machines| {
+                self.idlegrid("run -j1", &format!("machines.{machines}\nworkload.tasks = 10000\nworkload.work.lognormal = {{ median = '100m', sigma = 0.6 }}\nscheduler.policies = ['max-min']\n{keys}")).cpu
+            });
+            println!(
+                "max-min on a day of PlanetLab, with {what}: {fixed:.3} s at fixed speeds, and {:.1} times that under load (target: 5)",
+                loaded / fixed
+            );
+        }
+    }
+
     fn etc(&self) {
         baselines::write_matrix(&self.path("etc"), 8192, 256);
         let (literal, fast) = (
@@ -326,6 +346,7 @@ fn main() {
         ("speculation", Bench::speculation),
         ("workflows", Bench::workflows),
         ("transfers", Bench::transfers),
+        ("load", Bench::load),
     ];
     parts
         .iter()

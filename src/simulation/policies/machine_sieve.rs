@@ -1,4 +1,4 @@
-//! Finds the best machine for tasks that come in order of work, without pricing every machine for each.
+//! Finds the best machine for tasks that come in order of work, under forecasts, without pricing every machine for each.
 //!
 //! Take the next k tasks, and the k machines that offer best for the longest of them. Fewer than k
 //! assignments leave one of those machines untouched, and it offers no worse for a shorter task. So a

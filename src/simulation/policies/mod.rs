@@ -1,7 +1,7 @@
 //! Scheduling policies, a file for each heuristic.
 //!
-//! `unmapped` is the plain way to map a batch. `sorted_by_work`, `machine_sieve`, `sparse_sufferage`
-//! and `matrix_min_min` reach the same schedules faster, each for one shape of cost model.
+//! `unmapped` is the plain way to map a batch. `sorted_by_work`, `tournament`, `machine_sieve`,
+//! `sparse_sufferage` and `matrix_min_min` reach the same schedules faster, each for one shape of cost model.
 
 mod blind;
 mod copies;
@@ -27,6 +27,7 @@ mod speculation;
 mod sufferage;
 #[cfg(test)]
 mod tests;
+mod tournament;
 mod unmapped;
 mod work_queue;
 

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::sorted_by_work::MANY_MACHINES;
 use super::*;
-use crate::base::checked::{NonNegative, Period, Positive, Variation};
+use crate::base::checked::{NonNegative, Period, Positive, Share, Variation};
 use crate::base::distribution::{Distribution, Shape};
 use crate::base::rng::Seed;
 use crate::base::units::{MachineId, Time};
+use crate::inputs::capacity::{Capacity, Load, Owner};
 use crate::inputs::platform::Speeds;
 use crate::inputs::trace::{Availability, Model, Source};
 use crate::inputs::workload::{Arrivals, Consistency, EtcModel, Generator};
@@ -191,9 +191,26 @@ fn the_fast_searches_give_the_literal_schedules() {
 }
 
 #[test]
-fn so_does_the_sieve_on_a_grid_that_is_large_enough_for_it_without_forecasts() {
-    for case in 0..4 {
-        compare_with_literal(case, &world(case, 3 * MANY_MACHINES as u32 / 2), None);
+fn so_does_the_tournament_on_grids_of_any_size() {
+    for case in 0..42 {
+        compare_with_literal(case, &world(case, [300, 3, 17, 40, 9, 64][case % 6]), None);
+    }
+}
+
+#[test]
+fn so_do_they_while_speeds_vary() {
+    let share = Arc::new(Distribution::Drawn(Shape::Mix {
+        short: Box::new(Distribution::Fixed(Share(0.0))),
+        long: Box::new(Distribution::Drawn(Shape::Uniform(vec![Share(0.0), Share(1.0)]))),
+        long_share: Share(0.8),
+    }));
+    for case in 0..11 {
+        let world = world(case, 20);
+        let owner =
+            |machine| Load::Owner(Owner { share: share.clone(), seed: world.seed.at(machine) });
+        let capacity =
+            Some(Capacity { loads: (0..20).map(owner).collect(), start: world.availability.start });
+        compare_with_literal(case, &World { capacity, ..world }, predictor(case).as_ref());
     }
 }
 

@@ -81,13 +81,23 @@ impl<const KEPT: usize> Twins<KEPT> {
 }
 
 /// Splits tasks into groups of twins, in order of work within each kind of task.
-fn twins(view: &View, mut tasks: Vec<TaskId>) -> Vec<Vec<TaskId>> {
-    let key = |task: TaskId| (view.has_checkpoint(task), view.demand(task).to_bits());
-    tasks.sort_unstable_by_key(|&task| (key(task), Reverse(task)));
-    tasks
-        .chunk_by(|&a, &b| matches!(view.shape(), Shape::BySpeed(_)) && key(a) == key(b))
-        .map(<[TaskId]>::to_vec)
-        .collect()
+fn twins(view: &View, tasks: Vec<TaskId>) -> Vec<Vec<TaskId>> {
+    let has_twins = matches!(view.shape(), Shape::BySpeed(_));
+    let sorted = by_work(view, &tasks);
+    let groups = sorted.chunk_by(|a, b| has_twins && a.0 == b.0);
+    groups.map(|group| group.iter().map(|own| own.1).collect()).collect()
+}
+
+/// Each task with a number that twins share, by which they are sorted: those that start afresh first, and then by work. Of twins, the oldest is last.
+pub(super) fn by_work(view: &View, tasks: &[TaskId]) -> Vec<(u64, TaskId)> {
+    // Numbers from 0 up sort as their bits do, and leave the highest one free.
+    let key = |task| u64::from(view.has_checkpoint(task)) << 63 | view.demand(task).abs().to_bits();
+    let mut keyed = Vec::from_iter(tasks.iter().map(|&task| (key(task), task)));
+    keyed.sort_unstable_by_key(|own| own.0);
+    keyed
+        .chunk_by_mut(|a, b| a.0 == b.0)
+        .for_each(|twins| twins.sort_unstable_by_key(|own| Reverse(own.1)));
+    keyed
 }
 
 /// The groups of twins that start afresh, and those that first restore a checkpoint.
