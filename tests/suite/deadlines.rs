@@ -75,6 +75,18 @@ fn edf_goes_by_deadlines_and_least_slack_by_latest_starts() {
 }
 
 #[test]
+fn a_task_starts_at_once_on_a_slow_machine_only_if_that_is_in_time() {
+    // The fast machine would end the second task at 15 s, and the slow one at 20 s.
+    for (due, attempt) in
+        [(20, "b slow 0-20 completed"), (19, "b fast 5-15 completed"), (9, "b fast 5-15 completed")]
+    {
+        let lab = lab_with(&format!("a,0,10,5 b,0,20,{due}"));
+        lab.write("m.csv", "machine,speed\nfast,2\nslow,1");
+        assert_eq!(lab.attempts(&run(&lab, "edf", "machines.file = 'm.csv'"))[1], attempt);
+    }
+}
+
+#[test]
 fn with_a_forecast_a_task_takes_the_machine_that_will_make_its_deadline() {
     let lab = lab_with("a,0,14400,15000");
     lab.write("m.csv", "machine,speed\nfast,2\nslow,1")

@@ -10,7 +10,7 @@ use crate::simulation::model::View;
 
 /// What is to happen after a view, for [`Simulation::resume`](super::Simulation::resume).
 ///
-/// As it comes from [`new`](Self::new), nothing arrives, machines stay as they are, and every task
+/// As it comes from [`new`](Self::new), nothing arrives, machines and their shares stay as they are, and every task
 /// takes just as long as the view expects. Times count from the start of the workload.
 #[derive(Clone, Debug, Default)]
 #[must_use]
@@ -26,7 +26,7 @@ impl Future {
         Self::default()
     }
 
-    /// The machine, which must be up until then, goes down at `time`.
+    /// The machine, which must be up until then, goes down at `time`. Do this for every core of its host.
     pub fn goes_down(mut self, machine: MachineId, time: Time) -> Self {
         self.changes.push(Change { time, up: false, machine });
         self

@@ -52,8 +52,8 @@ impl Urgency {
     }
 }
 
-/// The machine with the least risk, among those that start the task no later than its best offer in time does.
-/// A task that waited for a safer machine would use up its slack, and might then be overtaken.
+/// The least risk and then the earliest start, among the machines that start the task no later than its best offer
+/// in time does. A task that waited for a faster or safer machine would use up its slack, and might then be overtaken.
 fn likeliest(view: &View, task: TaskId, fastest: Option<MachineId>) -> MachineId {
     let shortest = view.estimate(task, fastest_for(view, task, fastest).expect("a machine is up"));
     let chance = |machine| {
@@ -62,11 +62,14 @@ fn likeliest(view: &View, task: TaskId, fastest: Option<MachineId>) -> MachineId
         (risk, Offer::new(view.completion(task, machine), machine), start)
     };
     let all: Vec<(f64, Offer, Time)> = view.up_machines().map(chance).collect();
-    let latest = all.iter().min_by_key(|own| (own.0 >= 1.0, own.1)).map(|own| own.2);
+    let best = all.iter().min_by_key(|own| (own.0 >= 1.0, own.1)).expect("a machine is up");
+    if best.0 >= 1.0 || view.deadline(task).is_none() {
+        return best.1.machine;
+    }
     // Numbers from 0 up sort as their bits do.
-    let best =
-        all.iter().filter(|own| Some(own.2) <= latest).min_by_key(|own| (own.0.to_bits(), own.1));
-    best.expect("a machine is up").1.machine
+    let safest =
+        all.iter().filter(|own| own.2 <= best.2).min_by_key(|own| (own.0.to_bits(), own.2, own.1));
+    safest.unwrap_or(best).1.machine
 }
 
 /// A failure is a sure miss once even the `shortest` run would be too late.
