@@ -33,6 +33,12 @@ impl Bits<'_> {
         ((at(ago / 64 + 1) << 64 | at(ago / 64)) >> (ago % 64)) as u64
     }
 
+    /// How many samples are equal from this one back, up to 64. It may count those past the history.
+    pub(super) fn steady(self, ago: usize) -> usize {
+        let word = self.word(ago);
+        (word ^ (word & 1).wrapping_neg()).trailing_zeros() as usize
+    }
+
     /// For each sample in word `word`, the sample `ahead` after it; `ahead` is below 64.
     pub(super) fn later(self, word: usize, ahead: usize) -> u64 {
         if word == 0 { self.0[0] << ahead } else { self.word(64 * word - ahead) }

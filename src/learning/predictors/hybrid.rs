@@ -1,24 +1,34 @@
 //! Mickens and Noble's (2006) hybrid predictor: a tournament of five simple ones. The bracket is our reading.
 
+use super::simple::Patterns;
 use super::{LONGEST_LOOKAHEAD, Past, Simple, States};
 use crate::base::guard::Failure;
 
-const PARTS: [Simple; 5] = [
-    Simple::RightNow,
-    Simple::SatCount { bits: 2 },
-    Simple::History { length: 6, twiddled: false },
-    Simple::History { length: 6, twiddled: true },
-    Simple::Linear { order: 8 },
-];
+const PARTS: usize = 5;
 
 /// The two sides of each match. Numbers past the parts stand for the winners of earlier matches.
 const BRACKET: [(usize, usize); 4] = [(0, 1), (2, 3), (6, 4), (5, 7)];
-const ENTRANTS: usize = PARTS.len() + BRACKET.len();
+const ENTRANTS: usize = PARTS + BRACKET.len();
+
+/// What each part predicts, with a bit for each lookahead.
+fn parts(past: &Past, machine: usize) -> [u32; PARTS] {
+    let of = |part: Simple| part.states(past, machine, LONGEST_LOOKAHEAD);
+    let now = of(Simple::RightNow);
+    if past.history.is_constant(machine) {
+        return [now as u32; PARTS];
+    }
+    let patterns = Patterns::of(past.history.up(machine), past.history.len(), 6);
+    let [plain, twiddled] =
+        [false, true].map(|twiddled| patterns.walk(twiddled, LONGEST_LOOKAHEAD));
+    [now, of(Simple::SatCount { bits: 2 }), plain, twiddled, of(Simple::Linear { order: 8 })]
+        .map(|own| own as u32)
+}
 
 #[derive(Clone, Default)]
 struct Tournament {
-    /// For each match and lookahead, a 2-bit counter that favours the second side from 2 up.
-    counters: [[u8; LONGEST_LOOKAHEAD]; BRACKET.len()],
+    /// For each match, a 2-bit counter for each lookahead, which favours the second side from 2 up. One word has
+    /// the high bits of those, and one the low.
+    counters: [(u32, u32); BRACKET.len()],
     /// What each entrant predicted at the latest samples, newest first.
     predicted: [[u32; ENTRANTS]; LONGEST_LOOKAHEAD],
 }
@@ -31,12 +41,12 @@ pub(crate) struct Hybrid {
 impl States for Hybrid {
     fn observe(&mut self, past: &Past) -> Result<(), Failure> {
         self.machines.resize_with(past.machines(), || Tournament {
-            counters: [[1; LONGEST_LOOKAHEAD]; BRACKET.len()],
+            counters: [(0, u32::MAX); BRACKET.len()],
             ..Tournament::default()
         });
         for (machine, tournament) in self.machines.iter_mut().enumerate() {
             tournament.score(past.latest[machine].up);
-            tournament.play(PARTS.map(|part| part.states(past, machine, LONGEST_LOOKAHEAD) as u32));
+            tournament.play(parts(past, machine));
         }
         Ok(())
     }
@@ -49,26 +59,27 @@ impl States for Hybrid {
 impl Tournament {
     /// A counter moves only when just one of its sides was right.
     fn score(&mut self, up: bool) {
+        let mut said = [0; ENTRANTS];
         for (lookahead, predicted) in self.predicted.iter().enumerate() {
-            let was_right = |entrant: usize| (predicted[entrant] >> lookahead & 1 == 1) == up;
-            for (counters, (first, second)) in self.counters.iter_mut().zip(BRACKET) {
-                counters[lookahead] = match (was_right(first), was_right(second)) {
-                    (true, false) => counters[lookahead].saturating_sub(1),
-                    (false, true) => (counters[lookahead] + 1).min(3),
-                    _ => counters[lookahead],
-                };
-            }
+            said.iter_mut().zip(predicted).for_each(|(said, own)| *said |= own & 1 << lookahead);
+        }
+        let right = said.map(|said| if up { said } else { !said });
+        for ((high, low), (first, second)) in self.counters.iter_mut().zip(BRACKET) {
+            let rises = right[second] & !right[first] & !(*high & *low);
+            let falls = right[first] & !right[second] & (*high | *low);
+            *high ^= rises & *low | falls & !*low;
+            *low ^= rises | falls;
         }
     }
 
-    fn play(&mut self, parts: [u32; PARTS.len()]) {
-        self.predicted.rotate_right(1);
+    fn play(&mut self, parts: [u32; PARTS]) {
+        self.predicted.copy_within(..LONGEST_LOOKAHEAD - 1, 1);
         let predicted = &mut self.predicted[0];
-        predicted[..PARTS.len()].copy_from_slice(&parts);
-        for (number, (counters, (first, second))) in self.counters.iter().zip(BRACKET).enumerate() {
-            let favours_second =
-                counters.iter().rev().fold(0, |bits, &counter| bits << 1 | u32::from(counter >= 2));
-            predicted[PARTS.len() + number] =
+        predicted[..PARTS].copy_from_slice(&parts);
+        for (number, (&(favours_second, _), (first, second))) in
+            self.counters.iter().zip(BRACKET).enumerate()
+        {
+            predicted[PARTS + number] =
                 predicted[first] & !favours_second | predicted[second] & favours_second;
         }
     }

@@ -1,6 +1,7 @@
 //! Availability prediction. A predictor is fed samples and never holds a trace.
 
 mod best_effort;
+mod burg;
 mod calibrated;
 mod curve;
 mod forecasts;

@@ -1,5 +1,6 @@
 //! The five parts of Mickens and Noble's (2006) hybrid predictor. Their sizes are our reading.
 
+use super::burg::extrapolate;
 use super::history::{Bits, mask};
 use super::{Past, States, majority, packed};
 
@@ -27,7 +28,9 @@ impl States for Simple {
             Self::RightNow => always(up.get(0)),
             _ if past.history.is_constant(machine) => always(up.get(0)),
             Self::SatCount { bits } => always(saturating_count(up, len, bits)),
-            Self::History { length, twiddled } => walk_patterns(up, len, length, twiddled, steps),
+            Self::History { length, twiddled } => {
+                Patterns::of(up, len, length).walk(twiddled, steps)
+            }
             Self::Linear { order } => extrapolate(up, len, order, steps),
         }
     }
@@ -39,77 +42,50 @@ fn saturating_count(up: Bits, len: usize, bits: usize) -> bool {
     let step = |count: u32, ago: usize| {
         if up.get(ago) { (count + 1).min(2 * half - 1) } else { count.saturating_sub(1) }
     };
-    (0..len - 1).rev().fold(half - u32::from(!up.get(len - 1)), step) >= half
+    // So many equal samples in a row take it to one end, whatever came before them.
+    let run = 2 * half as usize - 1;
+    let oldest = (0..len.saturating_sub(run))
+        .find(|&ago| up.steady(ago) >= run)
+        .map_or(len - 1, |ago| ago + run);
+    (0..oldest).rev().fold(half - u32::from(!up.get(len - 1)), step) >= half
 }
 
-/// Takes the likelier successor once for each step of lookahead. With no evidence, the state stays.
-fn walk_patterns(up: Bits, len: usize, length: usize, twiddled: bool, steps: usize) -> u64 {
-    // By the pattern, with its successor as the lowest bit.
-    let mut counts = vec![0u32; 2 << length];
-    (0..len.saturating_sub(length))
-        .for_each(|ago| counts[(up.word(ago) & mask(length + 1)) as usize] += 1);
-    let mut pattern = (up.word(0) & mask(length)) as usize;
-    packed(steps, |_| {
-        let near =
-            (0..if twiddled { length } else { 0 }).map(|bit| pattern ^ 1 << bit).chain([pattern]);
-        let followed_by =
-            |state: usize| near.clone().map(|pattern| counts[pattern << 1 | state]).sum::<u32>();
-        let next = majority(followed_by(1), followed_by(0), pattern & 1 == 1);
-        pattern = (pattern << 1 | usize::from(next)) & mask(length) as usize;
-        next
-    })
+/// How often each pattern of so many samples was followed by each state.
+pub(super) struct Patterns {
+    length: usize,
+    present: usize,
+    /// By the pattern, with its successor as the lowest bit.
+    counts: Vec<u32>,
 }
 
-fn extrapolate(up: Bits, len: usize, order: usize, steps: usize) -> u64 {
-    let mut signal: Vec<f64> =
-        (0..len).rev().map(|ago| if up.get(ago) { 1.0 } else { -1.0 }).collect();
-    let weights = burg(&signal, order);
-    packed(steps, |_| {
-        let next: f64 =
-            weights.iter().zip(signal.iter().rev()).map(|(weight, sample)| weight * sample).sum();
-        signal.push(next);
-        majority(next, 0.0, up.get(0))
-    })
-}
-
-/// The weights of the latest samples, newest first, in a prediction of the next.
-fn burg(signal: &[f64], order: usize) -> Vec<f64> {
-    let (mut forward, mut backward, mut weights) = (signal.to_vec(), signal.to_vec(), Vec::new());
-    for lag in 1..=order.min(signal.len() - 1) {
-        let (cross, energy) = forward[lag..]
-            .iter()
-            .zip(&backward)
-            .fold((0.0, 0.0), |(cross, energy), (f, b)| (cross + f * b, energy + (f * f + b * b)));
-        if energy < 1e-9 {
-            break;
+impl Patterns {
+    pub(super) fn of(up: Bits, len: usize, length: usize) -> Self {
+        let (mut counts, mut ago, rows) = (vec![0u32; 2 << length], 0, len.saturating_sub(length));
+        while ago < rows {
+            // Those within a run of equal samples are alike.
+            let alike = up.steady(ago).saturating_sub(length).clamp(1, rows - ago);
+            counts[(up.word(ago) & mask(length + 1)) as usize] += alike as u32;
+            ago += alike;
         }
-        let reflection = 2.0 * cross / energy;
-        forward[lag..]
-            .iter_mut()
-            .zip(&mut backward)
-            .for_each(|(f, b)| (*f, *b) = (*f - reflection * *b, *b - reflection * *f));
-        weights = weights
-            .iter()
-            .zip(weights.iter().rev())
-            .map(|(own, mirrored): (&f64, &f64)| own - reflection * mirrored)
-            .chain([reflection])
-            .collect();
+        Self { length, present: (up.word(0) & mask(length)) as usize, counts }
     }
-    weights
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn burg_recovers_the_recurrence_of_a_sine() {
-        // sin((n + 1) w) = 2 cos(w) sin(n w) - sin((n - 1) w)
-        let signal: Vec<f64> = (0..5000).map(|n| (0.5 * f64::from(n)).sin()).collect();
-        let weights = burg(&signal, 2);
-        assert!(
-            (weights[0] - 2.0 * 0.5f64.cos()).abs() < 1e-3 && (weights[1] + 1.0).abs() < 1e-3,
-            "{weights:?}"
-        );
+    /// Takes the likelier successor once for each step of lookahead. With no evidence, the state stays.
+    pub(super) fn walk(&self, twiddled: bool, steps: usize) -> u64 {
+        let (mut pattern, mut is_stuck) = (self.present, false);
+        packed(steps, |_| {
+            if !is_stuck {
+                let near = (0..if twiddled { self.length } else { 0 })
+                    .map(|bit| pattern ^ 1 << bit)
+                    .chain([pattern]);
+                let followed_by = |state: usize| {
+                    near.clone().map(|pattern| self.counts[pattern << 1 | state]).sum::<u32>()
+                };
+                let next = majority(followed_by(1), followed_by(0), pattern & 1 == 1);
+                let next = (pattern << 1 | usize::from(next)) & mask(self.length) as usize;
+                is_stuck = std::mem::replace(&mut pattern, next) == next;
+            }
+            pattern & 1 == 1
+        })
     }
 }

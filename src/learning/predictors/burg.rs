@@ -1,0 +1,149 @@
+//! Burg's linear prediction of a machine's states, as a signal of -1 and +1.
+
+use super::history::Bits;
+use super::matches::span;
+use super::{majority, packed};
+
+/// Room for the lags of the quick way, from 0 to the order.
+const LAGS: usize = 10;
+/// The two ways differ by rounding errors, which are far smaller than this while the signal has so much energy left.
+const LEAST_SURE: f64 = 1e-8;
+const LEAST_ENERGY: f64 = 0.05;
+
+pub(super) fn extrapolate(up: Bits, len: usize, order: usize, steps: usize) -> u64 {
+    from_products(up, len, order, steps).unwrap_or_else(|| literal(up, len, order, steps))
+}
+
+fn sample(up: Bits, ago: usize) -> f64 {
+    if up.get(ago) { 1.0 } else { -1.0 }
+}
+
+/// The quick way. All that Burg's method needs of the signal are the sums of the products of samples at two
+/// lags, and those come from counting the bits that differ. `None` if rounding might decide a state.
+fn from_products(up: Bits, len: usize, order: usize, steps: usize) -> Option<u64> {
+    if order >= LAGS || len <= 2 * LAGS {
+        return None;
+    }
+    let latest: [f64; LAGS] = std::array::from_fn(|ago| sample(up, ago));
+    let (mut sums, mut filter) = ([[0.0; LAGS]; LAGS], [0.0; LAGS]);
+    (sums[0][0], filter[0]) = (len as f64, 1.0);
+    for lag in 1..=order {
+        // Each further lag leaves one window fewer, which is the oldest.
+        let differing = (0..=(len - lag - 1) / 64).map(|word| {
+            ((up.word(64 * word) ^ up.word(64 * word + lag)) & span(word, 0, len - lag - 1))
+                .count_ones()
+        });
+        let mut new = [(len - lag) as f64 - 2.0 * f64::from(differing.sum::<u32>()); LAGS];
+        let (mut oldest, mut mirrored) = ([0.0; LAGS], [0.0; LAGS]);
+        for row in 0..lag {
+            new[row + 1] = sums[row][lag - 1] - latest[row] * latest[lag - 1];
+            (oldest[row], mirrored[lag - row]) = (sample(up, len - lag + row), filter[row]);
+        }
+        let (mut forward, mut backward) = ([0.0; LAGS], [0.0; LAGS]);
+        sums[lag] = new;
+        for (row, sums) in sums[..=lag].iter_mut().enumerate() {
+            sums[lag] = new[row];
+            for column in 0..LAGS {
+                sums[column] -= oldest[row] * oldest[column];
+                forward[column] += filter[row] * sums[column];
+                backward[column] += mirrored[row] * sums[column];
+            }
+        }
+        let dot = |a: &[f64; LAGS], b: &[f64; LAGS]| {
+            a[..=lag].iter().zip(b).map(|(a, b)| a * b).sum::<f64>()
+        };
+        let energy = Some(dot(&filter, &forward) + dot(&mirrored, &backward))
+            .filter(|&own| own > LEAST_ENERGY)?;
+        let reflection = 2.0 * dot(&mirrored, &forward) / energy;
+        filter.iter_mut().zip(mirrored).for_each(|(own, mirrored)| *own -= reflection * mirrored);
+    }
+    let (mut signal, mut is_sure) = (latest, true);
+    let states = packed(steps, |_| {
+        // The newest sample comes last, as the others need not wait for it.
+        let next = -(1..LAGS).rev().map(|lag| filter[lag] * signal[lag - 1]).sum::<f64>();
+        signal = std::array::from_fn(|ago| if ago == 0 { next } else { signal[ago - 1] });
+        is_sure &= next.abs() > LEAST_SURE;
+        next > 0.0
+    });
+    is_sure.then_some(states)
+}
+
+fn literal(up: Bits, len: usize, order: usize, steps: usize) -> u64 {
+    let mut signal: Vec<f64> = (0..len).rev().map(|ago| sample(up, ago)).collect();
+    let weights = burg(&signal, order);
+    packed(steps, |_| {
+        let next: f64 =
+            weights.iter().zip(signal.iter().rev()).map(|(weight, sample)| weight * sample).sum();
+        signal.push(next);
+        majority(next, 0.0, up.get(0))
+    })
+}
+
+/// The weights of the latest samples, newest first, in a prediction of the next.
+fn burg(signal: &[f64], order: usize) -> Vec<f64> {
+    let (mut forward, mut backward, mut weights) = (signal.to_vec(), signal.to_vec(), Vec::new());
+    for lag in 1..=order.min(signal.len() - 1) {
+        let (cross, energy) = forward[lag..]
+            .iter()
+            .zip(&backward)
+            .fold((0.0, 0.0), |(cross, energy), (f, b)| (cross + f * b, energy + (f * f + b * b)));
+        if energy < 1e-9 {
+            break;
+        }
+        let reflection = 2.0 * cross / energy;
+        forward[lag..]
+            .iter_mut()
+            .zip(&mut backward)
+            .for_each(|(f, b)| (*f, *b) = (*f - reflection * *b, *b - reflection * *f));
+        weights = weights
+            .iter()
+            .zip(weights.iter().rev())
+            .map(|(own, mirrored): (&f64, &f64)| own - reflection * mirrored)
+            .chain([reflection])
+            .collect();
+    }
+    weights
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::super::history::{History, Sample};
+    use super::*;
+    use crate::base::rng::Seed;
+
+    #[test]
+    fn the_quick_way_gives_the_literal_states() {
+        let (stream, mut quick) = (&mut Seed::new(1).stream(), 0);
+        for case in 0..400 {
+            let (mut history, mut up) = (History::new(1, [336, 64, 25][case % 3]), true);
+            for step in 0..400 {
+                up ^= stream.random_bool([0.0, 0.003, 0.02, 0.2, 0.5][case % 5])
+                    ^ (case % 4 == 0 && step % (1 + case % 13) == 0);
+                history.push(&[Sample { up, held: up }]);
+                let (bits, order) = (history.up(0), if case % 2 == 0 { 8 } else { 1 + case % 9 });
+                if let Some(states) = from_products(bits, history.len(), order, 24) {
+                    assert_eq!(
+                        states,
+                        literal(bits, history.len(), order, 24),
+                        "case {case}, step {step}"
+                    );
+                    quick += 1;
+                }
+            }
+        }
+        assert!(quick > 50_000);
+    }
+
+    #[test]
+    fn burg_recovers_the_recurrence_of_a_sine() {
+        // sin((n + 1) w) = 2 cos(w) sin(n w) - sin((n - 1) w)
+        let signal: Vec<f64> = (0..5000).map(|n| (0.5 * f64::from(n)).sin()).collect();
+        let weights = burg(&signal, 2);
+        assert!(
+            (weights[0] - 2.0 * 0.5f64.cos()).abs() < 1e-3 && (weights[1] + 1.0).abs() < 1e-3,
+            "{weights:?}"
+        );
+    }
+}
