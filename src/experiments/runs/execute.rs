@@ -228,10 +228,11 @@ impl Job<'_> {
                         }
                         let simulation = conditions.simulation(&world).keeping_schedule(keeps);
                         let has_users_code = strategy.has_users_code || conditions.has_users_code();
-                        setup
-                            .guard()
-                            .only_if(has_users_code)
-                            .supervise(move || Ok(simulation.run(&mut *(strategy.make)())))
+                        setup.guard().only_if(has_users_code).supervise(move || {
+                            let mut policy = (strategy.make)();
+                            policy.run_alone();
+                            Ok(simulation.run(&mut *policy))
+                        })
                     });
                     interrupt::check();
                     let outcome = outcome.unwrap_or_else(|failure| {

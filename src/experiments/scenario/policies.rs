@@ -12,8 +12,8 @@ use super::registry::Standing::{Checked, OurOwn, OurReading, Usual, Yours};
 use super::registry::{NoParameters, Registry, about, parameters};
 use crate::base::checked::{Count, NonNegative, Positive, Share, Small};
 use crate::simulation::policies::{
-    Dmect, Duplex, External, FairShare, Immediate, ListScheduler, LocalSearch, MaxMin, Method,
-    MinMin, MinQl, Policy, Random, Rasa, RoundRobin, Selective, StorageAffinity, Sufferage,
+    Deferring, Dmect, Duplex, End, External, FairShare, Immediate, ListScheduler, LocalSearch,
+    Method, MinQl, Policy, Random, Rasa, RoundRobin, Selective, StorageAffinity, Sufferage,
     SufferagePass, Urgency, WorkQueue, Wqr, XSufferage,
 };
 
@@ -133,11 +133,11 @@ pub(super) fn registry() -> Registry<PolicyKind> {
     );
     registry.add(
         about("min-min", Checked, batch, "First the task whose least completion time is smallest"),
-        |NoParameters {}| plain(|| MinMin),
+        |NoParameters {}| plain(|| Deferring::new(End::Min)),
     );
     registry.add(
         about("max-min", Checked, batch, "First the task whose least completion time is largest"),
-        |NoParameters {}| plain(|| MaxMin),
+        |NoParameters {}| plain(|| Deferring::new(End::Max)),
     );
     registry.add(
         about(
@@ -155,11 +155,11 @@ pub(super) fn registry() -> Registry<PolicyKind> {
             minql,
             "Oldest first, to the shortest queue; ties to the fastest machine",
         ),
-        |NoParameters {}| plain(|| MinQl::new(true)),
+        |NoParameters {}| plain(|| Deferring::new(MinQl::new(true))),
     );
     registry.add(
         about("minql-plain", OurReading, minql, "As minql, with ties to the lowest number"),
-        |NoParameters {}| plain(|| MinQl::new(false)),
+        |NoParameters {}| plain(|| Deferring::new(MinQl::new(false))),
     );
     registry.add(
         about("dmect", OurReading, dmect, "Queues oldest first; a task that waits too long moves"),

@@ -32,7 +32,7 @@ pub(crate) struct LatestStint {
 }
 
 /// Each task with the estimate that it had when it joined, or when the share last changed.
-type Queue = VecDeque<(TaskId, Time)>;
+pub(super) type Queue = VecDeque<(TaskId, Time)>;
 
 /// This fills just one cache line, as large grids spend much of their time waiting for these.
 #[derive(Clone)]

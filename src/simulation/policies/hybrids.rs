@@ -4,6 +4,7 @@ use super::min_max::{Batch, End};
 use super::unmapped::Unmapped;
 use super::{Policy, batch};
 use crate::base::units::TaskId;
+use crate::simulation::model::{Shape, View};
 use crate::simulation::plan::Plan;
 
 /// The shorter of the two plans; Min-Min's if they tie (Braun et al. 2001).
@@ -44,7 +45,12 @@ impl Policy for Rasa {
 
 impl Policy for Selective {
     fn decide(&mut self, plan: &mut Plan) {
-        let tasks = batch(plan);
+        let mut tasks = batch(plan);
+        if let steps @ 1.. = sure_max_min_steps(plan, &tasks) {
+            let mut first = Batch::new(plan, tasks.clone());
+            (0..steps).for_each(|_| _ = first.assign_next(plan, End::Max));
+            tasks.retain(|&task| plan.queued_on(task).is_none());
+        }
         let mut unmapped = Unmapped::new(plan, tasks);
         while !unmapped.groups().is_empty() {
             let least = unmapped.groups().iter().flat_map(|twins| {
@@ -54,6 +60,36 @@ impl Policy for Selective {
             unmapped.assign_next(plan, |twins| end.urgency(twins.offers()[0]));
         }
     }
+}
+
+/// How many of Selective's first steps are Max-Min's, as far as the amounts of work alone prove that.
+///
+/// With straight prices, two tasks' least completion times differ by their difference in work at some speed between the
+/// least and the greatest. That bounds each gap from above, and the quartiles bound the deviation from below.
+fn sure_max_min_steps(view: &View, tasks: &[TaskId]) -> usize {
+    if tasks.len() < 8
+        || !matches!(view.shape(), Shape::BySpeed(shape) if view.has_straight_prices(shape))
+        || tasks.iter().any(|&task| view.has_checkpoint(task))
+    {
+        return 0;
+    }
+    let speeds = view.up_machines().map(|machine| view.speed(machine));
+    let (slowest, fastest) =
+        speeds.fold((f64::INFINITY, 0.0_f64), |(low, high), own| (low.min(own), high.max(own)));
+    let mut works = Vec::from_iter(tasks.iter().map(|&task| view.demand(task)));
+    works.sort_unstable_by(f64::total_cmp);
+    let widen = |widest: &mut f64, pair: &[f64]| {
+        *widest = widest.max(pair[1] - pair[0]);
+        Some(*widest)
+    };
+    let widest_so_far: Vec<f64> = works.windows(2).scan(0.0, widen).collect();
+    let is_sure = |&left: &usize| {
+        let between_quartiles = works[left - left.div_ceil(4)] - works[left.div_ceil(4) - 1];
+        // A third is less than the 1 / sqrt(8) that holds. The margins cover the rounding of run times.
+        (widest_so_far[left / 2 - 1] + 8.0 * fastest) / slowest + 8.0
+            < between_quartiles / fastest / 3.0 - 8.0
+    };
+    (8..=works.len()).rev().take_while(is_sure).count()
 }
 
 /// Min-Min if a gap wider than the standard deviation lies in the first half of the sorted times.

@@ -1,35 +1,18 @@
 //! Min-Min and Max-Min (Ibarra and Kim 1977; Maheswaran et al. 1999): first the task whose least
 //! completion time is smallest, or largest.
 
+use super::deferring::InOrder;
 use super::matrix_min_min;
 use super::sorted_by_work::SortedByWork;
 use super::unmapped::Unmapped;
-use super::{Policy, batch};
 use crate::base::units::{TaskId, Time};
-use crate::simulation::model::Shape;
+use crate::simulation::model::{Shape, View};
 use crate::simulation::plan::Plan;
 use crate::simulation::search::Offer;
 
-pub(crate) struct MinMin;
-pub(crate) struct MaxMin;
-
-impl Policy for MinMin {
-    fn decide(&mut self, plan: &mut Plan) {
-        let tasks = batch(plan);
-        End::Min.map(plan, tasks);
-    }
-}
-
-impl Policy for MaxMin {
-    fn decide(&mut self, plan: &mut Plan) {
-        let tasks = batch(plan);
-        End::Max.map(plan, tasks);
-    }
-}
-
 /// Which end of the least completion times goes first.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum End {
+pub(crate) enum End {
     Min,
     Max,
 }
@@ -54,6 +37,30 @@ impl End {
             .map(|offer| offer.completion)
             .max()
             .unwrap_or_default()
+    }
+}
+
+/// Where run times go by speed, that is in order of work.
+impl InOrder for End {
+    fn anew(&self) -> Self {
+        *self
+    }
+
+    fn rank(&self, view: &View, task: TaskId) -> u64 {
+        // Numbers from 0 up sort as their bits do.
+        let bits = view.demand(task).abs().to_bits();
+        if *self == Self::Min { bits } else { !bits }
+    }
+
+    fn surely_precedes(&self, view: &View, first: TaskId, second: TaskId) -> bool {
+        let gap = (view.demand(first) - view.demand(second)).abs();
+        view.costs().least_run_time(first, gap) > Time::from_micros(2)
+    }
+
+    fn map_batch(&mut self, plan: &mut Plan, tasks: Vec<TaskId>) {
+        if !tasks.is_empty() {
+            self.map(plan, tasks);
+        }
     }
 }
 

@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use priority_queue::PriorityQueue;
 use rustc_hash::FxBuildHasher;
 
-use super::{Policy, batch};
-use crate::base::units::MachineId;
+use super::deferring::InOrder;
+use crate::base::units::{MachineId, TaskId};
 use crate::simulation::model::View;
 use crate::simulation::plan::Plan;
 
@@ -21,7 +21,7 @@ impl MinQl {
         Self { prefers_fast, machines: PriorityQueue::with_hasher(FxBuildHasher) }
     }
 
-    fn rank(&mut self, view: &View, machine: MachineId) {
+    fn list(&mut self, view: &View, machine: MachineId) {
         if view.is_up(machine) {
             let slowness =
                 view.stretch(machine) / if self.prefers_fast { view.speed(machine) } else { 1.0 };
@@ -33,19 +33,30 @@ impl MinQl {
     }
 }
 
-impl Policy for MinQl {
+impl InOrder for MinQl {
+    fn anew(&self) -> Self {
+        Self::new(self.prefers_fast)
+    }
+
+    fn rank(&self, _: &View, task: TaskId) -> u64 {
+        task.index() as u64
+    }
+
+    fn surely_precedes(&self, _: &View, _: TaskId, _: TaskId) -> bool {
+        true
+    }
+
     fn follows_changes(&self) -> bool {
         true
     }
 
-    fn decide(&mut self, plan: &mut Plan) {
-        let tasks = batch(plan);
+    fn map_batch(&mut self, plan: &mut Plan, tasks: Vec<TaskId>) {
         // A machine whose share has changed is among the changed ones.
         let are_inferred_anew = plan.speeds_are_new() && !plan.costs().is_by_speed();
         if plan.forecast_is_new() || are_inferred_anew || self.machines.is_empty() {
-            plan.machines().for_each(|machine| self.rank(plan, machine));
+            plan.machines().for_each(|machine| self.list(plan, machine));
         } else {
-            plan.changed_machines().iter().for_each(|&machine| self.rank(plan, machine));
+            plan.changed_machines().iter().for_each(|&machine| self.list(plan, machine));
         }
         for task in tasks {
             let (&machine, _) = self.machines.peek().expect("a machine is up");

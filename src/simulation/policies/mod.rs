@@ -7,6 +7,7 @@ mod blind;
 mod copies;
 mod data_aware;
 mod deadlines;
+mod deferring;
 mod dmect;
 mod external;
 mod fair_share;
@@ -37,6 +38,7 @@ pub(crate) use blind::{Random, RoundRobin};
 pub(crate) use copies::Wqr;
 pub(crate) use data_aware::{StorageAffinity, XSufferage};
 pub(crate) use deadlines::Urgency;
+pub(crate) use deferring::Deferring;
 pub(crate) use dmect::Dmect;
 pub(crate) use external::External;
 pub(crate) use fair_share::FairShare;
@@ -46,7 +48,7 @@ pub(crate) use immediate::Immediate;
 pub(crate) use layer::Layer;
 pub(crate) use list::{ListScheduler, Method};
 pub(crate) use local_search::LocalSearch;
-pub(crate) use min_max::{MaxMin, MinMin};
+pub(crate) use min_max::End;
 pub(crate) use minql::MinQl;
 pub(crate) use sufferage::{Sufferage, SufferagePass};
 #[cfg(feature = "python")]
@@ -67,6 +69,10 @@ pub trait Policy {
     fn follows_changes(&self) -> bool {
         false
     }
+
+    /// Called before a run in which nothing but the engine and the recovery's layer sees its moves.
+    #[doc(hidden)]
+    fn run_alone(&mut self) {}
 
     /// Called when a run has ended without a fault. An error becomes one.
     #[doc(hidden)]

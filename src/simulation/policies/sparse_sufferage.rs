@@ -126,7 +126,8 @@ impl SparseBatch {
     /// A longer task's offers from those of a marker, which saves a search if the two are close.
     fn inherited(&self, view: &View, low: usize, task: TaskId) -> Option<Shortlist<KEPT>> {
         let Marker { twins, tidied, .. } = &self.markers[low];
-        if twins.offers.is_whole() {
+        // One without tasks was not told of the latest assignment.
+        if twins.offers.is_whole() || twins.tasks.is_empty() {
             return None;
         }
         let more = view.demand(task) - self.summaries[low].demand;
@@ -215,28 +216,59 @@ impl SparseBatch {
             .position(|summary| summary.bound >= self.summaries[best].claim.0)
         {
             at += passed;
-            let Marker { twins, hidden, next, .. } = &self.markers[at];
             // An old bound holds, but may have become loose.
-            self.summaries[at].bound =
-                next.filter(|_| !hidden.is_empty()).map_or(NO_BOUND, |next| {
-                    bound_between(
-                        twins,
-                        &self.markers[next].twins,
-                        plan,
-                        self.shape,
-                        self.top_speed,
-                    )
-                });
-            if self.summaries[at].bound >= self.summaries[best].claim.0 {
-                let (middle, next) = (hidden.len() / 2, *next);
-                let groups = self.markers[at].hidden.split_off(middle);
-                self.add(plan, groups, Some(at), next);
+            if self.renew_bound(plan, at) >= self.summaries[best].claim.0 {
+                self.split(plan, at);
                 best = std::cmp::max_by_key(best, self.summaries.len() - 1, |&at| {
                     self.summaries[at].claim
                 });
             }
         }
         Some(best)
+    }
+
+    /// For each machine that any task likes best, the marker with the best claim of those tasks. Prices must be straight.
+    ///
+    /// A machine that is clearly the best for two markers is so for all tasks between them.
+    fn claimants(&mut self, plan: &mut Plan) -> Vec<usize> {
+        let (mut best, mut entered, mut at) = (Vec::<usize>::new(), 0, 0);
+        while at < self.summaries.len() {
+            for new in std::mem::replace(&mut entered, self.summaries.len())..entered {
+                let Summary { claim, best_two, .. } = self.summaries[new];
+                match best.iter_mut().find(|held| self.summaries[**held].best_two[0] == best_two[0])
+                {
+                    Some(held) if self.summaries[*held].claim < claim => *held = new,
+                    Some(_) => {}
+                    None => best.push(new),
+                }
+            }
+            let (own, Marker { hidden, next, .. }) = (self.summaries[at], &self.markers[at]);
+            let is_settled = next.filter(|_| !hidden.is_empty()).is_none_or(|next| {
+                let (next, machine) = (self.summaries[next], own.best_two[0]);
+                let mut rivals = best.iter().map(|&held| self.summaries[held]);
+                let held = rivals.find(|held| held.best_two[0] == machine).unwrap_or(own).claim.0;
+                next.best_two[0] == machine
+                    && own.claim.0.min(next.claim.0) > MARGIN
+                    && (own.bound < held || self.renew_bound(plan, at) < held)
+            });
+            if is_settled { at += 1 } else { self.split(plan, at) }
+        }
+        best
+    }
+
+    fn renew_bound(&mut self, view: &View, at: usize) -> Time {
+        let Marker { twins, hidden, next, .. } = &self.markers[at];
+        self.summaries[at].bound = next.filter(|_| !hidden.is_empty()).map_or(NO_BOUND, |next| {
+            bound_between(twins, &self.markers[next].twins, view, self.shape, self.top_speed)
+        });
+        self.summaries[at].bound
+    }
+
+    /// Makes a marker of the middle one of the tasks that this one hides.
+    fn split(&mut self, plan: &mut Plan, at: usize) {
+        let Marker { hidden, next, .. } = &mut self.markers[at];
+        let (groups, next) = (hidden.split_off(hidden.len() / 2), *next);
+        self.add(plan, groups, Some(at), next);
     }
 
     /// Takes in that a machine has been given a task. Returns the markers that are left without tasks or offers.
@@ -285,22 +317,35 @@ impl SparseBatch {
         spent
     }
 
-    fn assign(&mut self, plan: &mut Plan, winner: usize) {
-        let twins = &mut self.markers[winner].twins;
-        let machine = twins.offers()[0].machine;
-        plan.assign(twins.oldest(), machine);
-        twins.tasks.pop();
-        self.step += 1;
-        self.last_step[machine.index()] = self.step;
-        let mut spent = self.reprice(plan, machine);
+    /// Gives each of these markers' oldest task the machine that is its best now.
+    fn assign(&mut self, plan: &mut Plan, winners: &[usize]) {
+        let grants = Vec::from_iter(winners.iter().map(|&at| (at, self.summaries[at].best_two[0])));
+        let mut spent = Vec::new();
+        for (winner, machine) in grants {
+            let twins = &mut self.markers[winner].twins;
+            plan.assign(twins.oldest(), machine);
+            twins.tasks.pop();
+            self.step += 1;
+            self.last_step[machine.index()] = self.step;
+            spent.extend(self.reprice(plan, machine));
+        }
         spent.sort_unstable();
+        spent.dedup();
         // Few of these are needed again. From the back, so that none moves before its turn.
         spent.into_iter().rev().for_each(|at| self.remove(plan, at));
     }
 }
 
+/// Which claims are granted before the offers are renewed.
+#[derive(Clone, Copy)]
+pub(super) enum Grant {
+    Best,
+    /// This needs straight prices.
+    BestOnEachMachine,
+}
+
 /// At least two machines must be up.
-pub(super) fn map_by_sufferage(plan: &mut Plan, shape: BySpeed, tasks: Vec<TaskId>) {
+pub(super) fn map_by_sufferage(plan: &mut Plan, shape: BySpeed, tasks: Vec<TaskId>, grant: Grant) {
     if tasks.is_empty() {
         return;
     }
@@ -333,7 +378,11 @@ pub(super) fn map_by_sufferage(plan: &mut Plan, shape: BySpeed, tasks: Vec<TaskI
     for kind in kinds {
         markers.add(plan, kind.collect(), None, None);
     }
-    while let Some(winner) = markers.winner(plan) {
-        markers.assign(plan, winner);
+    while !markers.markers.is_empty() {
+        let winners = match grant {
+            Grant::Best => Vec::from_iter(markers.winner(plan)),
+            Grant::BestOnEachMachine => markers.claimants(plan),
+        };
+        markers.assign(plan, &winners);
     }
 }

@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use super::sparse_sufferage::{Grant, map_by_sufferage};
 use super::unmapped::{Twins, Unmapped};
-use super::{Policy, batch, sparse_sufferage};
+use super::{Policy, batch};
 use crate::simulation::model::Shape;
 use crate::simulation::plan::Plan;
 
@@ -24,7 +25,7 @@ impl Policy for Sufferage {
         if let Shape::BySpeed(shape) = plan.shape()
             && plan.up_count() > 1
         {
-            return sparse_sufferage::map_by_sufferage(plan, shape, tasks);
+            return map_by_sufferage(plan, shape, tasks, Grant::Best);
         }
         let mut unmapped = Unmapped::new(plan, tasks);
         while unmapped.assign_next(plan, Twins::sufferage).is_some() {}
@@ -34,6 +35,13 @@ impl Policy for Sufferage {
 impl Policy for SufferagePass {
     fn decide(&mut self, plan: &mut Plan) {
         let tasks = batch(plan);
+        if let Shape::BySpeed(shape) = plan.shape()
+            && plan.up_count() > 1
+            && plan.has_straight_prices(shape)
+            && !tasks.iter().any(|&task| plan.has_checkpoint(task))
+        {
+            return map_by_sufferage(plan, shape, tasks, Grant::BestOnEachMachine);
+        }
         let mut unmapped = Unmapped::new(plan, tasks);
         while !unmapped.groups().is_empty() {
             let mut claims = BTreeMap::new();

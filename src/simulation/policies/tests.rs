@@ -11,11 +11,11 @@ use crate::base::units::{MachineId, Time};
 use crate::inputs::capacity::{Capacity, Load, Owner};
 use crate::inputs::platform::Speeds;
 use crate::inputs::trace::{Availability, Model, Source};
-use crate::inputs::workload::{Arrivals, Consistency, EtcModel, Generator};
+use crate::inputs::workload::{Arrivals, Consistency, EtcModel, Generator, Workload};
 use crate::learning::predictors::{Jaccard, JaccardSurvival, PredictorMaker, Sampling, Ties};
 use crate::simulation::engine::{Simulation, World};
 use crate::simulation::model::{
-    Checkpoints, CostModel, Every, Recovery, Reschedule, Rules, RunTimes,
+    Checkpoints, CostModel, Every, OnFailure, Recovery, Reschedule, Rules, RunTimes,
 };
 use crate::simulation::search::Offer;
 
@@ -53,11 +53,11 @@ impl Policy for Literal {
 
 /// Run times by speed, after a download that is slow for some pairs of a task and a machine. A search
 /// that went by the speeds would be misled.
-struct WithDownloads(CostModel);
+struct WithDownloads(CostModel, Time);
 
 impl RunTimes for WithDownloads {
     fn run_time(&self, task: TaskId, demand: f64, machine: MachineId) -> Time {
-        let download = Time::HOUR.times((task.index() * machine.index() % 5) as i64);
+        let download = self.1.times((task.index() * machine.index() % 5) as i64);
         download + self.0.run_time(task, demand, machine)
     }
 
@@ -129,15 +129,15 @@ fn world(case: usize, machines: u32) -> World {
     }
 }
 
-/// The case also picks the recovery.
-fn compare_with_literal(case: usize, world: &World, predictor: Option<&PredictorMaker>) {
+/// The case picks the recovery.
+fn rules(case: usize) -> Rules {
     let checkpoints = Checkpoints {
         every: Every::Fixed(Time::MINUTE.times(40)),
         cost: Time::MINUTE,
         restore: Time::MINUTE.times(5),
         size: None,
     };
-    let rules = Rules {
+    Rules {
         caution: 1.0,
         delay: None,
         server: None,
@@ -147,19 +147,16 @@ fn compare_with_literal(case: usize, world: &World, predictor: Option<&Predictor
             checkpoint: (case % 7 < 2).then_some(checkpoints),
             ..Recovery::default()
         },
-    };
+    }
+}
+
+fn compare_with_literal(case: usize, world: &World, predictor: Option<&PredictorMaker>) {
     let starts = |policy: &mut dyn Policy| {
-        let outcome = Simulation::new(world, rules, predictor).keeping_schedule(true).run(policy);
-        assert_eq!(outcome.completed, TASKS, "case {case}: {}", outcome.note());
-        outcome
-            .schedule
-            .iter()
-            .map(|stint| (stint.start, stint.machine, stint.task))
-            .collect::<Vec<_>>()
+        schedule(world, rules(case).reschedule, predictor, rules(case).recovery, policy)
     };
     let policies: [(_, &mut dyn Policy); 5] = [
-        ("min-min", &mut MinMin),
-        ("max-min", &mut MaxMin),
+        ("min-min", &mut Deferring::new(End::Min)),
+        ("max-min", &mut Deferring::new(End::Max)),
         ("rasa", &mut Rasa),
         ("sufferage", &mut Sufferage),
         ("mct", &mut Immediate::Mct),
@@ -214,11 +211,99 @@ fn so_do_they_while_speeds_vary() {
     }
 }
 
+fn schedule(
+    world: &World,
+    reschedule: Reschedule,
+    predictor: Option<&PredictorMaker>,
+    recovery: Recovery,
+    policy: &mut dyn Policy,
+) -> Vec<(Time, Time, MachineId, TaskId)> {
+    let rules = Rules { reschedule, recovery, ..rules(2) };
+    let outcome = Simulation::new(world, rules, predictor).keeping_schedule(true).run(policy);
+    assert_eq!(outcome.unfinished, 0, "{}", outcome.note());
+    outcome
+        .schedule
+        .iter()
+        .map(|stint| (stint.start, stint.end, stint.machine, stint.task))
+        .collect()
+}
+
+#[test]
+fn the_other_heuristics_shortcuts_give_the_schedules_of_their_plain_ways() {
+    let policies: [fn() -> Box<dyn Policy>; 4] = [
+        || Box::new(Selective),
+        || Box::new(SufferagePass),
+        || Box::new(Immediate::Met),
+        || Box::new(Immediate::Kpb { percent: 30.0 }),
+    ];
+    for case in (0..44).filter(|case| case % 11 < 9) {
+        let shaped = || world(case, [20, 6, 45][case % 3]);
+        let plain = World {
+            costs: CostModel::General(Arc::new(WithDownloads(shaped().costs, Time::ZERO))),
+            ..shaped()
+        };
+        for (number, make) in policies.iter().enumerate() {
+            let of = |world: &World| {
+                schedule(
+                    world,
+                    Reschedule::Every(Time::HOUR.times(5)),
+                    None,
+                    rules(case).recovery,
+                    &mut *make(),
+                )
+            };
+            assert!(of(&shaped()) == of(&plain), "case {case}, policy {number}");
+        }
+    }
+}
+
+#[test]
+fn putting_off_the_rest_of_a_plan_changes_no_schedule() {
+    let policies: [fn() -> Box<dyn Policy>; 3] = [
+        || Box::new(Deferring::new(End::Min)),
+        || Box::new(Deferring::new(End::Max)),
+        || Box::new(Deferring::new(MinQl::new(true))),
+    ];
+    for case in (0..110).filter(|case| case % 11 < 9) {
+        let mut world = world(case, [2, 3, 5][case % 3]);
+        let mut workload =
+            Workload { tasks: world.workload.tasks.repeat(3), ..Workload::default() };
+        for (number, task) in workload.tasks.iter_mut().enumerate() {
+            task.arrival = Time::MINUTE.times((number.saturating_sub(90) * (case % 7) * 4) as i64);
+            task.work += Time::from_secs((number / TASKS * (case % 2)) as i64);
+        }
+        world.workload = Arc::new(workload);
+        let reschedule = [
+            Reschedule::default(),
+            Reschedule::Always,
+            Reschedule::Every(Time::MINUTE.times(170)),
+            Reschedule::Every(Time::DAY),
+        ][case / 3 % 4];
+        let on_failure = if case % 6 == 0 { OnFailure::Suspend } else { OnFailure::Restart };
+        for make in policies {
+            let [whole, deferred] = [false, true].map(|is_alone| {
+                let mut policy = make();
+                if is_alone {
+                    policy.run_alone();
+                }
+                schedule(
+                    &world,
+                    reschedule,
+                    predictor(case).as_ref(),
+                    Recovery { on_failure, ..Recovery::default() },
+                    &mut *policy,
+                )
+            });
+            assert!(whole == deferred, "case {case}");
+        }
+    }
+}
+
 #[test]
 fn a_cost_model_of_no_stated_shape_gets_the_literal_schedules_too() {
     for case in 0..8 {
         let world = world(case, 20);
-        let costs = CostModel::General(Arc::new(WithDownloads(world.costs.clone())));
+        let costs = CostModel::General(Arc::new(WithDownloads(world.costs.clone(), Time::HOUR)));
         compare_with_literal(case, &World { costs, ..world }, predictor(case).as_ref());
     }
 }
