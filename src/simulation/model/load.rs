@@ -71,6 +71,12 @@ impl View {
         self.load.as_ref().map_or(&[], |own| &own.stretches[machine.index()])
     }
 
+    /// Whether the machine's attempt has had a greater share than it has now.
+    pub(crate) fn has_slowed(&self, machine: MachineId) -> bool {
+        let stretches = self.stretches(machine);
+        stretches.last().is_some_and(|last| stretches.iter().any(|own| own.rate > last.rate))
+    }
+
     /// The demand that the machine's attempt at the task met in its first `computed`.
     pub(crate) fn demand_met(&self, task: TaskId, machine: MachineId, computed: Time) -> f64 {
         let stretch = self.stretches(machine).iter().rfind(|own| own.from <= computed);

@@ -118,7 +118,9 @@ impl<'a, 'p> Review<'a, 'p> {
     }
 
     fn may_cancel(&self, task: TaskId, machine: MachineId) -> bool {
-        self.setbacks.get(&task).is_none_or(|&count| count < MOST_SETBACKS)
+        // Estimates take a share that has fallen to stay so. It may well rise again, so such a task gets a copy and is not moved.
+        let may_recover = self.settings.max.0 > 1 && self.plan.has_slowed(machine);
+        (self.setbacks.get(&task).is_none_or(|&count| count < MOST_SETBACKS) && !may_recover)
             || !self.is_oldest(task, machine)
             || !self.plan.is_up(machine)
     }
@@ -247,7 +249,13 @@ impl<'a, 'p> Review<'a, 'p> {
         }
         let prospect = self.prospect(running.task);
         let without = if let [only] = prospect.courses[..] {
-            let next = self.plan.least_offer(running.task).machine;
+            // Its own machine will be taken for a long time.
+            let offers = self.plan.shortlist::<2>(running.task);
+            let Some(next) =
+                offers.offers().iter().map(|own| own.machine).find(|&own| own != machine)
+            else {
+                return f64::INFINITY;
+            };
             let course =
                 prospect.fresh(self.plan, next, self.basis.doubt.wait(self.plan, next, usize::MAX));
             self.cost(&prospect, &[Course { is_new: false, ..course }])
