@@ -25,7 +25,7 @@ fn on_one_machine(lab: &Lab, keys: &str) -> Row {
 #[test]
 fn a_job_runs_from_its_first_arrival_to_its_last_completion() {
     // Alone, x would end at 30 and y at 20. The task without a job is one by itself.
-    let lab = lab_with("a,0,10,x b,0,20,y c,20,10,x d,20,10,");
+    let lab = lab_with("a,0,10,x b,0,20,y c,20,10,x d,20,10,NA");
     let run = on_one_machine(&lab, BY_USER);
     assert_eq!(pick(&run, MEASURES), "33.333333 1.944444");
     let rows = lab.rows(&format!("out/jobs/{}.csv", run["run"]));

@@ -93,6 +93,62 @@ fn speculation_rescues_a_paused_task() {
 }
 
 #[test]
+fn speculation_evicts_no_task_that_is_nearly_done_and_keeps_one_that_may_go_on() {
+    // Without it, the tasks end at 90,000 s; and after a minute's pause, at 36,060 s.
+    for (shares, most) in [
+        ("a,30000,0.1 b,0,1", 90_000.0),
+        ("a,30000,0 a,30060,1 b,0,1", 36_060.0),
+        ("a,30000,0 a,35000,1 b,0,1 c,0,1", 41_000.0),
+    ] {
+        let run = run(
+            &lab_with(shares),
+            "mct",
+            "workload = { tasks = 2, work = 36000 }\nrecovery.speculation = true",
+        );
+        assert!(number(&run, "makespan_s") <= most, "{shares}: {run:?}");
+    }
+}
+
+#[test]
+fn a_case_or_a_sweep_adds_keys_to_the_name_of_a_file() {
+    // With the table repeated, each lap of 10 s does 4 + 3. Without, 4 s are followed by 22.
+    let (lab, scenario) = (
+        lab_with("a,4,0.5"),
+        format!("{LOADED}workload = {{ tasks = 1, work = 15 }}\nscheduler.policies = ['mct']\n"),
+    );
+    let makespans = |more: &str| {
+        Vec::from_iter(
+            lab.run(&format!("{scenario}{more}")).iter().map(|run| pick(run, "makespan_s")),
+        )
+    };
+    assert_eq!(
+        makespans(
+            "case = [{ name = 'a' }, { name = 'b', machines.capacity.repeat = 10 }, { name = 'c', machines.capacity = 'none' }]"
+        ),
+        ["26", "21", "15"]
+    );
+    assert_eq!(makespans("sweep.'machines.capacity.repeat' = [10, 99]"), ["21", "26"]);
+}
+
+#[test]
+fn shares_that_may_miss_the_trace_get_a_warning() {
+    let dated = "a,2024-01-01T00:00:00,2024-01-03T00:00:00";
+    for (trace, share, keys, warning) in [
+        ("a,0,999", "a,5,0.5", ", from = 9", "its time 0 is trace time 0"),
+        ("a,0,999", "a,5,0.5", ", start = 9", "before trace.start"),
+        (dated, "a,2023-01-01T00:00:00,0.5", "", "rows from before the trace"),
+        (dated, "a,2025-01-01T00:00:00,0.5", "", "after the end of the trace"),
+    ] {
+        let lab = lab_with(share);
+        lab.write("t.csv", format!("machine,start,end\n{trace}"));
+        lab.try_run(&format!(
+            "{LOADED}trace = {{ file = 't.csv'{keys} }}\nworkload = {{ tasks = 1, work = 1 }}"
+        ))
+        .fails(0, &[warning]);
+    }
+}
+
+#[test]
 fn a_share_that_never_changes_is_just_a_slower_machine() {
     let recoveries = [
         "",

@@ -91,6 +91,10 @@ impl CapacitySource {
         }
     }
 
+    pub(super) fn file(&self) -> Option<PathBuf> {
+        self.settings().file
+    }
+
     /// Leaves the trace's clock aside.
     pub(super) fn reading(&self) -> Reading {
         let CapacitySettings {
@@ -237,16 +241,28 @@ fn read(
     let file = files.load(KEY, path, reading.clone(), |path| CapacityFile::read(path, &reading))?;
     files.report(&file.repairs);
     files.add_companions(KEY, path, &file.companions)?;
-    let doubt = match file.last_change {
-        Some(Time::ZERO) | None => return Ok(file),
-        Some(last) if last <= trace.start() => {
-            "its last change comes before trace.start, so no share varies in a run"
-        }
-        Some(_) if trace.at_end == Some(AtEnd::Wrap) => {
-            "its last shares hold while the trace wraps, unless machines.capacity.repeat is set"
-        }
-        Some(_) => return Ok(file),
-    };
-    files.warn(format!("{}: {doubt}", path.display()));
+    let last_change = file.last_change.filter(|&last| last > Time::ZERO);
+    let wraps = trace.at_end == Some(AtEnd::Wrap);
+    let doubts = [
+        (
+            last_change.is_some_and(|last| last <= trace.start()),
+            "its last change comes before trace.start, so no share varies in a run",
+        ),
+        (
+            last_change.is_some() && wraps,
+            "its last shares hold while the trace wraps, unless machines.capacity.repeat is set",
+        ),
+        (
+            matches!(origin, Origin::File(own) if file.begins > own.end),
+            "its first row comes after the end of the trace",
+        ),
+        (
+            from > Time::ZERO && !file.is_dated,
+            "its time 0 is trace time 0, which is trace.from in the trace's own file",
+        ),
+    ];
+    for (_, doubt) in doubts.into_iter().filter(|doubt| doubt.0) {
+        files.warn(format!("{}: {doubt}", path.display()));
+    }
     Ok(file)
 }

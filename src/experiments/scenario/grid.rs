@@ -88,11 +88,16 @@ impl Grid {
         let cores = Cores::new(machines, listed.as_deref().or(to_draw_from.as_deref()), &speeds)?;
         let loads = machines.capacity.as_ref().map(|own| Loads::new(own, &trace, &origin, files));
         let mut loads = loads.transpose()?;
+        let is_listed =
+            listed.is_some() || matrix.is_some() || trace.machines.or(machines.count).is_some();
         let platform = listed.or_else(|| match (matrix, &origin) {
             (Some(matrix), _) => named_by(matrix, &origin, trace.sample.is_some()),
             (None, Origin::File(_)) => None,
             (None, _) => named_by_load(loads.as_ref()?.names()?, trace.machines.or(machines.count)),
         });
+        if let Some(count) = platform.as_ref().filter(|_| !is_listed).map(|own| own.names.len()) {
+            files.warn(format!("the grid is the {count} machines of machines.capacity; set machines.count = {count} to keep them in a case without it"));
+        }
         let rows = platform.as_deref().and_then(|platform| origin.rows_by_name(platform, files));
         let population = population(
             &origin,

@@ -192,6 +192,8 @@ impl MachineSettings {
             has_links: false,
             has_cores: matches!(self.cores, Some(CoreSetting::Read(_))),
             wants_speed_profiles: false,
+            is_capacity_too: self.file.is_some()
+                && self.capacity.as_ref().and_then(CapacitySource::file) == self.file,
         }
     }
 

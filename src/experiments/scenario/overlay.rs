@@ -26,7 +26,8 @@ const ONE_OF: [&str; 16] = [
 ];
 
 /// The settings that the word "none" turns off.
-const OPTIONAL: [&str; 8] = [
+const OPTIONAL: [&str; 9] = [
+    "workload.deadline",
     "trace",
     "machines.capacity",
     "network",
@@ -37,6 +38,7 @@ const OPTIONAL: [&str; 8] = [
     "recovery.max_attempts",
 ];
 
+const CAPACITY: &str = "machines.capacity";
 const TRACE_FILE: &str = "file from only_seen end format columns time_unit date_order decimal bad_rows \
                           states initially overlaps rows probe load_threshold";
 const MACHINES_FILE: &str = "file speeds_from unit_speed format columns decimal bad_rows";
@@ -65,6 +67,7 @@ fn excluded_by(key: &str, value: &Value) -> Vec<(&'static str, &'static str)> {
             vec![("machines.capacity", "model share")]
         }
         "workload.file" => vec![("workload", "tasks work arrivals size etc"), workflow],
+        "workload.deadline" => vec![("workload.columns", "deadline")],
         "workload.tasks" => vec![("workload", JOBS_FILE), workflow],
         "workload.workflow" => {
             let is_file = value.is_str()
@@ -152,7 +155,23 @@ pub(super) fn has_other_kind(over: &Table, key: &str) -> bool {
     })
 }
 
+/// The name of a file of shares stands for a table with just that key.
+pub(super) fn capacity_as_table(value: &Value) -> Value {
+    match value {
+        Value::String(_) if is_off(value) => Table::new().into(),
+        Value::String(_) => Table::from_iter([("file".to_owned(), value.clone())]).into(),
+        other => other.clone(),
+    }
+}
+
 pub(super) fn lay_over(table: &mut Table, over: &Table) {
+    let mut over = over.clone();
+    if get(table, CAPACITY).zip(get(&over, CAPACITY)).is_some_and(|(_, own)| !is_off(own)) {
+        for table in [&mut *table, &mut over] {
+            table["machines"]["capacity"] = capacity_as_table(&table["machines"]["capacity"]);
+        }
+    }
+    let over = &over;
     merge(table, over);
     displaced_by(over).iter().for_each(|key| _ = remove(table, key));
 }

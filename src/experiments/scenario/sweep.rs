@@ -215,6 +215,10 @@ fn set_steps(table: &mut Table, steps: &[&str], value: &Value) -> Result<(), Str
             *on = Table::new().into();
             set_steps(table, steps, value)
         }
+        file @ Value::String(_) if *first == "capacity" => {
+            *file = super::overlay::capacity_as_table(file);
+            set_steps(table, steps, value)
+        }
         Value::Array(entries) if rest.len() > 1 => {
             if !entries.iter().any(|entry| is_called(entry, rest[0])) {
                 let names: Vec<&str> = entries

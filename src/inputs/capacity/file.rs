@@ -35,6 +35,10 @@ pub(crate) struct Reading {
 pub(crate) struct CapacityFile {
     pub(crate) names: Names,
     pub(crate) loads: Vec<Load>,
+    /// Whether its times were dates or Unix times.
+    pub(crate) is_dated: bool,
+    /// The time of a table's earliest row.
+    pub(crate) begins: Time,
     /// The time of the last change, unless the shares repeat.
     pub(crate) last_change: Option<Time>,
     /// The files of the profiles, relative to this one.
@@ -107,10 +111,12 @@ impl CapacityFile {
     fn of_table(path: &Path, reading: &Reading) -> Result<Self> {
         let mut table = Table::open(Lines::open_table(path)?, &COLUMNS, &reading.dialect)?;
         let (mut names, mut rows) = (NameIndex::default(), Vec::new());
+        let title = table.header.title(SHARE).to_lowercase();
+        let is_percent = title.contains('%') || title.contains("percent");
         table.each_row(|row| {
             row.line.within_limit(rows.len(), limits::INTERVALS, "rows")?;
             row.line.within_limit(names.len(), limits::MACHINES, "machines")?;
-            let (name, time, share) = (row.name()?, row.instant(TIME)?, share_in(row)?);
+            let (name, time, share) = (row.name()?, row.instant(TIME)?, share_in(row, is_percent)?);
             rows.push(Record {
                 machine: names.insert(&name).0,
                 time,
@@ -127,7 +133,8 @@ impl CapacityFile {
             repairs.doubt_clock(earliest, latest);
         }
         let mut origin = Time::ZERO;
-        if is_dated || earliest >= UNIX_LIKE {
+        let is_dated = is_dated || earliest >= UNIX_LIKE;
+        if is_dated {
             origin = reading.origin.unwrap_or(earliest);
             repairs.add("clocks counted from their earliest time", reading.origin.is_none().into());
         }
@@ -149,6 +156,11 @@ impl CapacityFile {
             let cause = format!("this time is after {}", reading.dialect.key("repeat"));
             return Err(Error::at_line(path, row.line, cause));
         }
+        let early = rows.iter().filter(|row| row.time < origin).count();
+        repairs.add(
+            "rows from before the trace, of which each machine's last holds at its time 0",
+            early as u64,
+        );
         let at_seam = rows.iter().filter(|row| Some(row.time - origin) == reading.repeat);
         repairs.add(
             "rows at the very time at which the table repeats skipped",
@@ -166,7 +178,7 @@ impl CapacityFile {
                 reading.repeat,
             ))
         });
-        Ok(Self { repairs, ..Self::of(names, shares) })
+        Ok(Self { repairs, is_dated, begins: earliest - origin, ..Self::of(names, shares) })
     }
 }
 
@@ -178,13 +190,13 @@ struct Record {
 }
 
 /// A spreadsheet saves a cell that it shows as a percentage with the sign.
-fn share_in(row: &Row) -> Result<f64, Refusal> {
+fn share_in(row: &Row, is_percent: bool) -> Result<f64, Refusal> {
     let share = match row.field(SHARE).strip_suffix('%') {
         Some(percent) => row.line.number("the share", percent.trim_end())? / 100.0,
-        None => row.number(SHARE)?,
+        None => row.number(SHARE)? / if is_percent { 100.0 } else { 1.0 },
     };
     (0.0..=1.0)
         .contains(&share)
         .then_some(share.abs())
-        .ok_or_else(|| row.fault(SHARE, "is not from 0 to 1"))
+        .ok_or_else(|| row.fault(SHARE, "is not from 0 to 1, or from 0 to 100%"))
 }

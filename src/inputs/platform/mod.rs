@@ -75,6 +75,8 @@ pub(crate) struct Reading {
     pub(crate) has_cores: bool,
     /// Whether the profiles of speed are read in place of those of states.
     pub(crate) wants_speed_profiles: bool,
+    /// Whether another reading of the file takes those.
+    pub(crate) is_capacity_too: bool,
 }
 
 /// Machines as a file lists them.

@@ -30,6 +30,7 @@ struct Reader<'a> {
     unit: f64,
     has_cores: bool,
     wants_speeds: bool,
+    ignores_speeds: bool,
     periodicity: Periodicity,
     /// Where profiles are looked for, relative to the platform's file.
     folders: Vec<PathBuf>,
@@ -53,6 +54,7 @@ pub(super) fn read(path: &Path, reading: &Reading) -> Result<Platform> {
         unit: reading.unit_speed.map_or(1e9, |unit| unit.0),
         has_cores: reading.has_cores,
         wants_speeds: reading.wants_speed_profiles,
+        ignores_speeds: !reading.is_capacity_too,
         periodicity: Periodicity::WholeLap,
         folders: vec![PathBuf::new()],
         is_in_config: false,
@@ -117,6 +119,10 @@ pub(super) fn read(path: &Path, reading: &Reading) -> Result<Platform> {
             _ => {}
         }
     }
+}
+
+fn is_of_speed(kind: &str) -> bool {
+    ["SPEED", "POWER"].contains(&kind)
 }
 
 /// Ranges such as `1-29,58-60`.
@@ -192,6 +198,8 @@ impl Reader<'_> {
                         required(&link, "element")?.to_owned(),
                     ))
                 }
+                link if !self.ignores_speeds
+                    && link.get("kind").is_some_and(|kind| is_of_speed(kind)) => {}
                 _ => self.platform.repairs.add("profiles of speed or of links ignored", 1),
             },
             "include" => return Err("`include` is not supported; paste the file in".to_owned()),
@@ -207,7 +215,7 @@ impl Reader<'_> {
 
     /// Whether profiles of this kind are read.
     fn wants(&self, kind: &str) -> bool {
-        if self.wants_speeds { ["SPEED", "POWER"].contains(&kind) } else { kind == "HOST_AVAIL" }
+        if self.wants_speeds { is_of_speed(kind) } else { kind == "HOST_AVAIL" }
     }
 
     fn add_hosts(
@@ -264,7 +272,10 @@ impl Reader<'_> {
             "hosts with several speeds given their first or chosen one",
             count * u64::from(speeds.contains(',')),
         );
-        repairs.add("profiles of speed or of links ignored", speed_file.is_some().into());
+        repairs.add(
+            "profiles of speed or of links ignored",
+            (speed_file.is_some() && self.ignores_speeds).into(),
+        );
         for name in names {
             if !self.names.insert(&name).1 {
                 return Err(format!("host {} is listed twice", quoted(&name)));

@@ -164,9 +164,9 @@ impl LabelReader {
                 number.is_none() && !row.is_blank(column) && !row.field(column).is_empty();
             extra.fields.push(keep(column, number));
         }
-        self.jobs.extend(
-            self.job_column.map(|own| (!row.field(own).is_empty()).then(|| keep(own, None))),
-        );
+        self.jobs.extend(self.job_column.map(|own| {
+            (!row.is_blank(own) && !row.field(own).is_empty()).then(|| keep(own, None))
+        }));
         self.rows += 1;
         Ok(self.rows - 1)
     }

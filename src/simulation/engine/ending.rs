@@ -86,7 +86,10 @@ impl Simulation {
             return false;
         }
         self.watch.next_look_at_shares = now + Time::DAY;
-        let suspends = self.view.rules().recovery.on_failure == OnFailure::Suspend;
+        let recovery = self.view.rules().recovery;
+        let suspends = recovery.on_failure == OnFailure::Suspend;
+        let patience = PATIENT_TIME.1
+            + recovery.copies.and_then(|own| own.after).map_or(Time::ZERO, |own| own.0);
         let keeps_its_task = |machine: MachineId| {
             let up = self
                 .availability
@@ -96,7 +99,7 @@ impl Simulation {
         };
         let mut busy = self.view.machines().filter(|&machine| self.view.is_busy(machine));
         self.are_all_halted()
-            || (waited > PATIENT_TIME.1 && self.attempts.active() > 0 && busy.all(keeps_its_task))
+            || (waited > patience && self.attempts.active() > 0 && busy.all(keeps_its_task))
     }
 
     /// No event is left that could help.
