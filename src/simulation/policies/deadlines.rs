@@ -8,6 +8,8 @@ use crate::simulation::search::Offer;
 
 /// The chance that a task misses its deadline after a failure that leaves time for another attempt.
 const RETRY_RISK: f64 = 0.5;
+/// That of an attempt that is as likely to fail early as to complete.
+const FAIR_RISK: f64 = RETRY_RISK / 2.0;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Urgency {
@@ -52,8 +54,8 @@ impl Urgency {
     }
 }
 
-/// The least risk and then the earliest start, among the machines that start the task no later than its best offer
-/// in time does. A task that waited for a faster or safer machine would use up its slack, and might then be overtaken.
+/// The least risk, among the machines that start the task no later than the first with a fair chance does.
+/// A task that waited for a faster or safer machine would use up its slack, and might then be overtaken.
 fn likeliest(view: &View, task: TaskId, fastest: Option<MachineId>) -> MachineId {
     let shortest = view.estimate(task, fastest_for(view, task, fastest).expect("a machine is up"));
     let chance = |machine| {
@@ -62,14 +64,11 @@ fn likeliest(view: &View, task: TaskId, fastest: Option<MachineId>) -> MachineId
         (risk, Offer::new(view.completion(task, machine), machine), start)
     };
     let all: Vec<(f64, Offer, Time)> = view.up_machines().map(chance).collect();
-    let best = all.iter().min_by_key(|own| (own.0 >= 1.0, own.1)).expect("a machine is up");
-    if best.0 >= 1.0 || view.deadline(task).is_none() {
-        return best.1.machine;
-    }
+    let is_due = view.deadline(task).is_some();
+    let latest = all.iter().filter(|own| is_due && own.0 < FAIR_RISK).map(|own| own.2).min();
+    let soon = all.iter().filter(|own| latest.is_none_or(|latest| own.2 <= latest));
     // Numbers from 0 up sort as their bits do.
-    let safest =
-        all.iter().filter(|own| own.2 <= best.2).min_by_key(|own| (own.0.to_bits(), own.2, own.1));
-    safest.unwrap_or(best).1.machine
+    soon.min_by_key(|own| (own.0.to_bits(), own.1)).expect("a machine is up").1.machine
 }
 
 /// A failure is a sure miss once even the `shortest` run would be too late.
