@@ -28,7 +28,6 @@ struct Cost {
 
 struct Bench {
     folder: tempfile::TempDir,
-    floor: f64,
 }
 
 impl Bench {
@@ -109,10 +108,17 @@ impl Bench {
     }
 
     fn against_floor(&self, what: &str, cost: &Cost, target: &str) {
+        // It is timed right after each row, as a shared machine's pace drifts. Another bare program can stand in, if it takes the folder of the case.
+        let floor = std::env::var_os("IDLEGRID_FLOOR")
+            .map_or_else(
+                || self.baseline("work-queue"),
+                |program| self.time(Path::new(&program), "."),
+            )
+            .cpu;
         println!(
-            "{what}: {:.2} s, {:.1} times the floor, {:.0} MiB (target: {target})",
+            "{what}: {:.2} s, {:.1} times the floor of {floor:.2} s, {:.0} MiB (target: {target})",
             cost.cpu,
-            cost.cpu / self.floor,
+            cost.cpu / floor,
             cost.mebibytes
         );
     }
@@ -144,7 +150,7 @@ impl Bench {
             self.against_floor(
                 &format!("{policy} with jaccard, 51,662 machines, 200,000 tasks"),
                 &self.bag(policy, "jaccard", 51_662, 200_000),
-                "60 times, 1024 MiB",
+                "20 times, 1024 MiB",
             );
         }
     }
@@ -154,8 +160,45 @@ impl Bench {
             self.against_floor(
                 &format!("{policy} with jaccard, 5,000 machines, 20,000 tasks"),
                 &self.bag(policy, "jaccard", 5000, 20_000),
-                "60 times",
+                "200 times at ten times the size",
             );
+        }
+    }
+
+    /// Prints how many times the cost of the first keys that of the second is.
+    fn growth(&self, policy: &str, what: &str, keys: [&str; 2], target: u32) {
+        let [first, second] = keys.map(|keys| {
+            self.idlegrid("run -j1", &format!("{BAG}\nscheduler.policies = ['{policy}']\n{keys}"))
+                .cpu
+        });
+        println!(
+            "{policy}, {what}: {first:.3} s to {second:.2} s, {:.1} times (target: {target})",
+            second / first
+        );
+    }
+
+    fn others(&self) {
+        let sizes = [
+            "trace.machines = 300\nworkload.tasks = 1200",
+            "trace.machines = 3000\nworkload.tasks = 12000",
+        ];
+        for policy in ["sufferage", "sufferage-pass", "selective", "met", "olb", "kpb"] {
+            self.growth(policy, "300 to 3,000 machines", sizes, 30);
+        }
+        let [short, long] = [2000, 20_000].map(|tasks| {
+            format!(
+                "trace.machines = 50\nworkload.arrivals.poisson = 100\nworkload.tasks = {tasks}"
+            )
+        });
+        for policy in ["min-min", "minql"] {
+            self.growth(policy, "a stream of 2,000 to 20,000 tasks", [&short, &long], 30);
+        }
+        for (policy, machines, key, target) in [
+            ("dmect", 400, "scheduler.reschedule = 'always'", 20),
+            ("max-min", 4000, "recovery.checkpoint = { every = '1h', cost = '1m' }", 2),
+        ] {
+            let size = format!("trace.machines = {machines}\nworkload.tasks = {}", 10 * machines);
+            self.growth(policy, key, [&size, &format!("{size}\n{key}")], target);
         }
     }
 
@@ -295,6 +338,18 @@ impl Bench {
         );
     }
 
+    fn slow_predictors(&self) {
+        for predictor in ["linear", "hybrid"] {
+            let scenario = format!(
+                "trace = {{ model = 'microsoft', machines = 1000 }}\nprediction = {{ predictors = ['{predictor}'], windows = [3] }}"
+            );
+            println!(
+                "predict with {predictor}, 1,000 machines: {:.2} s",
+                self.idlegrid("predict -j1", &scenario).cpu
+            );
+        }
+    }
+
     fn sweep(&self) {
         let scenario = "experiment.replications = 2500\ntrace = { model = 'microsoft', machines = 16 }\nmachines.heterogeneity = 3\nworkload.work.uniform = ['1h', '9h']\n\
    scheduler.policies = ['min-min', 'max-min', 'sufferage', 'minql']\nsweep.workload.tasks = [20, 25, 30, 35, 40, 45, 50, 55, 60, 65]";
@@ -325,24 +380,18 @@ fn main() {
     {
         return baselines::run(name);
     }
-    let mut bench = Bench { folder: tempfile::tempdir().unwrap(), floor: 0.0 };
+    let bench = Bench { folder: tempfile::tempdir().unwrap() };
     baselines::write_case(&bench.path(""), 51_662, 1_000_000);
-    // Another bare program can stand in, if it takes the folder of the case.
-    bench.floor = std::env::var_os("IDLEGRID_FLOOR")
-        .map_or_else(
-            || bench.baseline("work-queue"),
-            |program| bench.time(Path::new(&program), "."),
-        )
-        .cpu;
-    println!("the floor: {:.2} s", bench.floor);
     let parts = [
         ("work-queue", Bench::work_queue as fn(&Bench)),
         ("etc", Bench::etc),
         ("predict", Bench::predict),
+        ("predictors", Bench::slow_predictors),
         ("sweep", Bench::sweep),
         ("scaling", Bench::scaling),
         ("whole", Bench::whole),
         ("heavy", Bench::heavy),
+        ("others", Bench::others),
         ("speculation", Bench::speculation),
         ("workflows", Bench::workflows),
         ("transfers", Bench::transfers),
