@@ -114,6 +114,8 @@ impl Scorer {
                     .for_each(|(machine, states)| *states = predictor.states(&past, machine, 1));
                 *spent += began.elapsed();
                 let steps = lookahead.min(self.samples - 1 - sample);
+                // Most machines stay as they are, just as predicted. Those are counted together.
+                let mut steady = 0;
                 for (machine, bits) in self.truth.iter().enumerate() {
                     let states = if steps > 1 {
                         predictor.states(&past, machine, steps)
@@ -122,9 +124,17 @@ impl Scorer {
                     };
                     let truth = bits.word(sample);
                     correct[machine] += !(states ^ truth >> 1) & 1;
+                    if (truth ^ truth >> 1 | truth ^ states) & ((1 << steps) - 1) == 0 {
+                        steady += 1;
+                        continue;
+                    }
                     for (ahead, accuracy) in accuracies[..steps].iter_mut().enumerate() {
                         accuracy.add(1, truth, truth >> (ahead + 1), states >> ahead);
                     }
+                }
+                for accuracy in &mut accuracies[..steps] {
+                    (accuracy.predictions, accuracy.correct) =
+                        (accuracy.predictions + steady, accuracy.correct + steady);
                 }
             }
             Ok(())

@@ -1,8 +1,7 @@
 //! Burg's linear prediction of a machine's states, as a signal of -1 and +1.
 
 use super::history::Bits;
-use super::matches::span;
-use super::{majority, packed};
+use super::{LONGEST_LOOKAHEAD, majority, packed};
 
 /// Room for the lags of the quick way, from 0 to the order.
 const LAGS: usize = 10;
@@ -14,30 +13,33 @@ pub(super) fn extrapolate(up: Bits, len: usize, order: usize, steps: usize) -> u
     from_products(up, len, order, steps).unwrap_or_else(|| literal(up, len, order, steps))
 }
 
-fn sample(up: Bits, ago: usize) -> f64 {
-    if up.get(ago) { 1.0 } else { -1.0 }
-}
-
 /// The quick way. All that Burg's method needs of the signal are the sums of the products of samples at two
 /// lags, and those come from counting the bits that differ. `None` if rounding might decide a state.
 fn from_products(up: Bits, len: usize, order: usize, steps: usize) -> Option<u64> {
     if order >= LAGS || len <= 2 * LAGS {
         return None;
     }
-    let latest: [f64; LAGS] = std::array::from_fn(|ago| sample(up, ago));
+    let signs =
+        |word: u64| std::array::from_fn::<_, LAGS, _>(|at| [-1.0, 1.0][(word >> at & 1) as usize]);
+    let (latest, earliest) = (signs(up.word(0)), signs(up.word(len - LAGS)));
+    // For each lag, the pairs of samples that are so far apart and differ.
+    let mut differing = [0; LAGS];
+    for first in (0..len).step_by(64) {
+        let pair = u128::from(up.word(first + 64)) << 64 | u128::from(up.word(first));
+        for lag in (1..LAGS).filter(|_| pair != 0 && pair != u128::MAX) {
+            let pairs = (len - first).saturating_sub(lag).min(64);
+            differing[lag] += (((pair ^ pair >> lag) & ((1 << pairs) - 1)) as u64).count_ones();
+        }
+    }
     let (mut sums, mut filter) = ([[0.0; LAGS]; LAGS], [0.0; LAGS]);
     (sums[0][0], filter[0]) = (len as f64, 1.0);
     for lag in 1..=order {
         // Each further lag leaves one window fewer, which is the oldest.
-        let differing = (0..=(len - lag - 1) / 64).map(|word| {
-            ((up.word(64 * word) ^ up.word(64 * word + lag)) & span(word, 0, len - lag - 1))
-                .count_ones()
-        });
-        let mut new = [(len - lag) as f64 - 2.0 * f64::from(differing.sum::<u32>()); LAGS];
+        let mut new = [(len - lag) as f64 - 2.0 * f64::from(differing[lag]); LAGS];
         let (mut oldest, mut mirrored) = ([0.0; LAGS], [0.0; LAGS]);
         for row in 0..lag {
             new[row + 1] = sums[row][lag - 1] - latest[row] * latest[lag - 1];
-            (oldest[row], mirrored[lag - row]) = (sample(up, len - lag + row), filter[row]);
+            (oldest[row], mirrored[lag - row]) = (earliest[LAGS - lag + row], filter[row]);
         }
         let (mut forward, mut backward) = ([0.0; LAGS], [0.0; LAGS]);
         sums[lag] = new;
@@ -57,19 +59,22 @@ fn from_products(up: Bits, len: usize, order: usize, steps: usize) -> Option<u64
         let reflection = 2.0 * dot(&mirrored, &forward) / energy;
         filter.iter_mut().zip(mirrored).for_each(|(own, mirrored)| *own -= reflection * mirrored);
     }
-    let (mut signal, mut is_sure) = (latest, true);
-    let states = packed(steps, |_| {
+    // Newest first, so the predictions go in front.
+    let (mut signal, mut is_sure) = ([0.0; LONGEST_LOOKAHEAD + LAGS], true);
+    signal[LONGEST_LOOKAHEAD..].copy_from_slice(&latest);
+    let states = packed(steps, |ahead| {
+        let own = &mut signal[LONGEST_LOOKAHEAD - ahead..][..LAGS];
         // The newest sample comes last, as the others need not wait for it.
-        let next = -(1..LAGS).rev().map(|lag| filter[lag] * signal[lag - 1]).sum::<f64>();
-        signal = std::array::from_fn(|ago| if ago == 0 { next } else { signal[ago - 1] });
-        is_sure &= next.abs() > LEAST_SURE;
-        next > 0.0
+        own[0] = -(1..LAGS).rev().map(|lag| filter[lag] * own[lag]).sum::<f64>();
+        is_sure &= own[0].abs() > LEAST_SURE;
+        own[0] > 0.0
     });
     is_sure.then_some(states)
 }
 
 fn literal(up: Bits, len: usize, order: usize, steps: usize) -> u64 {
-    let mut signal: Vec<f64> = (0..len).rev().map(|ago| sample(up, ago)).collect();
+    let mut signal: Vec<f64> =
+        (0..len).rev().map(|ago| if up.get(ago) { 1.0 } else { -1.0 }).collect();
     let weights = burg(&signal, order);
     packed(steps, |_| {
         let next: f64 =

@@ -65,7 +65,7 @@ impl Policy for Selective {
 /// How many of Selective's first steps are Max-Min's, as far as the amounts of work alone prove that.
 ///
 /// With straight prices, two tasks' least completion times differ by their difference in work at some speed between the
-/// least and the greatest. That bounds each gap from above, and the quartiles bound the deviation from below.
+/// least and the greatest. That bounds each gap from above, and the deviation from below.
 fn sure_max_min_steps(view: &View, tasks: &[TaskId]) -> usize {
     if tasks.len() < 8
         || !matches!(view.shape(), Shape::BySpeed(shape) if view.has_straight_prices(shape))
@@ -78,18 +78,19 @@ fn sure_max_min_steps(view: &View, tasks: &[TaskId]) -> usize {
         speeds.fold((f64::INFINITY, 0.0_f64), |(low, high), own| (low.min(own), high.max(own)));
     let mut works = Vec::from_iter(tasks.iter().map(|&task| view.demand(task)));
     works.sort_unstable_by(f64::total_cmp);
-    let widen = |widest: &mut f64, pair: &[f64]| {
-        *widest = widest.max(pair[1] - pair[0]);
-        Some(*widest)
-    };
-    let widest_so_far: Vec<f64> = works.windows(2).scan(0.0, widen).collect();
-    let is_sure = |&left: &usize| {
-        let between_quartiles = works[left - left.div_ceil(4)] - works[left.div_ceil(4) - 1];
-        // A third is less than the 1 / sqrt(8) that holds. The margins cover the rounding of run times.
-        (widest_so_far[left / 2 - 1] + 8.0 * fastest) / slowest + 8.0
-            < between_quartiles / fastest / 3.0 - 8.0
-    };
-    (8..=works.len()).rev().take_while(is_sure).count()
+    // Max-Min leaves the shortest, so this goes through what is left, from the last step to the first.
+    let (mut mean, mut squares, mut widest, mut sure) = (0.0, 0.0, 0.0_f64, 0);
+    for (left, &work) in (1..).zip(&works) {
+        let step = work - mean;
+        mean += step / left as f64;
+        squares += step * (work - mean);
+        widest = widest.max(works[left / 2] - works[(left / 2).max(1) - 1]);
+        // The margins cover the rounding of run times and of the sums.
+        let least_deviation = 0.999 * (squares / left as f64).sqrt() / fastest - 8.0;
+        sure =
+            if (widest + 8.0 * fastest) / slowest + 8.0 < least_deviation { sure + 1 } else { 0 };
+    }
+    sure
 }
 
 /// Min-Min if a gap wider than the standard deviation lies in the first half of the sorted times.
