@@ -18,6 +18,7 @@ fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
 fn pages() -> Vec<(PathBuf, String)> {
     files("docs", "md")
         .into_iter()
+        .chain(files("docs/studies", "md"))
         .chain([project("README.md")])
         .map(|path| {
             let text = fs::read_to_string(&path).unwrap();
@@ -93,15 +94,26 @@ fn every_command_is_in_the_manual_and_every_link_leads_somewhere() {
         assert!(manual.contains(&format!("idlegrid {command}")), "{command}");
     }
     for (path, page) in pages() {
-        for target in page
-            .split("](")
-            .skip(1)
-            .filter_map(|rest| rest.split([')', '#']).next())
-            .filter(|target| !target.is_empty())
-        {
-            assert!(path.with_file_name(target).exists(), "{target} in {}", path.display());
+        for link in page.split("](").skip(1).filter_map(|rest| rest.split(')').next()) {
+            let (file, section) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            let has_section =
+                || anchors(&fs::read_to_string(&target).unwrap()).any(|own| own == section);
+            assert!(
+                target.exists() && (section.is_empty() || has_section()),
+                "{link} in {}",
+                path.display()
+            );
         }
     }
+}
+
+/// What a link calls each heading.
+fn anchors(page: &str) -> impl Iterator<Item = String> {
+    page.lines().filter_map(|line| line.strip_prefix('#')).map(|heading| {
+        let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        words.chars().filter(|&c| c.is_alphanumeric() || "-_".contains(c)).collect()
+    })
 }
 
 #[test]
