@@ -31,33 +31,36 @@ fn from_products(up: Bits, len: usize, order: usize, steps: usize) -> Option<u64
             differing[lag] += (((pair ^ pair >> lag) & ((1 << pairs) - 1)) as u64).count_ones();
         }
     }
-    let (mut sums, mut filter) = ([[0.0; LAGS]; LAGS], [0.0; LAGS]);
-    (sums[0][0], filter[0]) = (len as f64, 1.0);
+    // Each window counts forwards and backwards. Of the matrix of sums, just its last row and its products with the filter are kept (after Vos 2013).
+    let (mut filter, mut products, mut row) = ([0.0; LAGS], [0.0; LAGS], [0.0; LAGS]);
+    (filter[0], products[0], row[0]) = (1.0, 2.0 * len as f64, 2.0 * len as f64);
     for lag in 1..=order {
-        // Each further lag leaves one window fewer, which is the oldest.
-        let mut new = [(len - lag) as f64 - 2.0 * f64::from(differing[lag]); LAGS];
-        let (mut oldest, mut mirrored) = ([0.0; LAGS], [0.0; LAGS]);
-        for row in 0..lag {
-            new[row + 1] = sums[row][lag - 1] - latest[row] * latest[lag - 1];
-            (oldest[row], mirrored[lag - row]) = (earliest[LAGS - lag + row], filter[row]);
+        // Each further lag takes away a window at either end.
+        let edges = |at: usize| [latest[lag - 1 - at], earliest[LAGS - lag + at]];
+        let (mut newest, mut oldest) = (0.0, 0.0);
+        for at in (0..lag).rev() {
+            let [late, early] = edges(at);
+            (newest, oldest) = (newest + late * filter[at], oldest + early * filter[at]);
+            row[at + 1] = row[at]
+                - latest[at] * latest[lag - 1]
+                - earliest[LAGS - 1 - at] * earliest[LAGS - lag];
         }
-        let (mut forward, mut backward) = ([0.0; LAGS], [0.0; LAGS]);
-        sums[lag] = new;
-        for (row, sums) in sums[..=lag].iter_mut().enumerate() {
-            sums[lag] = new[row];
-            for column in 0..LAGS {
-                sums[column] -= oldest[row] * oldest[column];
-                forward[column] += filter[row] * sums[column];
-                backward[column] += mirrored[row] * sums[column];
-            }
+        row[0] = 2.0 * ((len - lag) as f64 - 2.0 * f64::from(differing[lag]));
+        for at in 0..lag {
+            let [late, early] = edges(at);
+            products[at] -= late * newest + early * oldest;
+            products[lag] += row[at] * filter[at];
         }
-        let dot = |a: &[f64; LAGS], b: &[f64; LAGS]| {
-            a[..=lag].iter().zip(b).map(|(a, b)| a * b).sum::<f64>()
-        };
-        let energy = Some(dot(&filter, &forward) + dot(&mirrored, &backward))
-            .filter(|&own| own > LEAST_ENERGY)?;
-        let reflection = 2.0 * dot(&mirrored, &forward) / energy;
-        filter.iter_mut().zip(mirrored).for_each(|(own, mirrored)| *own -= reflection * mirrored);
+        let (mut energy, mut cross) = (0.0, 0.0);
+        for at in 0..lag {
+            (energy, cross) =
+                (energy + filter[at] * products[at], cross + filter[at] * products[lag - at]);
+        }
+        let reflection = cross / Some(energy / 2.0).filter(|&own| own > LEAST_ENERGY)? / 2.0;
+        for own in [&mut filter, &mut products] {
+            let before = *own;
+            (0..=lag).for_each(|at| own[at] -= reflection * before[lag - at]);
+        }
     }
     // Newest first, so the predictions go in front.
     let (mut signal, mut is_sure) = ([0.0; LONGEST_LOOKAHEAD + LAGS], true);

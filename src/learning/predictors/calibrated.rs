@@ -1,5 +1,7 @@
 //! Survival from a predictor that only says up or down.
 
+use std::sync::OnceLock;
+
 use super::{Curve, LONGEST_LOOKAHEAD, Past, States, Subject, Survival};
 use crate::base::guard::Failure;
 
@@ -12,11 +14,18 @@ pub(super) struct Calibrated<P> {
     promises: Vec<Option<bool>>,
     /// Steps and outages after a prediction of down, and of up. They fade over the history.
     tallies: [(f64, f64); 2],
+    /// Until the next sample, by the steps for which a machine is predicted to stay up.
+    curves: [OnceLock<Curve>; LONGEST_LOOKAHEAD + 1],
 }
 
 impl<P> Calibrated<P> {
     pub(super) fn new(predictor: P) -> Self {
-        Self { predictor, promises: Vec::new(), tallies: [(0.0, 0.0); 2] }
+        Self {
+            predictor,
+            promises: Vec::new(),
+            tallies: [(0.0, 0.0); 2],
+            curves: Default::default(),
+        }
     }
 }
 
@@ -30,6 +39,7 @@ impl<P: States + Clone> Survival for Calibrated<P> {
                 *tally = (tally.0 + 1.0, tally.1 + f64::from(u8::from(!sample.held)));
             }
         }
+        self.curves = Default::default();
         self.predictor.observe(past)?;
         self.promises = (0..past.machines())
             .map(|machine| {
@@ -44,20 +54,19 @@ impl<P: States + Clone> Survival for Calibrated<P> {
         let (when_down, when_up) = ((down.1 + 1.0) / (down.0 + 2.0), (up.1 + 1.0) / (up.0 + 100.0));
         let overall = (down.1 + up.1 + 1.0) / (down.0 + up.0 + 100.0);
         // The predictor last saw a fresh machine before it came up, and so has nothing to say of it.
-        let states = (!subject.fresh)
-            .then(|| self.predictor.states(past, subject.machine, LONGEST_LOOKAHEAD));
+        if subject.fresh {
+            return past.curve(subject, |_| overall);
+        }
+        let stays = self.predictor.states(past, subject.machine, LONGEST_LOOKAHEAD).trailing_ones()
+            as usize;
         // Once a predicted outage has failed to come, the predictions after it are void.
-        let known =
-            states.map_or(0, |states| (states.trailing_ones() as usize + 1).min(LONGEST_LOOKAHEAD));
-        past.curve(subject, |bin| match (past.bins.steps(bin).start, states) {
-            (ahead, Some(states)) if ahead < known => {
-                if states >> ahead & 1 == 1 {
-                    when_up
-                } else {
-                    when_down
-                }
-            }
+        let hazard = |bin| match past.bins.steps(bin).start {
+            ahead if ahead < stays => when_up,
+            ahead if ahead == stays && ahead < LONGEST_LOOKAHEAD => when_down,
             _ => overall,
-        })
+        };
+        self.curves[stays.min(LONGEST_LOOKAHEAD)]
+            .get_or_init(|| past.curve(subject, hazard))
+            .clone()
     }
 }
