@@ -302,6 +302,11 @@ impl View {
         self.tasks[task].has_checkpoint
     }
 
+    /// Whether its next attempt begins with a pause to restore that.
+    pub(crate) fn pauses_to_restore(&self, task: TaskId) -> bool {
+        self.pauses().restore > Time::ZERO && self.has_checkpoint(task)
+    }
+
     /// Whether the task has reported its progress, so that its estimates are exact.
     pub(crate) fn has_reported(&self, task: TaskId) -> bool {
         self.tasks[task].has_reported

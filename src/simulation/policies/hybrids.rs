@@ -69,7 +69,7 @@ impl Policy for Selective {
 fn sure_max_min_steps(view: &View, tasks: &[TaskId]) -> usize {
     if tasks.len() < 8
         || !matches!(view.shape(), Shape::BySpeed(shape) if view.has_straight_prices(shape))
-        || tasks.iter().any(|&task| view.has_checkpoint(task))
+        || tasks.iter().any(|&task| view.pauses_to_restore(task))
     {
         return 0;
     }

@@ -40,7 +40,7 @@ impl SortedByWork {
         for twins in sorted.chunk_by(|a, b| a.0 == b.0) {
             let (task, tasks) = (twins[0].1, first..first + twins.len());
             first = tasks.end;
-            kinds[usize::from(plan.has_checkpoint(task))]
+            kinds[usize::from(plan.pauses_to_restore(task))]
                 .push_back(Twins { demand: plan.demand(task), tasks });
         }
         let each = (0..4).filter(|_| tasks.len() >= LEAST_TASKS);

@@ -38,7 +38,7 @@ impl Policy for SufferagePass {
         if let Shape::BySpeed(shape) = plan.shape()
             && plan.up_count() > 1
             && plan.has_straight_prices(shape)
-            && !tasks.iter().any(|&task| plan.has_checkpoint(task))
+            && !tasks.iter().any(|&task| plan.pauses_to_restore(task))
         {
             return map_by_sufferage(plan, shape, tasks, Grant::BestOnEachMachine);
         }

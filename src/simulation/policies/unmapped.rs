@@ -91,7 +91,8 @@ fn twins(view: &View, tasks: Vec<TaskId>) -> Vec<Vec<TaskId>> {
 /// Each task with a number that twins share, by which they are sorted: those that start afresh first, and then by work. Of twins, the oldest is last.
 pub(super) fn by_work(view: &View, tasks: &[TaskId]) -> Vec<(u64, TaskId)> {
     // Numbers from 0 up sort as their bits do, and leave the highest one free.
-    let key = |task| u64::from(view.has_checkpoint(task)) << 63 | view.demand(task).abs().to_bits();
+    let key =
+        |task| u64::from(view.pauses_to_restore(task)) << 63 | view.demand(task).abs().to_bits();
     let mut keyed = Vec::from_iter(tasks.iter().map(|&task| (key(task), task)));
     keyed.sort_unstable_by_key(|own| own.0);
     keyed
@@ -103,7 +104,8 @@ pub(super) fn by_work(view: &View, tasks: &[TaskId]) -> Vec<(u64, TaskId)> {
 /// The groups of twins that start afresh, and those that first restore a checkpoint.
 pub(super) fn twins_by_kind(view: &View, tasks: Vec<TaskId>) -> [Vec<Vec<TaskId>>; 2] {
     let mut fresh = twins(view, tasks);
-    let restoring = fresh.split_off(fresh.partition_point(|twins| !view.has_checkpoint(twins[0])));
+    let restoring =
+        fresh.split_off(fresh.partition_point(|twins| !view.pauses_to_restore(twins[0])));
     [fresh, restoring]
 }
 
