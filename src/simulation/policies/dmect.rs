@@ -7,6 +7,9 @@ use crate::simulation::model::View;
 use crate::simulation::plan::Plan;
 use crate::simulation::search::Offer;
 
+/// With no more tasks than this to look for a machine, that costs less than rebuilding the queues.
+const FEW_SEARCHES: usize = 16;
+
 pub(crate) struct Dmect {
     /// A task's patience as a multiple of its least estimate; 0 gives DMECT2.
     alpha: f64,
@@ -33,6 +36,46 @@ impl Dmect {
                 plan.limit_wait(task, deadline + Time::TICK);
             }
         }
+    }
+
+    /// A pass that leaves the patient tasks where they are. Returns false, with no move made, unless that is the same and cheaper.
+    fn pass_over_few(&mut self, plan: &mut Plan) -> bool {
+        let recovery = plan.rules().recovery;
+        let keeps_estimates =
+            recovery.checkpoint.is_none() && !plan.has_delays() && !plan.has_transfers();
+        // A layer would look again at every machine whose queue was rebuilt.
+        if !keeps_estimates
+            || recovery.copies.is_some()
+            || recovery.speculation.is_some()
+            || plan.pending_count() > FEW_SEARCHES
+        {
+            return false;
+        }
+        let (fastest, mut searching) = (fastest_for_all(plan), Vec::from_iter(plan.pending()));
+        let mut limits = Vec::with_capacity(plan.queued_count());
+        for machine in plan.machines() {
+            for task in plan.queue(machine) {
+                let (_, since) = plan.queued_on(task).expect("it is queued");
+                match self.deadline(plan, task, since, fastest) {
+                    deadline if deadline < plan.now() => searching.push(task),
+                    deadline => limits.push((task, deadline + Time::TICK)),
+                }
+            }
+            if searching.len() > FEW_SEARCHES || !plan.queue(machine).is_sorted() {
+                return false;
+            }
+        }
+        self.youngest = limits.iter().map(|own| own.0).chain(searching.iter().copied()).max();
+        limits.into_iter().for_each(|(task, time)| plan.limit_wait(task, time));
+        searching.sort_unstable();
+        for task in searching {
+            let (best, own) = (best_in_turn(plan, task), plan.queued_on(task).map(|own| own.0));
+            if own.is_none_or(|own| best.completion < offer_in_turn(plan, task, own).completion) {
+                plan.assign_at(task, best.machine, position(plan, task, best.machine));
+            }
+            self.watch(plan, task, fastest);
+        }
+        true
     }
 
     /// Rebuilds all queues oldest first, so that each task finds just the older ones ahead of it.
@@ -72,11 +115,7 @@ impl Dmect {
             self.youngest = Some(task);
             plan.assign_soonest(task);
         } else {
-            let offer = |machine| {
-                let wait = plan.ready_at(machine, position(plan, task, machine));
-                Offer::new(plan.completion_after(task, machine, wait), machine)
-            };
-            let best = plan.up_machines().map(offer).min().expect("a machine is up").machine;
+            let best = best_in_turn(plan, task).machine;
             plan.assign_at(task, best, position(plan, task, best));
         }
         let fastest = fastest_for_all(plan);
@@ -89,10 +128,26 @@ fn position(view: &View, task: TaskId, machine: MachineId) -> usize {
     view.queue(machine).take_while(|&queued| queued < task).count()
 }
 
+/// For the task behind just the older ones.
+fn offer_in_turn(view: &View, task: TaskId, machine: MachineId) -> Offer {
+    let older = view.queue_with_estimates(machine).take_while(|queued| queued.0 < task);
+    let wait = view.rest_of_running(machine) + older.map(|queued| queued.1).sum();
+    Offer::new(view.completion_after(task, machine, wait), machine)
+}
+
+fn best_in_turn(view: &View, task: TaskId) -> Offer {
+    view.up_machines()
+        .map(|machine| offer_in_turn(view, task, machine))
+        .min()
+        .expect("a machine is up")
+}
+
 impl Policy for Dmect {
     fn decide(&mut self, plan: &mut Plan) {
         if plan.is_pass() && plan.up_count() > 0 {
-            self.pass(plan);
+            if !self.pass_over_few(plan) {
+                self.pass(plan);
+            }
         } else {
             let tasks = oldest_pending(plan);
             plan.expect_searches(&tasks, 1);
