@@ -208,7 +208,7 @@ pub(super) fn registry() -> Registry<PolicyKind> {
             "edf",
             OurOwn,
             "after Liu and Layland 1973",
-            "The earliest deadline first, where it is likeliest to be made",
+            "The earliest deadline first, to a machine that is likely to make it",
         ),
         |NoParameters {}| plain(|| Urgency::EarliestDeadline),
     );
