@@ -19,6 +19,7 @@ mod network;
 mod origin;
 mod overlay;
 mod policies;
+mod population;
 mod predictors;
 mod recovery;
 mod registry;

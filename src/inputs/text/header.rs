@@ -4,149 +4,12 @@
 //! possible delimiter, and the header is the first line that names the most of the wanted columns, each of
 //! which has a list of usual names.
 
-use super::dialect::{Dialect, Place, TimeUnit};
+use super::columns::{Column, MOST_TITLES, compared, plain, positions};
+use super::dialect::{Dialect, Place};
 use super::fields::{DELIMITERS, Fields, Splitting};
 use super::row::is_time_like;
 use super::summaries::is_summary_label;
 use crate::base::error::{nearest, quoted};
-
-/// The headers of a column of machines' names.
-pub(crate) const MACHINE: &[&str] = &[
-    "machine",
-    "machine_id",
-    "machine_name",
-    "host",
-    "host_id",
-    "hostname",
-    "node",
-    "node_id",
-    "node_name",
-    "server",
-    "computer",
-];
-
-/// A column that a reader wants.
-#[derive(Clone, Copy)]
-pub(crate) struct Column<'a> {
-    /// Its key in a scenario's `columns` and its usual header, then others that mean the same. `*` stands for any beginning.
-    pub(crate) names: &'a [&'a str],
-    pub(crate) required: bool,
-    /// Whether a header with one of its names is enough.
-    is_guessed: bool,
-}
-
-impl<'a> Column<'a> {
-    pub(crate) const fn required(names: &'a [&'a str]) -> Self {
-        Self { names, required: true, is_guessed: true }
-    }
-
-    pub(crate) const fn optional(names: &'a [&'a str]) -> Self {
-        Self { names, required: false, is_guessed: true }
-    }
-
-    pub(crate) const fn required_if(self, required: bool) -> Self {
-        Self { required, ..self }
-    }
-
-    pub(crate) fn is_among(&self, titles: &[String]) -> bool {
-        self.position(&compared(titles), &Dialect::default()).is_some()
-    }
-
-    pub(crate) fn is_named(&self, title: &str) -> bool {
-        self.position(&[Title::of(title)], &Dialect::default()).is_some()
-    }
-
-    /// One that counts only where the scenario names its column.
-    pub(crate) const fn only_by_key(key: &'a [&'a str; 1]) -> Self {
-        Self { names: key, required: false, is_guessed: false }
-    }
-
-    fn position(&self, titles: &[Title], dialect: &Dialect) -> Option<usize> {
-        match dialect.places(self.names[0]).first() {
-            Some(place) => place.among(titles),
-            // A column that the scenario gives to one role has no other.
-            None => self
-                .names
-                .iter()
-                .filter(|_| self.is_guessed)
-                .filter_map(|name| find(name, titles))
-                .find(|&position| {
-                    !dialect.all_places().any(|place| place.among(titles) == Some(position))
-                }),
-        }
-    }
-}
-
-fn find(name: &str, titles: &[Title]) -> Option<usize> {
-    if let Some(ending) = name.strip_prefix('*') {
-        return titles.iter().position(|title| title.whole.ends_with(ending));
-    }
-    let name = plain(name);
-    titles
-        .iter()
-        .position(|title| title.whole == name)
-        .or_else(|| titles.iter().position(|title| title.stem == name))
-}
-
-impl Place {
-    fn among(&self, titles: &[Title]) -> Option<usize> {
-        match self {
-            Self::Named(name) => find(name, titles),
-            Self::Numbered(number) => {
-                Some(usize::from(number.get()) - 1).filter(|&position| position < titles.len())
-            }
-        }
-    }
-}
-
-/// Text without its case, spaces and punctuation.
-pub(crate) fn plain(text: &str) -> String {
-    text.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect()
-}
-
-/// The words of a header, in lower case; `downTime` has two.
-pub(crate) fn words(title: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for (before, c) in [' '].into_iter().chain(title.chars()).zip(title.chars()) {
-        spaced.extend(
-            (before.is_lowercase() && c.is_uppercase())
-                .then_some(' ')
-                .into_iter()
-                .chain(c.to_lowercase()),
-        );
-    }
-    spaced
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(str::to_owned)
-        .collect()
-}
-
-/// A header as it is compared: whole, and without a unit such as that of `start (ms)`.
-pub(super) struct Title {
-    whole: String,
-    stem: String,
-    pub(super) unit: Option<TimeUnit>,
-}
-
-impl Title {
-    pub(super) fn of(title: &str) -> Self {
-        let words = words(title);
-        if let [word] = &words[..]
-            && word.len() > 3
-            && word.ends_with('s')
-            && let Some(unit) = TimeUnit::named(word)
-        {
-            return Self { whole: word.clone(), stem: "time".to_owned(), unit: Some(unit) };
-        }
-        let unit = words.last().and_then(|last| TimeUnit::named(last)).filter(|_| words.len() > 1);
-        Self {
-            whole: words.concat(),
-            stem: words[..words.len() - usize::from(unit.is_some())].concat(),
-            unit,
-        }
-    }
-}
 
 /// How a table begins.
 pub(crate) struct Header {
@@ -158,18 +21,6 @@ pub(crate) struct Header {
     pub(crate) titles: Vec<String>,
     /// Where each wanted column stands.
     pub(super) positions: Vec<Option<usize>>,
-}
-
-/// No table that names its columns has more than this.
-const MOST_TITLES: usize = 5000;
-
-fn compared(titles: &[String]) -> Vec<Title> {
-    titles.iter().take(MOST_TITLES).map(|title| Title::of(title)).collect()
-}
-
-fn positions(titles: &[String], wanted: &[Column], dialect: &Dialect) -> Vec<Option<usize>> {
-    let titles = compared(titles);
-    wanted.iter().map(|column| column.position(&titles, dialect)).collect()
 }
 
 impl Header {

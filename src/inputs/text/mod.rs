@@ -2,6 +2,7 @@
 
 mod bad_rows;
 mod bundle;
+mod columns;
 mod date;
 mod dialect;
 mod fields;
@@ -19,10 +20,11 @@ pub(crate) mod xml;
 
 pub(crate) use bad_rows::{BadRows, Refusal, Sieve};
 pub(crate) use bundle::{each_member, is_bundle};
+pub(crate) use columns::{Column, MACHINE, plain, words};
 pub(crate) use date::DateOrder;
 pub(crate) use dialect::{Columns, Dialect, TimeUnit};
 pub(crate) use fields::Splitting;
-pub(crate) use header::{Column, Header, MACHINE, is_unnamed, plain, words};
+pub(crate) use header::{Header, is_unnamed};
 pub(crate) use line::Line;
 pub(crate) use lines::Lines;
 pub(crate) use names::{NameIndex, Names};

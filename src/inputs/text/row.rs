@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 
 use super::bad_rows::Refusal;
+use super::columns::Title;
 use super::date::{self, DateOrder, Written};
 use super::dialect::{Dialect, TimeUnit};
 use super::fields::{Fields, Splitting};
-use super::header::{Header, Title};
+use super::header::Header;
 use super::line::Line;
 
 use super::number::{DecimalMark, NOT_A_NUMBER, plain_time};

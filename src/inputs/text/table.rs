@@ -1,9 +1,10 @@
 //! Delimited text, row by row.
 
 use super::bad_rows::{Refusal, Sieve};
+use super::columns::Column;
 use super::dialect::Dialect;
 use super::fields::{Fields, Splitting};
-use super::header::{Column, Header, is_unnamed};
+use super::header::{Header, is_unnamed};
 use super::line::Line;
 use super::lines::Lines;
 use super::repairs::Repairs;

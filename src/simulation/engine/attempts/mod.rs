@@ -4,6 +4,8 @@
 //! outage destroyed it. With checkpoints and copies, that is known only when the task ends, so
 //! until then each task has a legacy of what its earlier attempts saved.
 
+mod breaks;
+mod inheriting;
 mod load;
 mod phases;
 
@@ -16,12 +18,9 @@ use super::ledger::Ledger;
 use super::punctuality::Punctuality;
 use super::transfers::Transfers;
 use super::truth::Truth;
-use super::{Ending, Fate, Future, Outcome, Stint};
+use super::{Ending, Fate, Outcome, Stint};
 use crate::base::units::{MachineId, TaskId, Time};
-use crate::simulation::model::{
-    Checkpoints, LatestStint, OnFailure, Pauses, Progress, Recovery, Running, TaskState, View,
-};
-use crate::simulation::plan::Cancel;
+use crate::simulation::model::{Checkpoints, Pauses, Recovery, Running, TaskState, View};
 
 /// This fills just one cache line. Its id and its expected end are in the view.
 #[derive(Clone, Copy)]
@@ -150,54 +149,6 @@ impl Attempts {
 
     pub(super) fn keep_copies_apart(&mut self) {
         self.copies_race = false;
-    }
-
-    /// Takes over the tasks and attempts of a view. The view does not tell an attempt's interval
-    /// between checkpoints, so it is taken to have the one that a new attempt would have. Nor does it tell
-    /// how far a transfer has come, so the attempt takes the time that is expected, and has no flow.
-    pub(super) fn inherit(&mut self, view: &mut View, future: &Future) {
-        let open = (0..view.arrived()).filter(|&task| !view.has_ended(TaskId::new(task)));
-        self.ledger.outcome.unfinished += open.count();
-        self.ledger.record_arrival(view);
-        self.last_progress = view.now();
-        for machine in view.machines() {
-            let Some(running) = view.running(machine) else { continue };
-            // Those of the decision under way begin when it ends, as in any run.
-            if running.start >= view.now() && view.just_started().contains(&machine) {
-                continue;
-            }
-            let (LatestStint { since, earlier }, is_suspended) =
-                (view.latest_stint(machine), !view.is_up(machine));
-            let last_ran = if is_suspended { since } else { view.now().max(since) };
-            self.waits.extend((since > view.now()).then_some((machine, view.now())));
-            let rest = (running.expected_end - last_ran).max(last_ran - running.expected_end);
-            let end =
-                last_ran + future.factor(running.task).map_or(rest, |factor| rest.scaled(factor));
-            if future.factor(running.task).is_none() {
-                view.expect_end(machine, end);
-            }
-            let attempt = Attempt { since, earlier, is_suspended, ..Attempt::of(view, machine) };
-            let whole =
-                attempt.pauses(&self.recovery).progress(Time::NEVER, earlier + (end - since));
-            let base = self.inherited_base(running.task, machine, whole.computed);
-            self.add(machine, Attempt { base, compute: whole.computed, ..attempt }, end);
-            self.transfers.iter_mut().for_each(|own| own.legs[machine.index()].is_last = true);
-            view.leave_phases(machine);
-        }
-    }
-
-    /// Where an inherited attempt started, given that computing for `compute` completes its task. That
-    /// lies before the task's start as the view has it if the task has since been given a later
-    /// checkpoint, as it is when it is copied.
-    fn inherited_base(&self, task: TaskId, machine: MachineId, compute: Time) -> Checkpoint {
-        let (costs, demand) = (&self.truth.costs, self.truth.true_demand(task));
-        if costs.run_time(task, demand, machine) == compute {
-            return Checkpoint::default();
-        }
-        Checkpoint {
-            demand_met: demand - costs.demand_met(task, machine, compute),
-            compute: Time::ZERO,
-        }
     }
 
     /// The tasks that are neither completed nor abandoned, arrived or not.
@@ -409,74 +360,6 @@ impl Attempts {
         unforeseen
     }
 
-    /// Applies an outage to the machine's attempt.
-    pub(super) fn interrupt(&mut self, view: &mut View, machine: MachineId) {
-        let (task, now) = (self.attempt_on(machine).task, view.now());
-        if self.is_waiting(machine, now) {
-            self.settle(view, machine, Fate::Failed);
-            return view.end_attempt(machine, TaskState::Pending);
-        }
-        self.ledger.outcome.failures += 1;
-        view.count_failure(task);
-        if self.recovery.on_failure == OnFailure::Suspend {
-            if !self.has_stood_still(view, machine) {
-                self.last_progress = now;
-            }
-            self.suspend(view, machine);
-            return;
-        }
-        let is_spent = self
-            .recovery
-            .failure_limit()
-            .is_some_and(|limit| view.failures(task) as usize >= limit);
-        let then = if is_spent { TaskState::Abandoned } else { TaskState::Pending };
-        let Progress { saved, computed } = self.break_off(view, machine, Fate::Failed);
-        self.ledger.outcome.times.lost += computed - saved;
-        let lost = self.work_between(view, machine, [saved, computed]);
-        self.ledger.outcome.lost_work += lost;
-        view.end_attempt(machine, then);
-        if view.state(task) == TaskState::Abandoned {
-            self.ledger.outcome.times.cancelled +=
-                self.legacies.remove(&task).unwrap_or_default().kept;
-            self.abandon(view, task);
-        }
-    }
-
-    /// Settles an attempt that ends before its task does. Its checkpoints go to the task's legacy.
-    /// The caller accounts for the rest of its computing time.
-    fn break_off(&mut self, view: &mut View, machine: MachineId, fate: Fate) -> Progress {
-        self.bank(view, machine);
-        let attempt = *self.attempt_on(machine);
-        let saved = self.progress(machine, &attempt, view.now()).saved;
-        let computed = self.settle(view, machine, fate).1;
-        if view.demand_met(attempt.task, machine, saved) == 0.0 {
-            return Progress { computed, saved: Time::ZERO };
-        }
-        self.legacies.entry(attempt.task).or_default().kept += saved;
-        Progress { computed, saved }
-    }
-
-    fn suspend(&mut self, view: &View, machine: MachineId) {
-        let now = view.now();
-        self.record_stint(view, machine, now, Fate::Suspended);
-        self.transfers.iter_mut().for_each(|own| own.pause(now, machine));
-        let attempt = self.attempt_on(machine);
-        (attempt.earlier, attempt.since, attempt.is_suspended) = (attempt.elapsed(now), now, true);
-    }
-
-    /// Continues the attempt that was suspended on a machine that has come back.
-    pub(super) fn resume(&mut self, view: &mut View, machine: MachineId) {
-        let attempt = self.attempt_on(machine);
-        let delay = view.now() - attempt.since;
-        (attempt.since, attempt.is_suspended) = (view.now(), false);
-        let end = attempt.end + delay;
-        if !self.transfers.as_mut().is_some_and(|own| own.resume(view, machine)) {
-            self.set_end(machine, end);
-        }
-        let expected_end = view.running(machine).expect("the machine is busy").expected_end;
-        view.expect_end(machine, expected_end + delay);
-    }
-
     /// Ends an attempt whose task completes. Returns it with its computing time, which the caller accounts for.
     #[inline]
     fn remove(&mut self, view: &mut View, machine: MachineId, fate: Fate) -> (Attempt, Time) {
@@ -534,20 +417,5 @@ impl Attempts {
         }
         self.ledger.outcome.traffic = self.transfers.map(|own| own.traffic);
         self.ledger.close(view, ending)
-    }
-}
-
-impl Cancel for Attempts {
-    fn cancel(&mut self, view: &mut View, machine: MachineId) {
-        // One that started in this very decision has not begun, and leaves no trace.
-        if let Some(attempt) = &mut self.on_machine[machine.index()] {
-            if attempt.is_suspended {
-                // A stint of no length shows in the schedule that it will not go on.
-                (attempt.since, attempt.is_suspended) = (view.now(), false);
-            }
-            let Progress { saved, computed } = self.break_off(view, machine, Fate::Cancelled);
-            self.ledger.outcome.times.cancelled += computed - saved;
-        }
-        view.cancel(machine);
     }
 }

@@ -1,0 +1,56 @@
+//! Lets a simulation start from a view, in the middle of another's run.
+
+use super::{Attempt, Attempts, Checkpoint};
+use crate::base::units::{MachineId, TaskId, Time};
+use crate::simulation::engine::Future;
+use crate::simulation::model::{LatestStint, View};
+
+impl Attempts {
+    /// Takes over the tasks and attempts of a view. The view does not tell an attempt's interval
+    /// between checkpoints, so it is taken to have the one that a new attempt would have. Nor does it tell
+    /// how far a transfer has come, so the attempt takes the time that is expected, and has no flow.
+    pub(in super::super) fn inherit(&mut self, view: &mut View, future: &Future) {
+        let open = (0..view.arrived()).filter(|&task| !view.has_ended(TaskId::new(task)));
+        self.ledger.outcome.unfinished += open.count();
+        self.ledger.record_arrival(view);
+        self.last_progress = view.now();
+        for machine in view.machines() {
+            let Some(running) = view.running(machine) else { continue };
+            // Those of the decision under way begin when it ends, as in any run.
+            if running.start >= view.now() && view.just_started().contains(&machine) {
+                continue;
+            }
+            let (LatestStint { since, earlier }, is_suspended) =
+                (view.latest_stint(machine), !view.is_up(machine));
+            let last_ran = if is_suspended { since } else { view.now().max(since) };
+            self.waits.extend((since > view.now()).then_some((machine, view.now())));
+            let rest = (running.expected_end - last_ran).max(last_ran - running.expected_end);
+            let end =
+                last_ran + future.factor(running.task).map_or(rest, |factor| rest.scaled(factor));
+            if future.factor(running.task).is_none() {
+                view.expect_end(machine, end);
+            }
+            let attempt = Attempt { since, earlier, is_suspended, ..Attempt::of(view, machine) };
+            let whole =
+                attempt.pauses(&self.recovery).progress(Time::NEVER, earlier + (end - since));
+            let base = self.inherited_base(running.task, machine, whole.computed);
+            self.add(machine, Attempt { base, compute: whole.computed, ..attempt }, end);
+            self.transfers.iter_mut().for_each(|own| own.legs[machine.index()].is_last = true);
+            view.leave_phases(machine);
+        }
+    }
+
+    /// Where an inherited attempt started, given that computing for `compute` completes its task. That
+    /// lies before the task's start as the view has it if the task has since been given a later
+    /// checkpoint, as it is when it is copied.
+    fn inherited_base(&self, task: TaskId, machine: MachineId, compute: Time) -> Checkpoint {
+        let (costs, demand) = (&self.truth.costs, self.truth.true_demand(task));
+        if costs.run_time(task, demand, machine) == compute {
+            return Checkpoint::default();
+        }
+        Checkpoint {
+            demand_met: demand - costs.demand_met(task, machine, compute),
+            compute: Time::ZERO,
+        }
+    }
+}
