@@ -8,6 +8,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use prefetch_index::prefetch_index;
+
 use crate::base::units::Time;
 
 /// No step is taken for certain death, so that every price stays finite and ordered.
@@ -151,6 +153,16 @@ impl Curve {
         }
     }
 
+    /// Fetches into the cache what an outlook at this time will read.
+    pub(crate) fn prefetch(&self, time: Time) {
+        if let Form::Likely(steps) = &self.form
+            && let Some(&bin) =
+                steps.by_step.get(((time - self.origin).as_f64() * steps.per_step) as u32 as usize)
+        {
+            prefetch_index(&steps.knots, bin.into());
+        }
+    }
+
     pub(crate) fn outlook(&self, start: Time, length: Time) -> Outlook {
         match &self.form {
             Form::Likely(steps) => steps.outlook(start - self.origin, length),
@@ -193,14 +205,15 @@ impl Steps {
 /// Unlike `f64::powi`, this gives the same bits on every platform.
 fn power(mut base: f64, mut exponent: usize) -> f64 {
     let mut result = 1.0;
-    while exponent > 0 {
-        if exponent & 1 == 1 {
-            result *= base;
+    while exponent > 1 {
+        // Exponents differ from bin to bin, so a branch on each bit would often be mispredicted.
+        for bit in 0..5 {
+            result *= [1.0, base][exponent >> bit & 1];
+            base *= base;
         }
-        base *= base;
-        exponent >>= 1;
+        exponent >>= 5;
     }
-    result
+    result * [1.0, base][exponent]
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, OnceLock};
 
+use prefetch_index::prefetch_index;
 use rustc_hash::FxHashMap;
 
 use super::uptime::Uptime;
@@ -62,6 +63,10 @@ impl Forecasts {
         known
             .get()
             .or_else(|| up_since().map(|since| known.get_or_init(|| self.work_out(machine, since))))
+    }
+
+    pub(crate) fn prefetch(&self, machine: usize) {
+        prefetch_index(&self.curves, machine);
     }
 
     fn unbroken(&self) -> MutexGuard<'_, FxHashMap<Uptime, Curve>> {

@@ -110,8 +110,8 @@ fn follow(
     went_down: bool,
 ) {
     let outage = f64::from(u8::from(went_down));
+    let mut bin = bins.of(lengths.start);
     while !lengths.is_empty() {
-        let bin = bins.of(lengths.start);
         let steps = bins.steps(bin);
         let (first, end) = (lengths.start, lengths.end.min(steps.end));
         let total = weight * (end - first) as i32 as f64;
@@ -119,7 +119,7 @@ fn follow(
         followed[bin].steps +=
             total * (0.5 * (first + end - 1 - 2 * steps.start) as i32 as f64 + outage);
         followed[bin].outages += total * outage;
-        lengths.start = end;
+        (lengths.start, bin) = (end, bin + 1);
     }
 }
 

@@ -87,6 +87,7 @@ impl UptimeHazards {
     }
 
     /// The mean hazard for each step over `ahead`, for a machine with this uptime.
+    #[inline]
     pub(super) fn hazard(&self, uptime: Uptime, ahead: Range<usize>) -> f64 {
         let summed = &self.summed.get_or_init(|| [0, 1].map(|kind| self.sum_hazards(kind)))
             [usize::from(uptime.censored)];

@@ -1,15 +1,33 @@
-//! Where the view keeps a machine or a task, for the engine to fetch them into the cache early.
+//! Where the view keeps a machine, its forecast or a task, so that they can be fetched into the cache early.
 
 use prefetch_index::prefetch_index;
 
 use super::View;
-use crate::base::units::MachineId;
+use crate::base::units::{MachineId, Time};
 
 impl View {
     pub(crate) fn prefetch_machine(&self, machine: MachineId) {
         prefetch_index(&self.machines.all, machine.index());
         prefetch_index(&self.machines.starts, machine.index());
         prefetch_index(&self.estimates.speeds, machine.index());
+    }
+
+    /// For some machines that are about to be priced, each for a run that starts and ends so long from now.
+    pub(crate) fn prefetch_prices(
+        &self,
+        runs: impl Iterator<Item = (MachineId, [Time; 2])> + Clone,
+    ) {
+        let Some(forecasts) = &self.risks.forecasts else { return };
+        // Only a curve tells where its points are, so the curves come first.
+        for (machine, _) in runs.clone() {
+            forecasts.prefetch(self.host(machine));
+            prefetch_index(&self.estimates.speeds, machine.index());
+        }
+        for (machine, ends) in runs {
+            if let Some(curve) = self.curve(machine) {
+                ends.into_iter().for_each(|end| curve.prefetch(self.now + end));
+            }
+        }
     }
 
     /// The task need not have arrived.

@@ -16,6 +16,8 @@ use crate::simulation::search::Offer;
 const NARROWING: usize = 6;
 /// A level with no more machines than this is not sifted again, as pricing them all costs less.
 const FEW: usize = 12;
+/// The forecasts of so many machines stay in the cache from one level to the next.
+const CACHED: usize = 256;
 
 pub(super) struct Sieve {
     /// Each holds some of the machines of the one before; the first holds all that are up.
@@ -35,6 +37,28 @@ struct Prices<'a> {
 impl Prices<'_> {
     fn completion(self, task: TaskId, machine: MachineId) -> Time {
         self.view.completion_after(task, machine, self.ready[machine.index()])
+    }
+
+    /// Hands out the items in small groups, each with what its prices need already fetched.
+    fn prefetched<T>(
+        self,
+        items: &[T],
+        task: TaskId,
+        machine: impl Fn(&T) -> MachineId,
+    ) -> impl Iterator<Item = &T> {
+        let run = move |machine: MachineId| {
+            let ready = self.ready[machine.index()];
+            (
+                machine,
+                [ready, ready + Time::nearest(self.view.demand(task) / self.view.speed(machine))],
+            )
+        };
+        items.chunks(32).flat_map(move |group| {
+            if items.len() > CACHED {
+                self.view.prefetch_prices(group.iter().map(|item| run(machine(item))));
+            }
+            group
+        })
     }
 }
 
@@ -175,19 +199,19 @@ impl Level {
         }
         // The first level knows no surcharges, and without them the riskiest machines would look best.
         let is_first = self.expiry == usize::MAX;
-        let bound = |candidate: &Candidate| {
-            if is_first {
-                candidate.priced(prices, shortest).0
-            } else {
-                candidate.bound(prices, shortest)
-            }
+        let bounds: Vec<Offer> = if is_first {
+            let all = prices.prefetched(&self.candidates, shortest, |own| own.machine);
+            all.map(|candidate| candidate.priced(prices, shortest).0).collect()
+        } else {
+            self.candidates.iter().map(|candidate| candidate.bound(prices, shortest)).collect()
         };
-        let bounds: Vec<Offer> = self.candidates.iter().map(bound).collect();
-        let limit = bar(bounds.clone(), count, |machine| prices.completion(longest, machine));
+        let limit = bar(prices, bounds.clone(), count, longest, Time::ZERO);
         let passes = |low: &Offer| limit.is_none_or(|limit| *low <= limit);
         let hopeful = self.candidates.iter().zip(&bounds).filter(|(_, bound)| passes(bound));
-        let priced: Vec<(Offer, Candidate)> = hopeful
-            .map(|(candidate, _)| candidate.priced(prices, shortest))
+        let hopeful: Vec<&Candidate> = hopeful.map(|own| own.0).collect();
+        let priced: Vec<(Offer, Candidate)> = prices
+            .prefetched(&hopeful, shortest, |own| own.machine)
+            .map(|candidate| candidate.priced(prices, shortest))
             .filter(|(low, _)| passes(low))
             .collect();
 
@@ -200,20 +224,26 @@ impl Level {
             }
             let gain = prices.view.estimate(longest, peers[0].0.machine)
                 - prices.view.estimate(shortest, peers[0].0.machine);
-            let limit = bar(peers.iter().map(|peer| peer.0).collect(), count, |machine| {
-                prices.completion(longest, machine) - gain
-            });
+            let limit =
+                bar(prices, peers.iter().map(|peer| peer.0).collect(), count, longest, gain);
             passed.extend(peers.iter().filter(|peer| Some(peer.0) <= limit).map(|peer| peer.1));
         }
         passed
     }
 }
 
-/// An offer that the `high` of `count` machines matches or beats, if there are more than that. Those with the best `lows` are tried.
-fn bar(mut lows: Vec<Offer>, count: usize, high: impl Fn(MachineId) -> Time) -> Option<Offer> {
+/// An offer that `count` machines match or beat for the task, less `gain`, if there are more than that. Those with the best `lows` are tried.
+fn bar(
+    prices: Prices,
+    mut lows: Vec<Offer>,
+    count: usize,
+    task: TaskId,
+    gain: Time,
+) -> Option<Offer> {
     let tried = Some((count + count / 2).min(lows.len() - 1)).filter(|&tried| tried >= count)?;
     lows.select_nth_unstable(tried);
-    lows.truncate(tried + 1);
-    lows.iter_mut().for_each(|offer| offer.completion = high(offer.machine));
-    Some(*lows.select_nth_unstable(count - 1).1)
+    let high = |low: &Offer| Offer::new(prices.completion(task, low.machine) - gain, low.machine);
+    let mut highs =
+        Vec::from_iter(prices.prefetched(&lows[..=tried], task, |own| own.machine).map(high));
+    Some(*highs.select_nth_unstable(count - 1).1)
 }

@@ -10,10 +10,13 @@ use crate::base::units::{MachineId, TaskId};
 use crate::simulation::model::View;
 use crate::simulation::plan::Plan;
 
+/// By load, then slowness, then number.
+type Standing = Reverse<(usize, u64, MachineId)>;
+
 pub(crate) struct MinQl {
     prefers_fast: bool,
-    /// The machines that are up, by load, then slowness, then number.
-    machines: PriorityQueue<MachineId, Reverse<(usize, u64, MachineId)>, FxBuildHasher>,
+    /// Those that are up.
+    machines: PriorityQueue<MachineId, Standing, FxBuildHasher>,
 }
 
 impl MinQl {
@@ -21,12 +24,16 @@ impl MinQl {
         Self { prefers_fast, machines: PriorityQueue::with_hasher(FxBuildHasher) }
     }
 
+    fn standing(&self, view: &View, machine: MachineId) -> Standing {
+        let slowness =
+            view.stretch(machine) / if self.prefers_fast { view.speed(machine) } else { 1.0 };
+        // Positive floats sort as their bits do.
+        Reverse((view.load(machine), slowness.to_bits(), machine))
+    }
+
     fn list(&mut self, view: &View, machine: MachineId) {
         if view.is_up(machine) {
-            let slowness =
-                view.stretch(machine) / if self.prefers_fast { view.speed(machine) } else { 1.0 };
-            // Positive floats sort as their bits do.
-            self.machines.push(machine, Reverse((view.load(machine), slowness.to_bits(), machine)));
+            self.machines.push(machine, self.standing(view, machine));
         } else {
             self.machines.remove(&machine);
         }
@@ -54,7 +61,8 @@ impl InOrder for MinQl {
         // A machine whose share has changed is among the changed ones.
         let are_inferred_anew = plan.speeds_are_new() && !plan.costs().is_by_speed();
         if plan.forecast_is_new() || are_inferred_anew || self.machines.is_empty() {
-            plan.machines().for_each(|machine| self.list(plan, machine));
+            let all = plan.up_machines().map(|machine| (machine, self.standing(plan, machine)));
+            self.machines = Vec::from_iter(all).into();
         } else {
             plan.changed_machines().iter().for_each(|&machine| self.list(plan, machine));
         }
