@@ -188,7 +188,7 @@ fn results(lab: &Lab, trace: &str, keys: &str) -> Vec<(String, Vec<String>)> {
 }
 
 fn lab() -> Lab {
-    let lab = Lab::new();
+    let lab = Lab::in_memory();
     lab.write("m.csv", MACHINES).write("w.csv", TASKS);
     lab
 }

@@ -217,8 +217,10 @@ fn starts(world: &World, policy: &str) -> Vec<(i64, usize, usize)> {
 #[test]
 fn the_engine_and_the_fast_policies_give_the_literal_schedules() {
     for seed in 300..450 {
-        let (lab, world) =
-            (Lab::new(), World { at_end: "stop", estimate_error: 0.0, ..World::random(seed) });
+        let (lab, world) = (
+            Lab::in_memory(),
+            World { at_end: "stop", estimate_error: 0.0, ..World::random(seed) },
+        );
         let policies = "policies = ['work-queue', 'min-min', 'max-min', 'sufferage', 'minql', 'minql-plain', 'dmect', 'dmect2', 'olb', 'met', 'mct', 'kpb', 'rasa']";
         for run in lab.run(&(world.write(&lab) + policies)) {
             let found: Vec<_> = attempts(&lab.schedule(&run))

@@ -166,7 +166,7 @@ fn a_share_that_never_changes_is_just_a_slower_machine() {
         let shares = shares.iter().map(|&share| vec![(0, share)]).collect();
         let [slower, loaded] =
             [World { speeds, ..world.clone() }, World { shares, ..world }].map(|world| {
-                let lab = Lab::new();
+                let lab = Lab::in_memory();
                 let recovery = recoveries[seed as usize % recoveries.len()];
                 let runs = lab.run(&format!(
                     "{}policies = [{POLICIES}]\n[recovery]\n{recovery}",

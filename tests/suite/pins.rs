@@ -48,7 +48,7 @@ workload.estimate_error = 0.2";
 
 /// Runs a command on a scenario: with today's build, or with the release that is being recorded.
 fn call(command: &str, scenario: &str) -> Lab {
-    let lab = Lab::new();
+    let lab = Lab::in_memory();
     lab.write("s.toml", scenario);
     let program = std::env::var_os("IDLEGRID_PIN").unwrap_or(env!("CARGO_BIN_EXE_idlegrid").into());
     let mut program = Command::new(program);

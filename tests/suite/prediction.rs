@@ -68,7 +68,7 @@ fn literal(name: &str, history: &[bool], window: usize) -> bool {
 #[test]
 fn the_fast_predictors_equal_the_literal_ones() {
     for seed in 0..40 {
-        let (rng, lab) = (&mut stream(seed), Lab::new());
+        let (rng, lab) = (&mut stream(seed), Lab::in_memory());
         let history = one_of(rng, &[20, 63, 64, 65, 130, 336]);
         let window = one_of(rng, &[1, 2, 3, 4, 6, 9, 10, 13, 40, 64]).min(history - 1);
         let machine = |_| {

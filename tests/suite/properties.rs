@@ -92,7 +92,7 @@ fn scenario(world: &World, lab: &Lab, seed: u64, more_predictors: &[&str]) -> St
 
 #[test]
 fn the_lists_of_these_tests_are_whole() {
-    let listed = Lab::new().call("list --json").json();
+    let listed = Lab::in_memory().call("list --json").json();
     let names = |sort: &str| {
         listed[sort]
             .as_array()
@@ -187,7 +187,8 @@ fn with_cores_or_load(world: World, seed: u64) -> World {
 
 #[test]
 fn the_checker_rejects_a_schedule_of_other_shares() {
-    let (lab, mut world) = (Lab::new(), World { at_end: "wrap", ..World::random(3) }.under_load(3));
+    let (lab, mut world) =
+        (Lab::in_memory(), World { at_end: "wrap", ..World::random(3) }.under_load(3));
     let run = lab.run(&world.write(&lab)).remove(0);
     assert_eq!(check(&world, &run, &lab.schedule(&run), Allowed::default()), Ok(()));
     world.shares.iter_mut().flatten().for_each(|step| step.1 = (step.1 + 0.001).min(1.0));
@@ -197,7 +198,7 @@ fn the_checker_rejects_a_schedule_of_other_shares() {
 fn check_every_schedule(seeds: u64, change: fn(World, u64) -> World) {
     for seed in 0..seeds {
         let ((keys, checkpoints, copies), world, scale) = drawn(seed);
-        let (lab, world) = (Lab::new(), change(world, seed).slowed(scale));
+        let (lab, world) = (Lab::in_memory(), change(world, seed).slowed(scale));
         let scenario = scenario(&world, &lab, seed, &["oracle"][..usize::from(seed % 2 == 0)]);
         for run in lab.run(&scenario) {
             let allowed = Allowed {
@@ -222,7 +223,7 @@ fn check_every_schedule(seeds: u64, change: fn(World, u64) -> World) {
 
 #[test]
 fn the_checker_rejects_tampered_schedules() {
-    let (lab, world) = (Lab::new(), World { at_end: "wrap", ..World::random(3) });
+    let (lab, world) = (Lab::in_memory(), World { at_end: "wrap", ..World::random(3) });
     let run = lab.run(&world.write(&lab)).remove(0);
     let schedule = lab.schedule(&run);
     assert_eq!(check(&world, &run, &schedule, Allowed::default()), Ok(()));
@@ -238,7 +239,7 @@ fn the_checker_rejects_tampered_schedules() {
 fn the_checker_rejects_a_start_before_the_data() {
     // The second child cannot have its parent's machine, so it must wait for the data.
     let (lab, mut world) = (
-        Lab::new(),
+        Lab::in_memory(),
         World {
             speeds: vec![1.0; 2],
             up: vec![vec![(0, 60)]; 2],
@@ -257,7 +258,7 @@ fn the_checker_rejects_a_start_before_the_data() {
 
 #[test]
 fn the_checker_rejects_durations_that_other_checkpoints_would_give() {
-    let (lab, world) = (Lab::new(), World { at_end: "wrap", ..World::random(3) });
+    let (lab, world) = (Lab::in_memory(), World { at_end: "wrap", ..World::random(3) });
     let run = lab.run(&(world.write(&lab) + &table(("", Some(FIXED), 0)))).remove(0);
     let verdict = |checkpoints| {
         check(
@@ -300,7 +301,7 @@ fn compare_pasts(seeds: u64, change: fn(World, u64) -> World) {
         let ((_, world, scale), time) = (drawn(seed), stream(seed).random_range(0..50));
         let world = change(world, seed);
         let labs = [world.clone(), world.diverging_after(time, seed)].map(|world| {
-            let lab = Lab::new();
+            let lab = Lab::in_memory();
             lab.run(&scenario(&world.slowed(scale), &lab, seed, &[]));
             lab
         });
@@ -322,8 +323,10 @@ fn compare_pasts(seeds: u64, change: fn(World, u64) -> World) {
 fn the_selector_keeps_the_rules_and_learns_nothing_from_the_future() {
     for seed in 200..212 {
         let (world, time) = (World::of_either_kind(seed), stream(seed).random_range(0..50));
-        let (labs, worlds) =
-            ([Lab::new(), Lab::new()], [world.clone(), world.diverging_after(time, seed)]);
+        let (labs, worlds) = (
+            [Lab::in_memory(), Lab::in_memory()],
+            [world.clone(), world.diverging_after(time, seed)],
+        );
         let [first, second] = [0, 1].map(|at| selector_runs(&worlds[at], &labs[at], seed % 3 == 0));
         for (a, b) in first.iter().zip(second) {
             assert_eq!(past(&a.1, time * SCALE), past(&b.1, time * SCALE), "seed {seed}");
@@ -341,7 +344,7 @@ selector.cases = 8
 
 #[test]
 fn one_thread_and_two_give_the_same_bytes() {
-    let lab = Lab::new();
+    let lab = Lab::in_memory();
     lab.write(
         "s.toml",
         format!("{DRAWN}scheduler.policies = [{POLICIES}, {CLASSIFIERS}]\nprediction = {{ predictors = {PREDICTORS:?}, history = '2d' }}\nfigures.formats = ['svg']").replace("'local-search'", "{ name = 'local-search', steps = 2000 }"),
@@ -361,10 +364,10 @@ fn one_thread_and_two_give_the_same_bytes() {
 
 #[test]
 fn every_policy_meets_the_same_world() {
-    let alone = Lab::new().run(&format!(
+    let alone = Lab::in_memory().run(&format!(
         "{DRAWN}scheduler.policies = ['dmect']\nprediction.predictors = ['jaccard']"
     ));
-    let among = Lab::new().run(&format!("{DRAWN}scheduler.policies = ['minql', 'dmect']\nprediction.predictors = ['none', 'jaccard']"));
+    let among = Lab::in_memory().run(&format!("{DRAWN}scheduler.policies = ['minql', 'dmect']\nprediction.predictors = ['none', 'jaccard']"));
     assert_eq!(alone, among[9..]);
     assert_eq!(
         pick(&among[0], "lower_bound_s trace_start_s"),

@@ -66,6 +66,11 @@ impl Lab {
         Self(tempfile::tempdir().unwrap())
     }
 
+    /// For a test of many small runs, which would spend most of its time waiting for the disk to sync.
+    pub(crate) fn in_memory() -> Self {
+        tempfile::tempdir_in("/dev/shm").map_or_else(|_| Self::new(), Self)
+    }
+
     pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
