@@ -100,7 +100,7 @@ fn with_a_forecast_a_task_takes_the_machine_that_will_make_its_deadline() {
 fn the_measures_follow_from_the_schedule_in_random_worlds() {
     let mut missed_in_all = 0;
     for seed in 0..30 {
-        let (lab, rng) = (Lab::new(), &mut stream(seed));
+        let (lab, rng) = (Lab::in_memory(), &mut stream(seed));
         let world = World::random(seed);
         let world = if seed % 2 == 0 { world.joined(seed, false) } else { world };
         let world = World { has_shared_links: seed % 3 == 0, ..world };

@@ -549,7 +549,7 @@ fn damaged_files_are_read_or_refused_but_never_crash() {
         ".",
         "0",
     ];
-    let (rng, lab) = (&mut stream(8), Lab::new());
+    let (rng, lab) = (&mut stream(8), Lab::in_memory());
     for clean in forms(&samples(1))
         .into_iter()
         .map(|form| form.1)

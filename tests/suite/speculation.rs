@@ -206,7 +206,7 @@ fn true_run_times_show_only_where_tasks_report_their_progress() {
         let checkpoint = ["", "checkpoint = { every = 4, cost = 1 }"][seed as usize % 2];
         for progress in [false, true] {
             let schedule = |is_longer: &dyn Fn(usize) -> bool| {
-                let lab = Lab::new();
+                let lab = Lab::in_memory();
                 let scenario = format!("{REQUESTED}\n{}", world.write(&lab));
                 let rows = world.tasks.iter().enumerate().map(|(task, (arrival, work))| {
                     let work = if is_longer(task) { 3 * work + 1 } else { *work };

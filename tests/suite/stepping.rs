@@ -37,7 +37,7 @@ fn a_run_stepped_from_outside_equals_the_same_run_made_in_one_call() {
             prediction = {{ predictors = ['none', 'jaccard'], history = '2d' }}"
         )
         .replace("'local-search'", "{ name = 'local-search', steps = 2000 }");
-        let lab = Lab::new();
+        let lab = Lab::in_memory();
         let (runs, mut experiment) =
             (lab.run(&scenario), lab.experiment(&scenario, &Catalog::new()));
         assert!(experiment.run_ids().eq(runs.iter().map(|run| run["run"].clone())));

@@ -287,7 +287,7 @@ fn whole_runs_agree_with_a_literal_fluid_model_and_overload_no_link() {
     let (mut failures, mut hits) = (0.0, 0);
     for seed in 0..60 {
         let (lab, rng, world) =
-            (Lab::new(), &mut stream(!seed), World { at_end: "wrap", ..World::random(seed) });
+            (Lab::in_memory(), &mut stream(!seed), World { at_end: "wrap", ..World::random(seed) });
         let mut draw = |low: f64, high: f64| rng.random_range(low..high).round();
         let sizes = Vec::from_iter(world.tasks.iter().map(|_| [draw(1e5, 9e6), draw(1e5, 3e6)]));
         let links = [(); 2].map(|()| Vec::from_iter(world.speeds.iter().map(|_| draw(3e5, 4e6))));
