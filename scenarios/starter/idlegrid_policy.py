@@ -236,9 +236,10 @@ def _task(item: dict[str, Any]) -> Task:
     number, arrival, work, size = item["task"], item["arrival"], item["work"], item["size"]
     failures, restores = item["failures"], item["restores"]
     run_times, data = item.get("run_times"), item.get("data")
-    files = dict(item.get("inputs", [])), dict(item.get("outputs", []))
-    further = item.get("deadline"), item.get("job", number), item.get("columns", {})
-    return Task(number, arrival, work, size, failures, restores, run_times, data, *files, *further)
+    inputs, outputs = dict(item.get("inputs", [])), dict(item.get("outputs", []))
+    deadline, job, columns = item.get("deadline"), item.get("job", number), item.get("columns", {})
+    rest = run_times, data, inputs, outputs, deadline, job, columns
+    return Task(number, arrival, work, size, failures, restores, *rest)
 
 
 def _interpolate(points: list[tuple[int, float]], time: int) -> float:
