@@ -1,3 +1,10 @@
+//! A batch in order of work. When run times are `work / speed`, more work never completes sooner,
+//! so Min-Min and Max-Min need only price the tasks at one end.
+//!
+//! Two things complicate that. Tasks that first restore a checkpoint are longer than their work says,
+//! so they stand in a row of their own. And amounts of work that are very close can round to the same
+//! run time, where the older task wins, so a step looks inward for as long as offers tie.
+
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::ops::Range;
