@@ -117,6 +117,11 @@ impl Recovery {
         }
     }
 
+    /// Whether it makes moves of its own after the policy's.
+    pub(crate) fn has_layer(&self) -> bool {
+        self.copies.is_some() || self.speculation.is_some()
+    }
+
     /// Whether a task can only complete within one up interval.
     pub(crate) fn needs_unbroken_run(&self) -> bool {
         self.on_failure != OnFailure::Suspend && self.checkpoint.is_none()

@@ -68,7 +68,8 @@ impl<H: InOrder> Deferring<H> {
             && view.pending_count() + view.queued_count() >= 2 * TASKS_PER_MACHINE * view.up_count()
             && matches!(view.shape(), Shape::BySpeed(_))
             && !view.has_load()
-            && (recovery.checkpoint, recovery.copies, recovery.speculation) == (None, None, None)
+            && recovery.checkpoint.is_none()
+            && !recovery.has_layer()
     }
 
     fn pass(&mut self, plan: &mut Plan) {

@@ -15,11 +15,13 @@ pub(crate) struct Dmect {
     alpha: f64,
     /// No queued task is younger than this one.
     youngest: Option<TaskId>,
+    /// Whether no other policy moves its queued tasks.
+    is_alone: bool,
 }
 
 impl Dmect {
     pub(crate) fn new(alpha: f64) -> Self {
-        Self { alpha, youngest: None }
+        Self { alpha, youngest: None, is_alone: false }
     }
 
     /// The last instant at which the task has not yet waited too long.
@@ -44,28 +46,40 @@ impl Dmect {
         let keeps_estimates =
             recovery.checkpoint.is_none() && !plan.has_delays() && !plan.has_transfers();
         // A layer would look again at every machine whose queue was rebuilt.
-        if !keeps_estimates
-            || recovery.copies.is_some()
-            || recovery.speculation.is_some()
-            || plan.pending_count() > FEW_SEARCHES
-        {
+        if !keeps_estimates || recovery.has_layer() || plan.pending_count() > FEW_SEARCHES {
             return false;
         }
         let (fastest, mut searching) = (fastest_for_all(plan), Vec::from_iter(plan.pending()));
-        let mut limits = Vec::with_capacity(plan.queued_count());
+        // A shade under the patience for each unit of demand, where that is the same for all tasks.
+        let least_patience = fastest.map_or(0.0, |own| 0.999 * self.alpha / plan.speed(own));
+        // The next pass is called for by then, and all later limits would lapse in it.
+        let (mut horizon, mut limits) = (Time::NEVER, Vec::new());
+        let mut youngest = searching.iter().copied().max();
         for machine in plan.machines() {
+            let (running, mut ahead) = (plan.running(machine).filter(|_| self.is_alone), None);
             for task in plan.queue(machine) {
+                if ahead.replace(task) > Some(task) || searching.len() > FEW_SEARCHES {
+                    return false;
+                }
                 let (_, since) = plan.queued_on(task).expect("it is queued");
-                match self.deadline(plan, task, since, fastest) {
-                    deadline if deadline < plan.now() => searching.push(task),
-                    deadline => limits.push((task, deadline + Time::TICK)),
+                let patience = plan.demand(task) * least_patience - self.alpha - 1.0;
+                if patience > (horizon - since).as_f64() {
+                    continue;
+                }
+                let limit = self.deadline(plan, task, since, fastest) + Time::TICK;
+                if limit <= plan.now() {
+                    searching.push(task);
+                    continue;
+                }
+                limits.push((task, limit));
+                // The task is sure to be queued still, unless something unforeseen calls for a pass sooner.
+                if running.is_some_and(|own| limit < own.expected_end) {
+                    horizon = horizon.min(limit);
                 }
             }
-            if searching.len() > FEW_SEARCHES || !plan.queue(machine).is_sorted() {
-                return false;
-            }
+            youngest = youngest.max(ahead);
         }
-        self.youngest = limits.iter().map(|own| own.0).chain(searching.iter().copied()).max();
+        self.youngest = youngest;
         limits.into_iter().for_each(|(task, time)| plan.limit_wait(task, time));
         searching.sort_unstable();
         for task in searching {
@@ -143,6 +157,10 @@ fn best_in_turn(view: &View, task: TaskId) -> Offer {
 }
 
 impl Policy for Dmect {
+    fn run_alone(&mut self) {
+        self.is_alone = true;
+    }
+
     fn decide(&mut self, plan: &mut Plan) {
         if plan.is_pass() && plan.up_count() > 0 {
             if !self.pass_over_few(plan) {
