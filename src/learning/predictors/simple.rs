@@ -2,7 +2,7 @@
 
 use super::burg::extrapolate;
 use super::history::{Bits, mask};
-use super::{Past, States, majority, packed};
+use super::{Past, States, majority};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Simple {
@@ -23,11 +23,10 @@ impl States for Simple {
 
     fn states(&self, past: &Past, machine: usize, steps: usize) -> u64 {
         let (up, len) = (past.history.up(machine), past.history.len());
-        let always = |state: bool| packed(steps, |_| state);
         match *self {
-            Self::RightNow => always(up.get(0)),
-            _ if past.history.is_constant(machine) => always(up.get(0)),
-            Self::SatCount { bits } => always(saturating_count(up, len, bits)),
+            Self::RightNow => always(up.get(0), steps),
+            _ if past.history.is_constant(machine) => always(up.get(0), steps),
+            Self::SatCount { bits } => always(saturating_count(up, len, bits), steps),
             Self::History { length, twiddled } => {
                 Patterns::of(up, len, length).walk(twiddled, steps)
             }
@@ -54,38 +53,41 @@ fn saturating_count(up: Bits, len: usize, bits: usize) -> bool {
 pub(super) struct Patterns {
     length: usize,
     present: usize,
-    /// By the pattern, with its successor as the lowest bit.
-    counts: Vec<u32>,
+    /// For each pattern, how much more often up followed it than down.
+    leads: Vec<i32>,
 }
 
 impl Patterns {
     pub(super) fn of(up: Bits, len: usize, length: usize) -> Self {
-        let (mut counts, mut ago, rows) = (vec![0u32; 2 << length], 0, len.saturating_sub(length));
+        let (mut leads, mut ago, rows) = (vec![0; 1 << length], 0, len.saturating_sub(length));
         while ago < rows {
             // Those within a run of equal samples are alike.
             let alike = up.steady(ago).saturating_sub(length).clamp(1, rows - ago);
-            counts[(up.word(ago) & mask(length + 1)) as usize] += alike as u32;
+            let (pattern, successor) = (up.word(ago) >> 1 & mask(length), up.word(ago) & 1);
+            leads[pattern as usize] += (2 * successor as i32 - 1) * alike as i32;
             ago += alike;
         }
-        Self { length, present: (up.word(0) & mask(length)) as usize, counts }
+        Self { length, present: (up.word(0) & mask(length)) as usize, leads }
     }
 
     /// Takes the likelier successor once for each step of lookahead. With no evidence, the state stays.
     pub(super) fn walk(&self, twiddled: bool, steps: usize) -> u64 {
-        let (mut pattern, mut is_stuck) = (self.present, false);
-        packed(steps, |_| {
-            if !is_stuck {
-                let near = (0..if twiddled { self.length } else { 0 })
-                    .map(|bit| pattern ^ 1 << bit)
-                    .chain([pattern]);
-                let followed_by = |state: usize| {
-                    near.clone().map(|pattern| self.counts[pattern << 1 | state]).sum::<u32>()
-                };
-                let next = majority(followed_by(1), followed_by(0), pattern & 1 == 1);
-                let next = (pattern << 1 | usize::from(next)) & mask(self.length) as usize;
-                is_stuck = std::mem::replace(&mut pattern, next) == next;
+        let (mut pattern, mut states) = (self.present, 0);
+        for step in 0..steps {
+            let flips = 0..if twiddled { self.length } else { 0 };
+            let near: i32 = flips.map(|bit| self.leads[pattern ^ 1 << bit]).sum();
+            let is_up = majority(self.leads[pattern] + near, 0, pattern & 1 == 1);
+            let next = (pattern << 1 | usize::from(is_up)) & mask(self.length) as usize;
+            if std::mem::replace(&mut pattern, next) == next {
+                return states | (always(is_up, steps - step) << step);
             }
-            pattern & 1 == 1
-        })
+            states |= u64::from(is_up) << step;
+        }
+        states
     }
+}
+
+/// The same state for so many steps.
+fn always(is_up: bool, steps: usize) -> u64 {
+    if is_up { mask(steps) } else { 0 }
 }
