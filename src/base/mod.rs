@@ -5,6 +5,7 @@ pub(crate) mod checked;
 pub(crate) mod digest;
 pub(crate) mod distribution;
 pub(crate) mod error;
+pub(crate) mod floats;
 pub(crate) mod guard;
 pub(crate) mod interrupt;
 pub(crate) mod keeping;

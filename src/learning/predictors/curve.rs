@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use prefetch_index::prefetch_index;
 
+use crate::base::floats::greater;
 use crate::base::units::Time;
 
 /// No step is taken for certain death, so that every price stays finite and ordered.
@@ -21,6 +22,8 @@ const FAINTEST: f64 = 1e-200;
 #[derive(Clone)]
 pub(super) struct Bins {
     edges: Arc<[usize]>,
+    /// The edges once more, as converting them would be much of the work on a bin.
+    spans: Arc<[Range<f64>]>,
     by_step: Arc<[u8]>,
 }
 
@@ -33,7 +36,8 @@ impl Bins {
             by_step.resize(end, (edges.len() - 1) as u8);
             edges.push(end);
         }
-        Self { edges: edges.into(), by_step: by_step.into() }
+        let spans = edges.windows(2).map(|pair| pair[0] as f64..pair[1] as f64).collect();
+        Self { edges: edges.into(), spans, by_step: by_step.into() }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -51,6 +55,11 @@ impl Bins {
 
     pub(super) fn steps(&self, bin: usize) -> Range<usize> {
         self.edges[bin]..self.edges[bin + 1]
+    }
+
+    /// The steps of every bin.
+    pub(super) fn spans(&self) -> &[Range<f64>] {
+        &self.spans
     }
 }
 
@@ -86,7 +95,7 @@ struct Steps {
 }
 
 /// How a run over some stretch of time is expected to go, if the machine is up at its start.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Outlook {
     pub(crate) survival: f64,
     /// The mean time, in microseconds, until the run ends or is killed.
@@ -94,24 +103,29 @@ pub(crate) struct Outlook {
 }
 
 impl Curve {
-    /// `hazard` gives the chance of going down in one step, for each bin of steps ahead.
+    /// `hazard` gives the chance of going down in one step, for each bin of steps ahead. The curve
+    /// may be read only within the first `count` bins, unless those are all.
     pub(super) fn from_hazards(
         origin: Time,
         step: Time,
         bins: &Bins,
+        count: usize,
         mut hazard: impl FnMut(usize) -> f64,
     ) -> Self {
-        let (mut survival, mut area, mut keeps) = (1.0, 0.0, 1.0);
+        // In short loops the processor works on many bins at once, where in one long loop it would wait for each.
+        let mut keeps =
+            Vec::from_iter((0..count).map(|bin| 1.0 - hazard(bin).min(GREATEST_HAZARD)));
+        let tail = libm::log(keeps[count - 1]);
+        for (keeps, edges) in keeps.iter_mut().zip(bins.edges.windows(2)) {
+            *keeps = power(*keeps, edges[1] - edges[0]);
+        }
+        let (mut survival, mut area) = (1.0, 0.0);
         let knot = |bin: usize| {
-            if bin == bins.len() {
-                return Knot { from: bins.reach() as f64, survival, slope: libm::log(keeps), area };
-            }
-            let steps = bins.steps(bin);
-            let width = f64::from(steps.len() as u32);
-            keeps = 1.0 - hazard(bin).min(GREATEST_HAZARD);
-            let after = (survival * power(keeps, steps.len())).max(FAINTEST);
-            let from = f64::from(steps.start as u32);
-            let knot = Knot { from, survival, slope: (after - survival) / width, area };
+            let Some((span, keeps)) = bins.spans.get(bin).zip(keeps.get(bin)) else {
+                return Knot { from: bins.reach() as f64, survival, slope: tail, area };
+            };
+            let (width, after) = (span.end - span.start, greater(survival * keeps, FAINTEST));
+            let knot = Knot { from: span.start, survival, slope: (after - survival) / width, area };
             area += width * (survival + after) / 2.0;
             survival = after;
             knot
@@ -122,7 +136,7 @@ impl Curve {
                 step: step.as_f64(),
                 per_step: step.as_f64().recip(),
                 by_step: bins.by_step.clone(),
-                knots: (0..bins.len() + 1).map(knot).collect(),
+                knots: (0..count + 1).map(knot).collect(),
             }),
         }
     }
@@ -222,7 +236,7 @@ mod tests {
 
     #[test]
     fn a_constant_hazard_halves_survival_each_step() {
-        let curve = Curve::from_hazards(Time::ZERO, Time::HOUR, &Bins::new(4, 12), |_| 0.5);
+        let curve = Curve::from_hazards(Time::ZERO, Time::HOUR, &Bins::new(4, 12), 4, |_| 0.5);
         let two_hours = curve.outlook(Time::HOUR, Time::HOUR.times(2));
         assert!((two_hours.survival - 0.25).abs() < 1e-12);
         assert!((two_hours.mean_time / Time::HOUR.as_f64() - (0.75 + 0.375)).abs() < 1e-12);

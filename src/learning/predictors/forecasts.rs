@@ -1,22 +1,32 @@
 //! Feeds a predictor its samples, and keeps each forecast until there is news.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use prefetch_index::prefetch_index;
 use rustc_hash::FxHashMap;
 
 use super::uptime::Uptime;
-use super::{Curve, Past, Survival};
+use super::{Curve, Outlook, Past, Subject, Survival};
 use crate::base::guard::Failure;
 use crate::base::units::Time;
 
 pub(crate) struct Forecasts {
     predictor: Box<dyn Survival>,
     past: Past,
-    curves: Vec<OnceLock<Curve>>,
+    curves: Vec<Slot>,
+    /// A policy that only ranks machines reads just the beginning of each curve. While nobody has asked
+    /// for a whole one, no more is worked out, and only the answers are kept.
+    first_outlooks: Vec<OnceLock<Outlook>>,
+    needs_whole_curves: AtomicBool,
     /// Machines that were up for the whole history differ only in their uptimes, and share these.
     unbroken: Mutex<FxHashMap<Uptime, Curve>>,
 }
+
+/// A machine's curve, once it has been asked for. It fills just one cache line, so that one fetch brings it.
+#[derive(Clone, Default)]
+#[repr(align(64))]
+struct Slot(OnceLock<Curve>);
 
 impl Clone for Forecasts {
     fn clone(&self) -> Self {
@@ -24,6 +34,8 @@ impl Clone for Forecasts {
             predictor: dyn_clone::clone_box(&*self.predictor),
             past: self.past.clone(),
             curves: self.curves.clone(),
+            first_outlooks: self.first_outlooks.clone(),
+            needs_whole_curves: self.needs_whole_curves.load(Relaxed).into(),
             unbroken: Mutex::default(),
         }
     }
@@ -31,8 +43,14 @@ impl Clone for Forecasts {
 
 impl Forecasts {
     pub(super) fn new(predictor: Box<dyn Survival>, past: Past) -> Self {
-        let curves = (0..past.machines()).map(|_| OnceLock::new()).collect();
-        Self { predictor, past, curves, unbroken: Mutex::default() }
+        Self {
+            predictor,
+            curves: vec![Slot::default(); past.machines()],
+            first_outlooks: vec![OnceLock::new(); past.machines()],
+            needs_whole_curves: false.into(),
+            unbroken: Mutex::default(),
+            past,
+        }
     }
 
     /// Takes a sample, given when each machine that is up came up.
@@ -42,27 +60,47 @@ impl Forecasts {
         up_since: impl Iterator<Item = Option<Time>>,
     ) -> Result<(), Failure> {
         self.past.sample(now, up_since);
-
-        self.curves.fill_with(OnceLock::new);
+        if *self.needs_whole_curves.get_mut() {
+            self.curves.fill_with(Slot::default);
+        } else {
+            self.first_outlooks.fill_with(OnceLock::new);
+        }
         self.unbroken().clear();
         self.predictor.observe(&self.past)
     }
 
     /// Drops the forecast of a machine that has gone down.
     pub(crate) fn forget(&mut self, machine: usize) {
-        self.curves[machine].take();
+        self.curves[machine].0.take();
+        self.first_outlooks[machine].take();
     }
 
     /// `None` for a machine that is down, which `up_since` tells.
+    #[inline]
     pub(crate) fn curve(
         &self,
         machine: usize,
         up_since: impl FnOnce() -> Option<Time>,
     ) -> Option<&Curve> {
-        let known = &self.curves[machine];
-        known
-            .get()
-            .or_else(|| up_since().map(|since| known.get_or_init(|| self.work_out(machine, since))))
+        let known = &self.curves[machine].0;
+        known.get().or_else(|| {
+            let subject = self.past.subject(machine, up_since()?);
+            self.needs_whole_curves.store(true, Relaxed);
+            Some(known.get_or_init(|| self.work_out(subject, self.past.bins.len())))
+        })
+    }
+
+    /// For a run from the origin of the machine's curve. Its `length` must be the same until the next sample.
+    pub(crate) fn first_outlook(&self, machine: usize, up_since: Time, length: Time) -> Outlook {
+        let outlook = |curve: &Curve| curve.outlook(curve.origin(), length);
+        if self.needs_whole_curves.load(Relaxed) {
+            return outlook(self.curve(machine, || Some(up_since)).expect("it is up"));
+        }
+        *self.first_outlooks[machine].get_or_init(|| {
+            // A step to spare allows for rounding.
+            let bins = self.past.bins.of(length.steps(self.past.sampling.step) as usize + 1) + 1;
+            outlook(&self.work_out(self.past.subject(machine, up_since), bins))
+        })
     }
 
     pub(crate) fn prefetch(&self, machine: usize) {
@@ -73,17 +111,18 @@ impl Forecasts {
         self.unbroken.lock().expect("no holder panics")
     }
 
-    fn work_out(&self, machine: usize, up_since: Time) -> Curve {
-        let subject = self.past.subject(machine, up_since);
-        let (uptime, own) =
-            (self.past.uptimes.uptime(subject), || self.predictor.curve(&self.past, subject));
+    /// At least the first `bins` of the curve.
+    #[cold]
+    fn work_out(&self, subject: Subject, bins: usize) -> Curve {
+        let uptime = self.past.uptimes.uptime(subject);
         if !subject.fresh
             && uptime.steps + 1 >= self.past.history.len()
             && self.predictor.knows_only_history()
         {
-            self.unbroken().entry(uptime).or_insert_with(own).clone()
+            let whole = || self.predictor.curve(&self.past, subject);
+            self.unbroken().entry(uptime).or_insert_with(whole).clone()
         } else {
-            own()
+            self.predictor.beginning(&self.past, subject, bins)
         }
     }
 }
@@ -97,10 +136,11 @@ mod tests {
     use crate::learning::predictors::{JaccardSurvival, Sampling};
 
     #[test]
-    fn a_shared_curve_is_the_machines_own() {
+    fn neither_sharing_a_curve_nor_cutting_it_short_changes_an_answer() {
         let (machines, stream) = (60, &mut Seed::new(1).stream());
         let past = Past::new(machines, Sampling { step: Time::HOUR, samples: 16 });
         let mut forecasts = Forecasts::new(Box::new(JaccardSurvival::new(2, 10.0, 5.0)), past);
+        let mut cut_short = forecasts.clone();
         let (mut up_since, mut shared) = (vec![Some(Time::ZERO); machines], 0);
         for now in (0..100).map(|hour| Time::HOUR.times(hour)) {
             for since in &mut up_since {
@@ -109,11 +149,15 @@ mod tests {
                 }
             }
             forecasts.sample(now, up_since.iter().copied()).unwrap();
+            cut_short.sample(now, up_since.iter().copied()).unwrap();
+            let length = Time::MINUTE.times(30 * stream.random_range(0..40));
             for (machine, &since) in up_since.iter().enumerate() {
                 let Forecasts { predictor, past, .. } = &forecasts;
                 let own = since.map(|since| predictor.curve(past, past.subject(machine, since)));
                 let given = forecasts.curve(machine, || since);
                 assert_eq!(given.map(Curve::points), own.as_ref().map(Curve::points));
+                let first = since.map(|since| cut_short.first_outlook(machine, since, length));
+                assert_eq!(first, own.map(|own| own.outlook(own.origin(), length)));
             }
             shared += forecasts.unbroken().len();
         }

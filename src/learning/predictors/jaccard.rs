@@ -9,6 +9,7 @@ use super::curve::Bins;
 use super::history::mask;
 use super::matches::Matches;
 use super::{Curve, Past, States, Subject, Survival, majority, packed};
+use crate::base::floats::{greater, lesser};
 
 /// Which of several equally good matches speaks. The paper is silent on this.
 #[derive(
@@ -105,21 +106,19 @@ struct Followed {
 fn follow(
     followed: &mut [Followed],
     bins: &Bins,
-    mut lengths: Range<usize>,
+    lengths: Range<usize>,
     weight: f64,
     went_down: bool,
 ) {
     let outage = f64::from(u8::from(went_down));
-    let mut bin = bins.of(lengths.start);
-    while !lengths.is_empty() {
-        let steps = bins.steps(bin);
-        let (first, end) = (lengths.start, lengths.end.min(steps.end));
-        let total = weight * (end - first) as i32 as f64;
-        followed[bin].leaving += total;
-        followed[bin].steps +=
-            total * (0.5 * (first + end - 1 - 2 * steps.start) as i32 as f64 + outage);
-        followed[bin].outages += total * outage;
-        (lengths.start, bin) = (end, bin + 1);
+    let (least, beyond) = (f64::from(lengths.start as u32), f64::from(lengths.end as u32));
+    let reached = bins.of(lengths.start)..bins.of(lengths.end - 1) + 1;
+    for (bin, span) in followed[reached.clone()].iter_mut().zip(&bins.spans()[reached]) {
+        let (first, end) = (greater(least, span.start), lesser(beyond, span.end));
+        let total = weight * (end - first);
+        bin.leaving += total;
+        bin.steps += total * (0.5 * (first + end - 1.0) - span.start + outage);
+        bin.outages += total * outage;
     }
 }
 
@@ -129,6 +128,10 @@ impl Survival for JaccardSurvival {
     }
 
     fn curve(&self, past: &Past, subject: Subject) -> Curve {
+        self.beginning(past, subject, past.bins.len())
+    }
+
+    fn beginning(&self, past: &Past, subject: Subject, bins: usize) -> Curve {
         let window = self.weights.len() - 1;
         let (up, held) = (past.history.up(subject.machine), past.history.held(subject.machine));
         let present = if subject.fresh { up.word(0) << 1 | 1 } else { up.word(0) };
@@ -154,15 +157,15 @@ impl Survival for JaccardSurvival {
             follow(&mut followed, &past.bins, lasted..lasted + alike + 1, weight, went_down);
             (ago, lasted) = (ago + alike + 1, lasted + alike);
         }
-        let uptime = past.uptimes.uptime(subject);
+        let prior = past.uptimes.hazards(past.uptimes.uptime(subject));
         let mut passing: f64 = followed.iter().map(|bin| bin.leaving).sum();
-        past.curve(subject, |bin| {
-            let ahead = past.bins.steps(bin);
-            passing = (passing - followed[bin].leaving).max(0.0);
-            let prior_steps = self.prior_weight * ahead.len() as f64;
-            let steps = followed[bin].steps + passing * ahead.len() as f64;
-            (followed[bin].outages + prior_steps * past.uptimes.hazard(uptime, ahead))
-                / (steps + prior_steps)
+        Curve::from_hazards(subject.origin, past.sampling.step, &past.bins, bins, |bin| {
+            let (own, span) = (followed[bin], &past.bins.spans()[bin]);
+            let width = span.end - span.start;
+            passing = greater(passing - own.leaving, 0.0);
+            let prior_steps = self.prior_weight * width;
+            (own.outages + prior_steps * prior(past.bins.steps(bin)))
+                / (own.steps + passing * width + prior_steps)
         })
     }
 }

@@ -28,7 +28,6 @@ use dyn_clone::DynClone;
 pub(crate) use best_effort::BestEffort;
 pub(crate) use curve::{Curve, Outlook};
 pub(crate) use forecasts::Forecasts;
-
 pub(crate) use hybrid::Hybrid;
 pub(crate) use jaccard::{Jaccard, JaccardSurvival, Ties, Voting};
 pub(crate) use learners::{NaiveBayes, NearestNeighbours};
@@ -72,6 +71,11 @@ pub(crate) trait Survival: DynClone + Send + Sync {
     }
 
     fn curve(&self, past: &Past, subject: Subject) -> Curve;
+
+    /// A curve that will be read only within its first `bins`, which may cost less.
+    fn beginning(&self, past: &Past, subject: Subject, _bins: usize) -> Curve {
+        self.curve(past, subject)
+    }
 
     /// Whether a curve depends on nothing of a machine but its uptime and its samples in the history.
     fn knows_only_history(&self) -> bool {

@@ -81,6 +81,6 @@ impl Past {
 
     /// `hazard` gives the chance of going down in one step, for each bin of steps ahead.
     pub(super) fn curve(&self, subject: Subject, hazard: impl FnMut(usize) -> f64) -> Curve {
-        Curve::from_hazards(subject.origin, self.sampling.step, &self.bins, hazard)
+        Curve::from_hazards(subject.origin, self.sampling.step, &self.bins, self.bins.len(), hazard)
     }
 }

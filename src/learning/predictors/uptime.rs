@@ -86,17 +86,18 @@ impl UptimeHazards {
         self.uptimes[subject.machine].filter(|_| !subject.fresh).unwrap_or_default()
     }
 
-    /// The mean hazard for each step over `ahead`, for a machine with this uptime.
+    /// For a machine with this uptime, the mean hazard for each step over any range of steps ahead.
     #[inline]
-    pub(super) fn hazard(&self, uptime: Uptime, ahead: Range<usize>) -> f64 {
+    pub(super) fn hazards(&self, uptime: Uptime) -> impl Fn(Range<usize>) -> f64 {
         let summed = &self.summed.get_or_init(|| [0, 1].map(|kind| self.sum_hazards(kind)))
             [usize::from(uptime.censored)];
         let last = summed.len() - 1;
-        let until = |steps: usize| match steps.checked_sub(last) {
-            Some(beyond) => summed[last] + beyond as f64 * (summed[last] - summed[last - 1]),
-            None => summed[steps],
+        let (whole, further) = (summed[last], summed[last] - summed[last - 1]);
+        let until = move |ahead: usize| match summed.get(uptime.steps + ahead) {
+            Some(&sum) => sum,
+            None => whole + (uptime.steps + ahead - last) as i64 as f64 * further,
         };
-        (until(uptime.steps + ahead.end) - until(uptime.steps + ahead.start)) / ahead.len() as f64
+        move |ahead| (until(ahead.end) - until(ahead.start)) / f64::from(ahead.len() as u32)
     }
 
     fn sum_hazards(&self, kind: usize) -> Vec<f64> {
@@ -128,9 +129,8 @@ impl Survival for ByUptime {
     }
 
     fn curve(&self, past: &Past, subject: Subject) -> Curve {
-        past.curve(subject, |bin| {
-            past.uptimes.hazard(past.uptimes.uptime(subject), past.bins.steps(bin))
-        })
+        let hazard = past.uptimes.hazards(past.uptimes.uptime(subject));
+        past.curve(subject, |bin| hazard(past.bins.steps(bin)))
     }
 }
 
@@ -138,9 +138,9 @@ impl Survival for ByUptime {
 impl States for ByUptime {
     fn states(&self, past: &Past, machine: usize, steps: usize) -> u64 {
         let Some(uptime) = past.uptimes.uptimes[machine] else { return 0 };
-        let mut survival = 1.0;
+        let (hazard, mut survival) = (past.uptimes.hazards(uptime), 1.0);
         packed(steps, |ahead| {
-            survival *= 1.0 - past.uptimes.hazard(uptime, ahead - 1..ahead);
+            survival *= 1.0 - hazard(ahead - 1..ahead);
             survival >= 0.5
         })
     }

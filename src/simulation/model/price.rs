@@ -6,7 +6,7 @@
 
 use super::{BySpeed, View};
 use crate::base::units::{MachineId, TaskId, Time};
-use crate::learning::predictors::{Curve, Outlook};
+use crate::learning::predictors::{Curve, Forecasts, Outlook};
 
 /// A run that is less likely to survive than this is priced as if it were this likely, so that
 /// prices stay finite and hopeless machines still rank by their run times.
@@ -49,10 +49,8 @@ impl View {
 
     /// `completion_after` for a run of this length.
     pub(crate) fn priced(&self, run: Time, machine: MachineId, wait: Time) -> Time {
-        wait + run
-            + self
-                .curve(machine)
-                .map_or(Time::ZERO, |curve| self.expected_waste(curve, self.now + wait, run))
+        let waste = |curve: &Curve| self.expected_waste(curve.outlook(self.now + wait, run), run);
+        wait + run + self.curve(machine).map_or(Time::ZERO, waste)
     }
 
     /// The forecast chance that the machine stays up for `length` from `start` on, given that it
@@ -76,10 +74,12 @@ impl View {
 
     /// The time that outages are expected to add to a typical run on the machine; 0 without a predictor.
     pub fn typical_waste(&self, machine: MachineId) -> Time {
-        self.risks
-            .typical_run
-            .zip(self.curve(machine))
-            .map_or(Time::ZERO, |(run, curve)| self.expected_waste(curve, curve.origin(), run))
+        match (self.heeded_forecasts(), self.risks.typical_run, self.up_since(machine)) {
+            (Some(forecasts), Some(run), Some(since)) => {
+                self.expected_waste(forecasts.first_outlook(self.host(machine), since, run), run)
+            }
+            _ => Time::ZERO,
+        }
     }
 
     /// Whether every machine's forecast may have changed since the last decision.
@@ -96,16 +96,20 @@ impl View {
         self.risks.forecasts.is_some()
     }
 
+    #[inline]
     pub(crate) fn curve(&self, machine: MachineId) -> Option<&Curve> {
-        let forecasts = self.risks.forecasts.as_ref().filter(|_| self.rules().caution > 0.0)?;
-        forecasts.curve(self.host(machine), || self.up_since(machine))
+        self.heeded_forecasts()?.curve(self.host(machine), || self.up_since(machine))
+    }
+
+    fn heeded_forecasts(&self) -> Option<&Forecasts> {
+        self.risks.forecasts.as_deref().filter(|_| self.rules().caution > 0.0)
     }
 
     /// The expected number of failed attempts, times what each sets the task back: the time lost in
     /// it, but at least a typical run, as a task that fails has also lost its turn on a machine.
     /// With checkpoints, no more than one interval is ever at risk.
-    fn expected_waste(&self, curve: &Curve, start: Time, run: Time) -> Time {
-        let Outlook { survival, mean_time } = curve.outlook(start, run);
+    #[inline]
+    fn expected_waste(&self, Outlook { survival, mean_time }: Outlook, run: Time) -> Time {
         if survival == 1.0 {
             return Time::ZERO;
         }

@@ -4,6 +4,7 @@
 //! The machines play a knock-out tournament, and each match notes the demands for which its result stands.
 //! The next task's demand is close to the last, so few matches are played again beyond those of the machine that won.
 
+use crate::base::floats::{greater, lesser};
 use crate::base::units::{MachineId, TaskId, Time};
 use crate::simulation::model::{BySpeed, View};
 use crate::simulation::search::Offer;
@@ -157,13 +158,4 @@ impl Round<'_> {
         let [least, most] = if are_alike { demands } else { [self.demand; 2] };
         Match { least, most, ..winner }
     }
-}
-
-// Unlike `f64::max` and `f64::min`, which allow for what is not a number, each of these is one instruction.
-fn greater(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
-}
-
-fn lesser(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
 }
