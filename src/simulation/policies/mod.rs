@@ -22,6 +22,7 @@ mod machine_sieve;
 mod matrix_min_min;
 mod min_max;
 mod minql;
+mod selective;
 mod sorted_by_work;
 mod sparse_sufferage;
 mod speculation;
@@ -43,20 +44,21 @@ pub(crate) use dmect::Dmect;
 pub(crate) use external::External;
 pub(crate) use fair_share::FairShare;
 pub(crate) use guarded::Role;
-pub(crate) use hybrids::{Duplex, Rasa, Selective};
+pub(crate) use hybrids::{Duplex, Rasa};
 pub(crate) use immediate::Immediate;
 pub(crate) use layer::Layer;
 pub(crate) use list::{ListScheduler, Method};
 pub(crate) use local_search::LocalSearch;
 pub(crate) use min_max::End;
 pub(crate) use minql::MinQl;
+pub(crate) use selective::Selective;
 pub(crate) use sufferage::{Sufferage, SufferagePass};
 #[cfg(feature = "python")]
 pub(crate) use unmapped::Twins;
 pub(crate) use work_queue::WorkQueue;
 
 use crate::base::units::{MachineId, TaskId};
-use crate::simulation::model::{Shape, View};
+use crate::simulation::model::{BySpeed, Shape, View};
 use crate::simulation::plan::Plan;
 
 /// Decides which task goes to which machine. Each run has a policy of its own.
@@ -115,6 +117,13 @@ fn oldest_pending(plan: &Plan) -> Vec<TaskId> {
     let mut tasks: Vec<TaskId> = plan.pending().collect();
     tasks.sort_unstable();
     tasks
+}
+
+/// The shape of the cost model, if every offer for these tasks is just a wait plus work over speed.
+fn straight_shape(view: &View, tasks: &[TaskId]) -> Option<BySpeed> {
+    let Shape::BySpeed(shape) = view.shape() else { return None };
+    let restores = |&task: &TaskId| view.pauses_to_restore(task);
+    (view.has_straight_prices(shape) && !tasks.iter().any(restores)).then_some(shape)
 }
 
 /// The machine that is up and on which every task is shortest, if the cost model has one. A machine must be up.

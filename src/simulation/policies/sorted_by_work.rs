@@ -67,6 +67,22 @@ impl SortedByWork {
         }
     }
 
+    /// The groups of twins that are left and restore no checkpoint, in order of work.
+    pub(super) fn fresh_twins(&self) -> impl Iterator<Item = &[TaskId]> {
+        self.kinds[0].iter().map(|twins| &self.tasks[twins.tasks.clone()])
+    }
+
+    /// The shortest or the longest of those, with its best offer.
+    pub(super) fn outer_offer(&mut self, plan: &mut Plan, end: End) -> (TaskId, Offer) {
+        let groups = &self.kinds[0];
+        let twins = &groups[if end == End::Min { 0 } else { groups.len() - 1 }];
+        let task = self.tasks[twins.tasks.start];
+        match self.tournaments.get_mut(end as usize) {
+            Some(tournament) => (task, tournament.best_offer(plan, task)),
+            None => (task, plan.least_offer(task)),
+        }
+    }
+
     pub(super) fn assign_next(&mut self, plan: &mut Plan, end: End) -> Option<Offer> {
         let mut best = None;
         for (kind, groups) in self.kinds.iter().enumerate() {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::sparse_sufferage::{Grant, map_by_sufferage};
 use super::unmapped::{Twins, Unmapped};
-use super::{Policy, batch};
+use super::{Policy, batch, straight_shape};
 use crate::simulation::model::Shape;
 use crate::simulation::plan::Plan;
 
@@ -35,10 +35,8 @@ impl Policy for Sufferage {
 impl Policy for SufferagePass {
     fn decide(&mut self, plan: &mut Plan) {
         let tasks = batch(plan);
-        if let Shape::BySpeed(shape) = plan.shape()
+        if let Some(shape) = straight_shape(plan, &tasks)
             && plan.up_count() > 1
-            && plan.has_straight_prices(shape)
-            && !tasks.iter().any(|&task| plan.pauses_to_restore(task))
         {
             return map_by_sufferage(plan, shape, tasks, Grant::BestOnEachMachine);
         }
