@@ -7,12 +7,12 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::graph::Node;
-use super::load::Load;
 use super::manifest::RunIndex;
 use super::publish::{CHOICES, FLOWS};
 use super::results::Results;
 use super::store::Extra;
 use super::timeline::Span;
+use super::traffic::Rates;
 use crate::base::error::{Error, Result};
 use crate::base::{limits, output};
 use crate::simulation::engine::PERCENTILES;
@@ -84,17 +84,17 @@ impl Results {
     }
 
     /// Empty if none was kept of the run.
-    pub(crate) fn loads(&self, run: RunIndex) -> Result<Vec<Load>> {
+    pub(crate) fn traffic(&self, run: RunIndex) -> Result<Vec<Rates>> {
         let path = self
             .folder
-            .join(Extra::Load.folder())
+            .join(Extra::Traffic.folder())
             .join(format!("{}.csv", self.manifest.run_id(run)));
-        let loads: Vec<Load> = rows(&path, |_| true)?;
-        let is_sound = loads
+        let rates: Vec<Rates> = rows(&path, |_| true)?;
+        let is_sound = rates
             .iter()
             .flat_map(|own| [own.time_s, own.sent, own.received])
             .all(|number| (0.0..1e30).contains(&number));
-        if is_sound { Ok(loads) } else { Err(Error::in_file(&path, "the file is damaged")) }
+        if is_sound { Ok(rates) } else { Err(Error::in_file(&path, "the file is damaged")) }
     }
 
     /// The percentiles of flow time, by run.

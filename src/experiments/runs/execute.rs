@@ -165,7 +165,7 @@ impl Job<'_> {
                 finished.write_schedule(&store.extra(Extra::Schedule, &key))?;
             }
             if self.timelines.contains(&run) {
-                super::load::write(&finished, &store.extra(Extra::Load, &key))?;
+                super::traffic::write(&finished, &store.extra(Extra::Traffic, &key))?;
                 super::graph::write(&finished, &store.extra(Extra::Graph, &key))?;
                 super::timeline::write(&finished, &store.extra(Extra::Timeline, &key))?;
             }

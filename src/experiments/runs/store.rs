@@ -34,12 +34,12 @@ pub(super) enum Extra {
     Jobs,
     Timeline,
     Graph,
-    Load,
+    Traffic,
 }
 
 impl Extra {
     pub(super) const ALL: [Self; 5] =
-        [Self::Schedule, Self::Jobs, Self::Timeline, Self::Graph, Self::Load];
+        [Self::Schedule, Self::Jobs, Self::Timeline, Self::Graph, Self::Traffic];
 
     pub(super) fn folder(self) -> &'static str {
         match self {
@@ -47,7 +47,7 @@ impl Extra {
             Self::Jobs => "jobs",
             Self::Timeline => "timelines",
             Self::Graph => "graphs",
-            Self::Load => "loads",
+            Self::Traffic => "traffic",
         }
     }
 }

@@ -5,18 +5,18 @@ use super::over_time::{DOWNLOAD, UPLOAD};
 use super::scene::Scene;
 use crate::base::error::Result;
 use crate::base::output::number;
-use crate::experiments::runs::Load;
+use crate::experiments::runs::Rates;
 use crate::presentation::chart::{Curve, Joint, Key, Lines, Look, Pattern, Spot, Swatch};
 use crate::presentation::report::Scale;
 
 const UNITS: [(f64, &str); 4] = [(1e9, "Gbit/s"), (1e6, "Mbit/s"), (1e3, "kbit/s"), (1.0, "bit/s")];
 
-type Way = (&'static str, Look, fn(&Load) -> f64);
+type Way = (&'static str, Look, fn(&Rates) -> f64);
 
 impl Scene<'_> {
     pub(super) fn server(&self) -> Result<Option<Figure>> {
         let run = self.request.run.expect("this kind shows one run");
-        let loads = self.results.loads(run)?;
+        let loads = self.results.traffic(run)?;
         let Some(last) = loads.last() else { return Ok(None) };
         let most = 8.0 * loads.iter().fold(0.0, |most, own| own.sent.max(own.received).max(most));
         let (scale, (divisor, unit)) = (

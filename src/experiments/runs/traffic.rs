@@ -1,4 +1,4 @@
-//! `loads/RUN.csv`: what the server sent and received during one run.
+//! `traffic/RUN.csv`: what the server sent and received during one run.
 
 use std::path::Path;
 
@@ -12,7 +12,7 @@ const STRETCHES: usize = 400;
 
 /// Mean bytes a second, from a time to the next row's.
 #[derive(Deserialize)]
-pub(crate) struct Load {
+pub(crate) struct Rates {
     pub(crate) time_s: f64,
     pub(crate) sent: f64,
     pub(crate) received: f64,
