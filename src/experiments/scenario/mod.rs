@@ -37,6 +37,7 @@ mod training;
 mod typed;
 mod variant;
 mod workflows;
+mod worlds;
 
 pub(crate) use cases::CASE;
 pub use catalog::Catalog;

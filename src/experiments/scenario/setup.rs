@@ -10,7 +10,7 @@ use super::document::Fault;
 use super::entry::Entry;
 use super::files::{Files, Inputs};
 use super::grid::Grid;
-use super::network::{self, NetworkSettings};
+use super::network::NetworkSettings;
 use super::recovery::check_recovery;
 use super::registry::Built;
 use super::selector::SelectorSetup;
@@ -20,13 +20,9 @@ use super::variant::{self, Variant};
 use crate::base::error::{find_name, quoted};
 use crate::base::guard::Guard;
 use crate::base::limits;
-use crate::base::rng::Seed;
-use crate::inputs::trace::Availability;
 use crate::inputs::workload::Workload;
 use crate::learning::predictors::{PredictorMaker, Sampling};
-use crate::simulation::engine::World;
-use crate::simulation::model::{CostModel, Recovery, Rules, Wiring};
-
+use crate::simulation::model::{Recovery, Rules};
 use crate::simulation::policies::External;
 use crate::simulation::selection::Conditions;
 
@@ -342,84 +338,6 @@ impl Setup {
         Guard::new(self.settings.scheduler.timeout.0)
             .shared_by(sharers)
             .only_if(!self.hosting.is_debugged)
-    }
-
-    pub(crate) fn replications(&self) -> usize {
-        self.settings.experiment.replications.0
-    }
-
-    pub(crate) fn seed(&self) -> Seed {
-        Seed::new(self.settings.experiment.seed)
-    }
-
-    pub(crate) fn replication_seed(&self, replication: usize) -> Seed {
-        self.seed().replication(replication)
-    }
-
-    /// A replication's world, with its hosts' numbers among all the hosts.
-    pub(crate) fn world(&self, replication: usize) -> Result<(World, Vec<u32>), Fault> {
-        self.draw(self.replication_seed(replication)).map_err(|fault| self.blame(fault))
-    }
-
-    /// Points a fault into this point's case, where that is to blame.
-    pub(crate) fn blame(&self, fault: Fault) -> Fault {
-        match &self.case {
-            Some(case) => case.blame(fault),
-            None => fault,
-        }
-    }
-
-    pub(crate) fn estimate_error(&self) -> f64 {
-        self.settings
-            .workload
-            .as_ref()
-            .and_then(|workload| workload.estimate_error)
-            .map_or(0.0, |sigma| sigma.0)
-    }
-
-    pub(super) fn with_data(&self, workload: Arc<Workload>, seed: Seed) -> Arc<Workload> {
-        self.settings.workload.iter().fold(workload, |workload, keys| {
-            keys.add_deadlines(keys.add_data(workload, seed), seed)
-        })
-    }
-
-    /// Of the hosts with these numbers.
-    pub(super) fn wiring(&self, machines: &[u32], seed: Seed) -> Result<Wiring, Fault> {
-        network::wiring(
-            self.settings.network.as_ref(),
-            self.grid.platform.as_deref(),
-            self.settings.machines.sites,
-            machines,
-            seed,
-        )
-    }
-
-    pub(super) fn draw(&self, seed: Seed) -> Result<(World, Vec<u32>), Fault> {
-        let machines = self.grid.draw(seed)?;
-        let (workload, matrix) = self.tasks()?.draw(machines.numbers.len(), seed)?;
-
-        let (workload, wiring) =
-            (self.with_data(workload, seed), self.wiring(&machines.numbers, seed)?);
-        let estimate_error = self.estimate_error();
-        let (capacity, hosts) = (self.grid.capacity(&machines, seed), machines.hosts);
-        let availability = Availability {
-            rows: hosts.spread(&machines.availability.rows).into(),
-            ..machines.availability
-        };
-        let costs = match matrix {
-            None => CostModel::by_speed(hosts.spread(&machines.speeds)),
-            Some(matrix) if !hosts.have_cores() => CostModel::by_matrix(matrix),
-            Some(matrix) => {
-                let entries = matrix.tasks().saturating_mul(availability.machines());
-                at_most("machines.cores", entries, limits::ETC_ENTRIES, "run times")?;
-                CostModel::by_matrix(Arc::new(matrix.for_cores(&hosts)))
-            }
-        };
-        let wiring = Wiring { hosts, ..wiring };
-        Ok((
-            World { availability, capacity, costs, wiring, workload, estimate_error, seed },
-            machines.numbers,
-        ))
     }
 }
 

@@ -16,9 +16,9 @@ type Way = (&'static str, Look, fn(&Rates) -> f64);
 impl Scene<'_> {
     pub(super) fn server(&self) -> Result<Option<Figure>> {
         let run = self.request.run.expect("this kind shows one run");
-        let loads = self.results.traffic(run)?;
-        let Some(last) = loads.last() else { return Ok(None) };
-        let most = 8.0 * loads.iter().fold(0.0, |most, own| own.sent.max(own.received).max(most));
+        let rates = self.results.traffic(run)?;
+        let Some(last) = rates.last() else { return Ok(None) };
+        let most = 8.0 * rates.iter().fold(0.0, |most, own| own.sent.max(own.received).max(most));
         let (scale, (divisor, unit)) = (
             Scale::new("Time", true, last.time_s),
             UNITS.into_iter().find(|unit| most >= unit.0).unwrap_or(UNITS[3]),
@@ -29,7 +29,7 @@ impl Scene<'_> {
         ];
         let curves = ways.map(|(_, look, rate)| Curve {
             look,
-            spots: loads
+            spots: rates
                 .iter()
                 .map(|own| Spot::at(own.time_s / scale.divisor, 8.0 * rate(own) / divisor))
                 .collect(),
@@ -51,7 +51,7 @@ impl Scene<'_> {
         let data = [header]
             .into_iter()
             .chain(
-                loads.iter().map(|own| [own.time_s, own.sent, own.received].map(number).to_vec()),
+                rates.iter().map(|own| [own.time_s, own.sent, own.received].map(number).to_vec()),
             )
             .collect();
         let about = format!("{}, replication {}.", self.name_of(self.series[0]), run.replication);
