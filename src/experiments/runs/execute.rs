@@ -74,6 +74,7 @@ pub(crate) struct Finished<'a> {
     /// Their numbers among all the hosts.
     hosts: &'a [u32],
     pub(super) outcome: Outcome,
+    jobs: Vec<JobResult>,
 }
 
 impl Finished<'_> {
@@ -108,11 +109,10 @@ impl Finished<'_> {
 
     /// Writes nothing unless the tasks form jobs.
     fn write_jobs(&self, path: &Path) -> Result<()> {
-        let jobs = JobResult::of_all(self.world, &self.outcome);
-        if jobs.is_empty() {
+        if self.jobs.is_empty() {
             return Ok(());
         }
-        let rows = jobs.iter().enumerate().map(|(number, job)| {
+        let rows = self.jobs.iter().enumerate().map(|(number, job)| {
             [
                 self.world.workload.labels.job_name(number),
                 job.tasks.to_string(),
@@ -238,18 +238,20 @@ impl Job<'_> {
                     let outcome = outcome.unwrap_or_else(|failure| {
                         Outcome::of_failure(failure, world.workload.tasks.len())
                     });
+                    let jobs = JobResult::of_all(&world, &outcome);
                     let record = RunRecord::new(
                         &Run {
                             world: &world,
                             outcome: &outcome,
                             bound,
                             workflows: &WorkflowResult::of_all(&world, &outcome),
-                            jobs: &JobResult::of_all(&world, &outcome),
+                            jobs: &jobs,
                         },
                         &self.scenario.catalog.columns,
                         began.elapsed().as_secs_f64(),
                     );
-                    take(Finished { run, record, setup, world: &world, hosts: &hosts, outcome })?;
+                    let (world, hosts) = (&world, &hosts);
+                    take(Finished { run, record, setup, world, hosts, outcome, jobs })?;
                     self.progress.run_done();
                     Ok(())
                 },

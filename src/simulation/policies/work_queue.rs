@@ -93,8 +93,9 @@ impl IdleMachines {
     ) -> Option<MachineId> {
         let mut others = Vec::new();
         let found = std::iter::from_fn(|| self.take(view)).find(|&machine| {
-            others.extend((!suits(machine)).then_some(machine));
-            suits(machine)
+            let is_suited = suits(machine);
+            others.extend((!is_suited).then_some(machine));
+            is_suited
         });
         others.into_iter().for_each(|machine| self.list(view, machine));
         found
