@@ -11,9 +11,7 @@ const FROM_FILE: &str = "workload = { file = 't.csv', columns.deadline = 'due' }
 
 /// Rows of `task,arrival,work,due`, between spaces.
 fn lab_with(tasks: &str) -> Lab {
-    let lab = Lab::new();
-    lab.write("t.csv", format!("task,arrival,work,due {tasks}").replace(' ', "\n"));
-    lab
+    Lab::new().with_table("t.csv", "task,arrival,work,due", tasks)
 }
 
 fn run(lab: &Lab, policy: &str, more: &str) -> Row {

@@ -13,9 +13,7 @@ const BY_USER: &str = "workload = { file = 't.csv', columns.job = 'user' }\n";
 
 /// Rows of `task,arrival,work,user`, between spaces.
 fn lab_with(tasks: &str) -> Lab {
-    let lab = Lab::new();
-    lab.write("t.csv", format!("task,arrival,work,user {tasks}").replace(' ', "\n"));
-    lab
+    Lab::new().with_table("t.csv", "task,arrival,work,user", tasks)
 }
 
 fn on_one_machine(lab: &Lab, keys: &str) -> Row {

@@ -7,9 +7,7 @@ const LOADED: &str = "machines.capacity = 'c.csv'\n";
 
 /// Rows of `machine,time,share`, between spaces.
 fn lab_with(shares: &str) -> Lab {
-    let lab = Lab::new();
-    lab.write("c.csv", format!("machine,time,share {shares}").replace(' ', "\n"));
-    lab
+    Lab::new().with_table("c.csv", "machine,time,share", shares)
 }
 
 fn run(lab: &Lab, policy: &str, more: &str) -> Row {

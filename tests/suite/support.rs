@@ -81,6 +81,12 @@ impl Lab {
         self
     }
 
+    /// With a small table, whose lines stand between spaces.
+    pub(crate) fn with_table(self, name: &str, header: &str, rows: &str) -> Self {
+        self.write(name, format!("{header} {rows}").replace(' ', "\n"));
+        self
+    }
+
     #[track_caller]
     pub(crate) fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap_or_else(|cause| panic!("{name}: {cause}"))

@@ -68,12 +68,10 @@ fn real_workflows_have_the_expected_totals_and_makespans() {
 
 /// Tasks as `task,arrival,work`, edges as `parent,child,bytes` and up intervals as `machine,start,end`, each between spaces.
 fn lab_with(tasks: &str, edges: &str, up: &str) -> Lab {
-    let (lab, table) =
-        (Lab::new(), |header: &str, rows: &str| format!("{header} {rows}").replace(' ', "\n"));
-    lab.write("t.csv", table("task,arrival,work", tasks))
-        .write("e.csv", table("parent,child,bytes", edges))
-        .write("up.csv", table("machine,start,end", up));
-    lab
+    Lab::new()
+        .with_table("t.csv", "task,arrival,work", tasks)
+        .with_table("e.csv", "parent,child,bytes", edges)
+        .with_table("up.csv", "machine,start,end", up)
 }
 
 const FILES: &str =
