@@ -195,19 +195,28 @@ fn so_does_the_tournament_on_grids_of_any_size() {
 }
 
 #[test]
-fn so_do_they_while_speeds_vary() {
+fn so_do_the_contenders_where_a_list_holds_few_of_the_machines() {
+    for case in [2, 3, 6, 7, 14, 19] {
+        compare_with_literal(case, &world(case, 250), predictor(case).as_ref());
+    }
+}
+
+/// With owners who often take all of a machine.
+fn under_load(world: World) -> World {
     let share = Arc::new(Distribution::Drawn(Shape::Mix {
         short: Box::new(Distribution::Fixed(Share(0.0))),
         long: Box::new(Distribution::Drawn(Shape::Uniform(vec![Share(0.0), Share(1.0)]))),
         long_share: Share(0.8),
     }));
+    let owner = |machine| Load::Owner(Owner { share: share.clone(), seed: world.seed.at(machine) });
+    let loads = (0..world.availability.machines()).map(owner).collect();
+    World { capacity: Some(Capacity { loads, start: world.availability.start }), ..world }
+}
+
+#[test]
+fn so_do_they_while_speeds_vary() {
     for case in 0..11 {
-        let world = world(case, 20);
-        let owner =
-            |machine| Load::Owner(Owner { share: share.clone(), seed: world.seed.at(machine) });
-        let capacity =
-            Some(Capacity { loads: (0..20).map(owner).collect(), start: world.availability.start });
-        compare_with_literal(case, &World { capacity, ..world }, predictor(case).as_ref());
+        compare_with_literal(case, &under_load(world(case, 20)), predictor(case).as_ref());
     }
 }
 
@@ -237,7 +246,15 @@ fn the_other_heuristics_shortcuts_give_the_schedules_of_their_plain_ways() {
         || Box::new(Immediate::Kpb { percent: 30.0 }),
     ];
     for case in (0..44).filter(|case| case % 11 < 9) {
-        let shaped = || world(case, [20, 6, 45][case % 3]);
+        let shaped = || {
+            let world = world(case, [20, 6, 45][case % 3]);
+            // Some tasks are far shorter than the rest, which has Selective take steps of both kinds.
+            let mut tasks = world.workload.tasks.clone();
+            for task in tasks.iter_mut().skip([0, 1, 4, 30, TASKS][case / 4 % 5]) {
+                task.work += Time::HOUR.times(3);
+            }
+            World { workload: Arc::new(Workload { tasks, ..Workload::default() }), ..world }
+        };
         let plain = World {
             costs: CostModel::General(Arc::new(WithDownloads(shaped().costs, Time::ZERO))),
             ..shaped()
@@ -296,6 +313,28 @@ fn putting_off_the_rest_of_a_plan_changes_no_schedule() {
             });
             assert!(whole == deferred, "case {case}");
         }
+    }
+}
+
+#[test]
+fn nor_does_leaving_out_the_limits_that_would_lapse_in_dmects_next_pass() {
+    for case in 0..60 {
+        let world = world(case, [30, 8, 50][case % 3]);
+        let world = if case % 7 == 3 { under_load(world) } else { world };
+        let reschedule = [Reschedule::Always, Reschedule::Every(Time::MINUTE)][case / 5 % 2];
+        let recovery = Recovery {
+            on_failure: if case % 6 == 0 { OnFailure::Suspend } else { OnFailure::Restart },
+            progress: case % 10 == 4,
+            ..Recovery::default()
+        };
+        let [all, fewer] = [false, true].map(|is_alone| {
+            let mut policy = Dmect::new([1.0, 4.0, 0.3, 2.0][case / 3 % 4]);
+            if is_alone {
+                policy.run_alone();
+            }
+            schedule(&world, reschedule, predictor(case).as_ref(), recovery, &mut policy)
+        });
+        assert!(all == fewer, "case {case}");
     }
 }
 

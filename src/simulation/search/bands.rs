@@ -1,6 +1,6 @@
-//! How a batch is split into bands of work, each of which gets bounds of its own in the speed tree.
+//! How a batch is split into bands of work, each of which gets bounds of its own.
 //!
-//! The tree bounds a machine's offer by extending, in a straight line, its offer for a smaller
+//! A search bounds a machine's offer by extending, in a straight line, its offer for a smaller
 //! demand. From a demand of zero that bound knows nothing of risk, and is loose. A band holds every
 //! machine's offer for its own least demand, so the line is short and starts from a true price. A band
 //! has to be filled and kept up, though, so their number is a trade. It changes speed, never a result.
@@ -25,8 +25,8 @@ pub(super) fn worthwhile_count(view: &View, tasks: usize, each: usize) -> Option
     (count >= 2 && (each > 1 || view.has_forecasts())).then_some(count)
 }
 
-/// The least demands of about `count` bands, in rising order.
-pub(super) fn least_demands(view: &View, tasks: &[TaskId], count: usize) -> Vec<f64> {
+/// The least demands of about `count` bands, in rising order, and then the greatest demand of all.
+pub(super) fn edges(view: &View, tasks: &[TaskId], count: usize) -> Vec<f64> {
     let mut demands: Vec<f64> = tasks.iter().map(|&task| view.demand(task)).collect();
     demands.sort_unstable_by(f64::total_cmp);
     // A search costs as much as its band is wide, which makes the square root the best measure to share out.
@@ -39,5 +39,6 @@ pub(super) fn least_demands(view: &View, tasks: &[TaskId], count: usize) -> Vec<
             left = share;
         }
     }
+    least.extend(demands.last());
     least
 }

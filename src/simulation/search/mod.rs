@@ -1,15 +1,17 @@
 //! Finds the machines on which a task completes soonest.
 //!
 //! The answer is always that of pricing every machine that is up. Where the cost model goes by
-//! speed, a tree finds it while pricing few.
+//! speed, a tree finds it while pricing few, and so do lists of contenders for a batch under forecasts.
 
 mod bands;
+mod contenders;
 mod offer;
 mod speed_tree;
 
 pub use offer::Offer;
 pub(crate) use offer::Shortlist;
 
+use self::contenders::Contenders;
 use self::speed_tree::SpeedTree;
 use super::model::{BySpeed, Shape, View};
 use crate::base::units::{MachineId, TaskId};
@@ -19,6 +21,8 @@ use crate::base::units::{MachineId, TaskId};
 #[derive(Default)]
 pub(crate) struct Searches {
     tree: Option<SpeedTree>,
+    /// For the batch that is being mapped.
+    contenders: Option<Contenders>,
     /// How many more searches are to look at every machine before a tree is built.
     scans_left: usize,
 }
@@ -29,7 +33,7 @@ const SCANS_FOR_A_TREE: usize = 8;
 impl Searches {
     /// For when speeds have changed, by which the tree is ordered.
     pub(super) fn forget_speeds(&mut self, view: &mut View) {
-        *self = Self { tree: None, scans_left: SCANS_FOR_A_TREE };
+        *self = Self { scans_left: SCANS_FOR_A_TREE, ..Self::default() };
         view.forget_change_log();
     }
 
@@ -46,7 +50,11 @@ impl Searches {
     ) -> Shortlist<N> {
         match view.shape() {
             Shape::BySpeed(_) if self.prefers_scan() => scan(view, task),
-            Shape::BySpeed(shape) => self.tree(view, shape).shortlist(view, task),
+            Shape::BySpeed(shape) => {
+                self.tree(view, shape);
+                let found = self.contenders.as_mut().and_then(|own| own.shortlist(view, task));
+                found.unwrap_or_else(|| self.tree(view, shape).shortlist(view, task))
+            }
             Shape::ByMatrix(_) | Shape::Delayed | Shape::General => scan(view, task),
         }
     }
@@ -56,7 +64,13 @@ impl Searches {
         if let Shape::BySpeed(shape) = view.shape()
             && let Some(count) = bands::worthwhile_count(view, tasks.len(), each)
         {
-            self.tree(view, shape).choose_bands(view, tasks, count);
+            let (tree, edges) = (self.tree(view, shape), bands::edges(view, tasks, count));
+            // Machines of one speed may all tie, and only the tree can pass over those.
+            if view.has_forecasts() && !tree.has_many_of_one_speed() {
+                self.contenders = Some(Contenders::new(view, shape, &edges));
+            } else {
+                tree.choose_bands(&edges[..edges.len() - 1]);
+            }
         }
     }
 
@@ -72,15 +86,19 @@ impl Searches {
     #[inline]
     pub(super) fn end_decision(&mut self, view: &mut View) {
         if let Some(tree) = &mut self.tree {
+            self.contenders = None;
             tree.drop_bands();
-            tree.note_changes(view.drain_changes());
+            view.drain_changes().for_each(|machine| tree.note_change(machine));
         }
     }
 
-    /// The tree, told of all that has changed.
+    /// The tree. It and the contenders are told of all that has changed.
     fn tree(&mut self, view: &mut View, shape: BySpeed) -> &mut SpeedTree {
         let tree = self.tree.get_or_insert_with(|| SpeedTree::new(view, shape));
-        tree.note_changes(view.drain_changes());
+        for machine in view.drain_changes() {
+            tree.note_change(machine);
+            self.contenders.iter_mut().for_each(|own| own.note_change(machine));
+        }
         tree
     }
 }

@@ -8,7 +8,6 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::bands;
 use super::offer::{Offer, Shortlist};
 use crate::base::units::{MachineId, TaskId, Time};
 use crate::simulation::model::{BySpeed, View};
@@ -19,6 +18,8 @@ const ROUNDING: Time = Time::from_micros(4);
 const PACE_MARGIN: f64 = 1.0 - 1e-14;
 /// Longer lists of offers are filled from the most promising nodes first.
 const LONGEST_DEPTH_FIRST: usize = 8;
+/// So many machines of one speed, which fill a node, count as many.
+const MANY: usize = 64;
 
 pub(super) struct SpeedTree {
     shape: BySpeed,
@@ -111,21 +112,24 @@ impl SpeedTree {
     }
 
     #[inline]
-    pub(super) fn note_changes(&mut self, machines: impl Iterator<Item = MachineId>) {
-        for machine in machines {
-            if !std::mem::replace(&mut self.is_stale[machine.index()], true) {
-                self.stale.push(machine);
-            }
-            if !self.bands.is_empty() {
-                self.changes.push(machine);
-            }
+    pub(super) fn note_change(&mut self, machine: MachineId) {
+        if !std::mem::replace(&mut self.is_stale[machine.index()], true) {
+            self.stale.push(machine);
+        }
+        if !self.bands.is_empty() {
+            self.changes.push(machine);
         }
     }
 
-    pub(super) fn choose_bands(&mut self, view: &View, tasks: &[TaskId], count: usize) {
+    pub(super) fn has_many_of_one_speed(&self) -> bool {
+        let first = self.nodes.len() / 2 / MANY;
+        let whole = first..first + self.leaf_of.len() / MANY;
+        self.nodes[whole].iter().any(|node| node.has_one_speed)
+    }
+
+    pub(super) fn choose_bands(&mut self, least_demands: &[f64]) {
         self.drop_bands();
-        let band = |demand| Band { demand, ..Band::default() };
-        self.bands.extend(bands::least_demands(view, tasks, count).into_iter().map(band));
+        self.bands.extend(least_demands.iter().map(|&demand| Band { demand, ..Band::default() }));
     }
 
     pub(super) fn drop_bands(&mut self) {

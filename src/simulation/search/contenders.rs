@@ -1,0 +1,190 @@
+//! Finds the best machines for tasks that come in any order, under forecasts, from short lists of contenders.
+//!
+//! Each band of work knows a low bound on every machine's offer for its least demand. For more demand, an
+//! offer rises at least at the machine's pace. A band lists the machines with the best bounds, and notes the
+//! least bound of all others. While a search finds offers below that, it need not look beyond the list, which
+//! stays in the cache. Assignments use the contenders up, and the list is then drawn anew.
+
+use super::offer::{Offer, Shortlist};
+use crate::base::floats::lesser;
+use crate::base::units::{MachineId, TaskId};
+use crate::simulation::model::{BySpeed, View};
+
+/// The microseconds that rounding and floating-point error can take off a bound.
+const ROUNDING: f64 = 16.0;
+/// Where a list ends is judged from one in so many machines.
+const SAMPLE_STEP: usize = 8;
+
+pub(super) struct Contenders {
+    shape: BySpeed,
+    /// By rising demand.
+    bands: Vec<Band>,
+    /// For each machine, 1 over its speed.
+    paces: Vec<f64>,
+    /// How often each machine has been priced for all bands. Until then its bounds leave out the expected waste.
+    pricings: Vec<u32>,
+    /// Those that are to be priced so before the next search.
+    due: Vec<MachineId>,
+}
+
+struct Band {
+    demand: f64,
+    width: f64,
+    /// For each machine; infinite for one that is down. Short floats halve the memory that a new list reads.
+    lows: Vec<f32>,
+    /// The pace of a recent winner. No offer is below its machine's `rank` plus the further demand at this pace.
+    pace: f64,
+    /// Best last.
+    listed: Vec<Contender>,
+    /// No machine that is not listed has a lower rank.
+    cut: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Contender {
+    rank: f64,
+    low: f32,
+    machine: MachineId,
+    /// The entry is void once the machine has been priced again.
+    pricings: u32,
+}
+
+fn rounded_down(time: f64) -> f32 {
+    (time as f32).next_down()
+}
+
+impl Contenders {
+    /// `edges` are the least demand of each band, and then the greatest of the last.
+    pub(super) fn new(view: &View, shape: BySpeed, edges: &[f64]) -> Self {
+        let paces = Vec::from_iter(view.machines().map(|machine| view.speed(machine).recip()));
+        let ready = |machine| view.is_up(machine).then(|| view.ready(machine).as_f64());
+        let ready = Vec::from_iter(view.machines().map(ready));
+        let band = |edges: &[f64]| {
+            let low = |(ready, pace): (&Option<f64>, &f64)| {
+                ready.map_or(f32::INFINITY, |ready| rounded_down(ready + edges[0] * pace))
+            };
+            let lows = Vec::from_iter(ready.iter().zip(&paces).map(low));
+            let first = lows.iter().zip(&paces).min_by(|a, b| a.0.total_cmp(b.0));
+            Band {
+                demand: edges[0],
+                width: edges[1] - edges[0],
+                pace: first.map_or(0.0, |first| *first.1),
+                lows,
+                listed: Vec::new(),
+                cut: f64::NEG_INFINITY,
+            }
+        };
+        let bands = edges.windows(2).map(band).collect();
+        Self { shape, bands, pricings: vec![0; paces.len()], paces, due: Vec::new() }
+    }
+
+    pub(super) fn note_change(&mut self, machine: MachineId) {
+        if self.due.last() != Some(&machine) {
+            self.due.push(machine);
+        }
+    }
+
+    /// There is no answer for a task outside the bands.
+    pub(super) fn shortlist<const N: usize>(
+        &mut self,
+        view: &View,
+        task: TaskId,
+    ) -> Option<Shortlist<N>> {
+        let demand = view.demand(task);
+        let number = self.bands.partition_point(|band| band.demand <= demand).checked_sub(1)?;
+        let further = demand - self.bands[number].demand;
+        if further > self.bands[number].width {
+            return None;
+        }
+        // A longer list is drawn less often, but has more for a search to pass over.
+        let mut length = 2 * self.paces.len().isqrt() + 2 * N;
+        loop {
+            self.price_due(view);
+            let list = self.search::<N>(view, task, number, further);
+            let band = &mut self.bands[number];
+            if list.floor().as_f64() + ROUNDING < band.cut + band.pace * further {
+                return Some(list);
+            }
+            band.pace =
+                list.offers().first().map_or(band.pace, |best| self.paces[best.machine.index()]);
+            band.cut = f64::NEG_INFINITY;
+            self.price_due(view);
+            self.bands[number].draw_list(length, &self.paces, &self.pricings);
+            length *= 2;
+        }
+    }
+
+    /// The best offers of the machines that the band lists.
+    fn search<const N: usize>(
+        &mut self,
+        view: &View,
+        task: TaskId,
+        number: usize,
+        further: f64,
+    ) -> Shortlist<N> {
+        let Band { listed, pace, .. } = &mut self.bands[number];
+        let (mut list, mut unseen, mut kept) = (Shortlist::new(), listed.len(), listed.len());
+        let mut bar = f64::INFINITY;
+        while unseen > 0 && listed[unseen - 1].rank + *pace * further <= bar {
+            unseen -= 1;
+            let own @ Contender { low, machine, pricings, .. } = listed[unseen];
+            if pricings != self.pricings[machine.index()] {
+                continue;
+            }
+            kept -= 1;
+            listed[kept] = own;
+            if f64::from(low) + self.paces[machine.index()] * further <= bar {
+                list.consider(Offer::new(view.completion(task, machine), machine));
+                bar = list.floor().as_f64() + ROUNDING;
+                self.due.extend((pricings == 0).then_some(machine));
+            }
+        }
+        listed.drain(unseen..kept);
+        list
+    }
+
+    /// All bands are done at once, while the machine's forecast is in the cache.
+    fn price_due(&mut self, view: &View) {
+        for machine in self.due.drain(..).filter(|&machine| view.is_up(machine)) {
+            self.pricings[machine.index()] += 1;
+            let (pace, pricings) = (self.paces[machine.index()], self.pricings[machine.index()]);
+            for band in &mut self.bands {
+                let completion = view.completion_of_demand(self.shape, band.demand, machine);
+                let low = rounded_down(completion.as_f64());
+                band.lows[machine.index()] = low;
+                let rank = band.rank(low, pace);
+                if rank < band.cut {
+                    let at = band.listed.partition_point(|other| other.rank > rank);
+                    band.listed.insert(at, Contender { rank, low, machine, pricings });
+                }
+            }
+        }
+    }
+}
+
+impl Band {
+    /// A machine that is faster than the band's pace gains on it, the most at the band's far end.
+    #[inline]
+    fn rank(&self, low: f32, pace: f64) -> f64 {
+        f64::from(low) + lesser((pace - self.pace) * self.width, 0.0)
+    }
+
+    /// Lists about `length` machines.
+    fn draw_list(&mut self, length: usize, paces: &[f64], pricings: &[u32]) {
+        let ranks = self.lows.iter().zip(paces).map(|(&low, &pace)| self.rank(low, pace));
+        let mut sample = Vec::from_iter(ranks.clone().step_by(SAMPLE_STEP));
+        let cut = match length / SAMPLE_STEP {
+            last if last < sample.len() => *sample.select_nth_unstable_by(last, f64::total_cmp).1,
+            _ => f64::INFINITY,
+        };
+        let contender = |(at, rank): (usize, f64)| Contender {
+            rank,
+            low: self.lows[at],
+            machine: MachineId::new(at),
+            pricings: pricings[at],
+        };
+        let mut listed = Vec::from_iter(ranks.enumerate().filter(|own| own.1 < cut).map(contender));
+        listed.sort_unstable_by(|a, b| b.rank.total_cmp(&a.rank));
+        (self.listed, self.cut) = (listed, cut);
+    }
+}
