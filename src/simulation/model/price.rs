@@ -48,6 +48,7 @@ impl View {
     }
 
     /// `completion_after` for a run of this length.
+    #[inline]
     pub(crate) fn priced(&self, run: Time, machine: MachineId, wait: Time) -> Time {
         let waste = |curve: &Curve| self.expected_waste(curve.outlook(self.now + wait, run), run);
         wait + run + self.curve(machine).map_or(Time::ZERO, waste)

@@ -3,7 +3,7 @@
 //! Take the next k tasks, and the k machines that offer best for the longest of them. Fewer than k
 //! assignments leave one of those machines untouched, and it offers no worse for a shorter task. So a
 //! machine that offers worse than all k even for the shortest task cannot win any of the next k, and
-//! is sifted out. The machines that pass form a *level*. That is sifted again for a sixth as many
+//! is sifted out. The machines that pass form a *level*. That is sifted again for an eighth as many
 //! tasks, and so on, until few are left to price. A level is made anew when its tasks are used up.
 
 use std::ops::RangeInclusive;
@@ -13,7 +13,7 @@ use crate::simulation::model::{BySpeed, View};
 use crate::simulation::search::Offer;
 
 /// Each level lasts for one in so many of the tasks of the level before.
-const NARROWING: usize = 6;
+const NARROWING: usize = 8;
 /// A level with no more machines than this is not sifted again, as pricing them all costs less.
 const FEW: usize = 12;
 /// The forecasts of so many machines stay in the cache from one level to the next.
@@ -77,6 +77,7 @@ struct Candidate {
     machine: MachineId,
     speed: f64,
     /// What pauses and expected waste added to its offer for the level's least demand, and how soon it was ready then.
+    /// The first level holds for any demand, so it keeps the latest surcharge only as a guess, with `NEVER`.
     surcharge: Time,
     ready: Time,
 }
@@ -95,8 +96,13 @@ impl Sieve {
     ) -> Option<Offer> {
         if self.levels.is_empty() {
             self.ready = view.machines().map(|machine| view.ready(machine)).collect();
-            let candidates =
-                view.up_machines().map(|machine| Candidate::new(view, machine)).collect();
+            let (prices, all) =
+                (Prices { view, ready: &self.ready }, Vec::from_iter(view.up_machines()));
+            let guessed = |&machine| Candidate {
+                ready: Time::NEVER,
+                ..Candidate::new(view, machine).priced(prices, task).1
+            };
+            let candidates = prices.prefetched(&all, task, |&own| own).map(guessed).collect();
             self.levels.push(Level {
                 candidates,
                 is_mixed: true,
@@ -197,23 +203,25 @@ impl Level {
                 .sort_unstable_by_key(|candidate| (candidate.speed.to_bits(), candidate.machine));
             self.candidates.dedup_by_key(|candidate| candidate.machine);
         }
-        // The first level knows no surcharges, and without them the riskiest machines would look best.
         let is_first = self.expiry == usize::MAX;
-        let bounds: Vec<Offer> = if is_first {
-            let all = prices.prefetched(&self.candidates, shortest, |own| own.machine);
-            all.map(|candidate| candidate.priced(prices, shortest).0).collect()
-        } else {
-            self.candidates.iter().map(|candidate| candidate.bound(prices, shortest)).collect()
-        };
-        let limit = bar(prices, bounds.clone(), count, longest, Time::ZERO);
-        let passes = |low: &Offer| limit.is_none_or(|limit| *low <= limit);
-        let hopeful = self.candidates.iter().zip(&bounds).filter(|(_, bound)| passes(bound));
-        let hopeful: Vec<&Candidate> = hopeful.map(|own| own.0).collect();
-        let priced: Vec<(Offer, Candidate)> = prices
-            .prefetched(&hopeful, shortest, |own| own.machine)
-            .map(|candidate| candidate.priced(prices, shortest))
-            .filter(|(low, _)| passes(low))
-            .collect();
+        let bounds = Vec::from_iter(self.candidates.iter().map(|own| own.bound(prices, shortest)));
+        // Without the guesses, the riskiest machines would look best.
+        let likely = bounds.iter().zip(&self.candidates).map(|(bound, own)| match is_first {
+            true => Offer::new(bound.completion + own.surcharge, own.machine),
+            false => *bound,
+        });
+        let limit = bar(prices, likely.collect(), count, longest, Time::ZERO);
+        let passes = |low: Offer| limit.is_none_or(|limit| low <= limit);
+        let hopeful = Vec::from_iter((0..bounds.len()).filter(|&at| passes(bounds[at])));
+        let mut priced = Vec::with_capacity(hopeful.len());
+        let all = prices.prefetched(&hopeful, shortest, |&at| bounds[at].machine);
+        for &at in all {
+            let (low, candidate) = self.candidates[at].priced(prices, shortest);
+            if is_first {
+                self.candidates[at].surcharge = candidate.surcharge;
+            }
+            priced.extend(passes(low).then_some((low, candidate)));
+        }
 
         // Among machines of one speed the run time is the same, and leaving it out bars far more.
         let mut passed = Vec::with_capacity(priced.len());
@@ -240,7 +248,7 @@ fn bar(
     task: TaskId,
     gain: Time,
 ) -> Option<Offer> {
-    let tried = Some((count + count / 2).min(lows.len() - 1)).filter(|&tried| tried >= count)?;
+    let tried = Some((count + count / 4).min(lows.len() - 1)).filter(|&tried| tried >= count)?;
     lows.select_nth_unstable(tried);
     let high = |low: &Offer| Offer::new(prices.completion(task, low.machine) - gain, low.machine);
     let mut highs =
