@@ -258,7 +258,7 @@ impl Row<'_> {
         self.table.record.get(position)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn text(&self, column: usize) -> Result<&str, Refusal> {
         match self.field(column) {
             "" => Err(self.line.bad_row(format!("{} is empty", self.title(column)))),
@@ -267,7 +267,7 @@ impl Row<'_> {
     }
 
     /// The first wanted column, which holds names. One of several columns is written `a/b`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn name(&self) -> Result<Cow<'_, str>, Refusal> {
         let parts = || self.table.name_parts.iter().map(|&at| self.table.record.get(at));
         if parts().all(str::is_empty) {

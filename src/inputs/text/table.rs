@@ -158,7 +158,7 @@ impl Table {
         Ok(number.map(|number| self.row(number)).transpose()?)
     }
 
-    #[inline]
+    #[inline(always)]
     fn row(&self, number: u64) -> Result<Row<'_>, Refusal> {
         let line = Line { number, ..self.lines.current() };
         let (filled, width) = (self.record.filled(), self.header.titles.len());
@@ -202,7 +202,7 @@ impl Table {
         Ok(None)
     }
 
-    #[inline]
+    #[inline(always)]
     fn sort_of(&self, record: &Fields) -> Sort {
         let (filled, titles, first) = (record.filled(), &self.header.titles, record.get(0));
         let is_comment = || {

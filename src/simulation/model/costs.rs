@@ -127,13 +127,21 @@ impl CostModel {
         }
     }
 
-    /// As [`RunTimes::run_time`], without an indirect call: this is the innermost step of every search.
+    /// As [`RunTimes::whole_demand`], without an indirect call for speeds: the engine asks it at every event.
     #[inline]
+    pub(crate) fn whole_demand(&self, work: Time) -> f64 {
+        match self {
+            Self::BySpeed(costs) => costs.whole_demand(work),
+            other => (**other).whole_demand(work),
+        }
+    }
+
+    /// As [`RunTimes::run_time`], without an indirect call for speeds: this is the innermost step of every search.
+    #[inline(always)]
     pub(crate) fn run_time(&self, task: TaskId, demand: f64, machine: MachineId) -> Time {
         match self {
             Self::BySpeed(costs) => costs.run_time(task, demand, machine),
-            Self::ByMatrix(costs) => costs.run_time(task, demand, machine),
-            Self::General(costs) => costs.run_time(task, demand, machine),
+            other => (**other).run_time(task, demand, machine),
         }
     }
 }
