@@ -19,10 +19,9 @@ pub(crate) struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// Empty unless every workflow has a value.
-    fn mean(&self, value: fn(&WorkflowResult) -> Option<f64>) -> String {
-        let values: Option<Vec<f64>> = self.workflows.iter().map(value).collect();
-        or_empty(values.and_then(|values| stats::mean(&values)).map(|mean| format!("{mean:.6}")))
+    /// `None` unless every workflow has a value.
+    fn workflow_mean(&self, value: fn(&WorkflowResult) -> Option<f64>) -> Option<f64> {
+        stats::mean(&self.workflows.iter().map(value).collect::<Option<Vec<f64>>>()?)
     }
 
     /// Over the jobs that completed.
@@ -33,6 +32,10 @@ impl Run<'_> {
 
 fn or_empty(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+fn ratio(value: Option<f64>) -> String {
+    or_empty(value.map(|value| format!("{value:.6}")))
 }
 
 fn seconds(total: Total) -> String {
@@ -61,12 +64,10 @@ pub(crate) const COLUMNS: &[Column] = &[
     ("flow_mean_s", |run| or_empty(run.outcome.flow.map(|flow| flow.mean))),
     ("flow_median_s", |run| or_empty(run.outcome.flow.map(|flow| flow.percentile(50)))),
     ("flow_p95_s", |run| or_empty(run.outcome.flow.map(|flow| flow.percentile(95)))),
-    ("slowdown", |run| or_empty(run.outcome.flow.map(|flow| format!("{:.6}", flow.slowdown)))),
+    ("slowdown", |run| ratio(run.outcome.flow.map(|flow| flow.slowdown))),
     ("utilisation", |run| {
         let times = run.outcome.times;
-        or_empty(
-            (times.up.0 > 0).then(|| format!("{:.6}", times.busy.0 as f64 / times.up.0 as f64)),
-        )
+        ratio((times.up.0 > 0).then(|| times.busy.0 as f64 / times.up.0 as f64))
     }),
     ("machines", |run| run.world.availability.machines().to_string()),
     ("trace_start_s", |run| run.world.availability.start.to_string()),
@@ -75,16 +76,18 @@ pub(crate) const COLUMNS: &[Column] = &[
         u8::from(run.world.availability.trace_end().is_some_and(|end| run.outcome.end > end))
             .to_string()
     }),
-    ("workflow_makespan_s", |run| run.mean(|own| Some(own.makespan?.as_secs()))),
-    ("slr", |run| run.mean(|own| own.slr())),
-    ("speedup", |run| run.mean(|own| own.speedup())),
+    ("workflow_makespan_s", |run| {
+        or_empty(run.workflow_mean(|own| Some(own.makespan?.as_f64())).map(Time::nearest))
+    }),
+    ("slr", |run| ratio(run.workflow_mean(|own| own.slr()))),
+    ("speedup", |run| ratio(run.workflow_mean(|own| own.speedup()))),
     ("transfer_time_s", |run| or_empty(run.outcome.traffic.as_ref().map(|own| seconds(own.time)))),
     ("bytes_down", |run| or_empty(run.outcome.traffic.as_ref().map(|own| own.down))),
     ("bytes_up", |run| or_empty(run.outcome.traffic.as_ref().map(|own| own.up))),
     ("bytes_wasted", |run| or_empty(run.outcome.traffic.as_ref().map(|own| own.wasted))),
     ("cache_share", |run| {
         let traffic = run.outcome.traffic.as_ref().filter(|own| own.needed > 0.0);
-        or_empty(traffic.map(|own| format!("{:.6}", own.cached / own.needed)))
+        ratio(traffic.map(|own| own.cached / own.needed))
     }),
     ("missed", |run| or_empty(run.outcome.punctuality.map(|own| own.missed))),
     ("lateness_max_s", |run| or_empty(run.outcome.punctuality.and_then(|own| own.lateness_max))),
@@ -94,9 +97,7 @@ pub(crate) const COLUMNS: &[Column] = &[
     ("job_flow_mean_s", |run| {
         or_empty(run.job_mean(|own| Some(own.flow()?.as_f64())).map(Time::nearest))
     }),
-    ("job_slowdown", |run| {
-        or_empty(run.job_mean(JobResult::slowdown).map(|mean| format!("{mean:.6}")))
-    }),
+    ("job_slowdown", |run| ratio(run.job_mean(JobResult::slowdown))),
 ];
 
 /// Whether the column can be negative.

@@ -233,7 +233,7 @@ fn each_workflow_has_its_makespan_and_ratios() {
     );
     assert_eq!(shown, ["0 w.stg 3 0 15 1.000000 1.333333", "1 w.stg 3 5 20 1.333333 1.000000"]);
     assert_eq!(lab.rows("out/summary.csv")[0]["workflow_makespan_s_mean"], "17.5");
-    assert_eq!(pick(&run, "workflow_makespan_s slr lower_bound_s"), "17.500000 1.166667 20");
+    assert_eq!(pick(&run, "workflow_makespan_s slr lower_bound_s"), "17.5 1.166667 20");
 }
 
 #[test]
