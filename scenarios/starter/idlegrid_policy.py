@@ -110,7 +110,7 @@ class Grid:
         if task.data is None:
             return 0
         return max(
-            task.data["there" if machine.host == task.data["host"] else "time"] - self.now, 0
+            task.data["host_time" if machine.host == task.data["host"] else "time"] - self.now, 0
         )
 
     def ready(self, machine: Machine) -> int:

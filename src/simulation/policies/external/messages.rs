@@ -122,7 +122,7 @@ pub(super) struct TaskNews {
 struct DataNews {
     time: i64,
     host: usize,
-    there: i64,
+    host_time: i64,
 }
 
 impl TaskNews {
@@ -152,10 +152,10 @@ impl TaskNews {
             inputs: view.inputs(task).collect(),
             outputs: view.outputs(task).collect(),
             run_times: (!view.costs().is_by_speed()).then(row),
-            data: data.home.filter(|_| view.has_delays()).map(|(host, there)| DataNews {
+            data: data.home.filter(|_| view.has_delays()).map(|(host, time)| DataNews {
                 time: data.elsewhere.as_micros(),
                 host,
-                there: there.as_micros(),
+                host_time: time.as_micros(),
             }),
         }
     }
