@@ -58,7 +58,7 @@ class Figure:
 
 
 class Study:
-    """What `predict` or `select` has found."""
+    """What `predict` or `select` has found. Only those and `load` make one."""
 
     folder: Path
     """Where its files are."""
@@ -102,7 +102,10 @@ class Study:
 
 
 class Results(Study):
-    """What `run` has found. The tables have the columns of the CSV files of the same names."""
+    """What `run` has found. Only that and `load` make one.
+
+    The tables have the columns of the CSV files of the same names.
+    """
 
     tracebacks: list[str]
     """Of the exceptions that ended runs, one for each line that raised. They are not stored."""

@@ -20,7 +20,7 @@ class ScheduleEnv(Environment[Observation]):
     next by number that is up, and the step's info then has `is_redirected`.
     """
 
-    machine_features = ("ready_h", "estimate_h", "completion_h", "survival", "speed", "load")
+    machine_features = ("ready_h", "estimate_h", "completion_h", "survival", "speed", "tasks")
     """The columns of `observation["machines"]`. A machine that is down has zeros."""
     task_features = ("work_h", "waited_h", "failures", "pending")
     """The items of `observation["task"]`."""
