@@ -7,7 +7,7 @@
 
 use super::offer::{Offer, Shortlist};
 use crate::base::floats::lesser;
-use crate::base::units::{MachineId, TaskId};
+use crate::base::units::{MachineId, TaskId, Time};
 use crate::simulation::model::{BySpeed, View};
 
 /// The microseconds that rounding and floating-point error can take off a bound.
@@ -21,9 +21,9 @@ pub(super) struct Contenders {
     bands: Vec<Band>,
     /// For each machine, 1 over its speed.
     paces: Vec<f64>,
-    /// How often each machine has been priced for all bands. Until then its bounds leave out the expected waste.
+    /// How often each machine has been priced for all bands. While that is 0, its bounds leave out the expected waste.
     pricings: Vec<u32>,
-    /// Those that are to be priced so before the next search.
+    /// The machines to price for all bands before the next search.
     due: Vec<MachineId>,
 }
 
@@ -84,7 +84,7 @@ impl Contenders {
         }
     }
 
-    /// There is no answer for a task outside the bands.
+    /// There is no answer for a task outside the bands, or where offers are too late for a float to be exact.
     pub(super) fn shortlist<const N: usize>(
         &mut self,
         view: &View,
@@ -102,8 +102,11 @@ impl Contenders {
             self.price_due(view);
             let list = self.search::<N>(view, task, number, further);
             let band = &mut self.bands[number];
-            if list.floor().as_f64() + ROUNDING < band.cut + band.pace * further {
+            let least_unlisted = lesser(band.cut + band.pace * further, Time::LIMIT.as_f64());
+            if list.floor().as_f64() + ROUNDING < least_unlisted {
                 return Some(list);
+            } else if least_unlisted == Time::LIMIT.as_f64() {
+                return None;
             }
             band.pace =
                 list.offers().first().map_or(band.pace, |best| self.paces[best.machine.index()]);

@@ -18,7 +18,7 @@ const ROUNDING: Time = Time::from_micros(4);
 const PACE_MARGIN: f64 = 1.0 - 1e-14;
 /// Longer lists of offers are filled from the most promising nodes first.
 const LONGEST_DEPTH_FIRST: usize = 8;
-/// So many machines of one speed, which fill a node, count as many.
+/// Machines of one speed count as many if they fill a node with so many leaves, as twice this number always do.
 const MANY: usize = 64;
 
 pub(super) struct SpeedTree {
