@@ -17,6 +17,8 @@ use crate::base::units::Time;
 const GREATEST_HAZARD: f64 = 0.95;
 /// The chance of survival below which a curve is too faint to divide by.
 const FAINTEST: f64 = 1e-200;
+/// Where survival is below this, the area from the origin is too large to show what a run adds to it.
+const FAINT: f64 = 1e-6;
 
 /// Groups whole numbers of steps: singly at first, then ever more widely where data is thin.
 #[derive(Clone)]
@@ -69,6 +71,13 @@ struct Knot {
     from: f64,
     survival: f64,
     slope: f64,
+    area: f64,
+}
+
+/// A place on a curve, with the area under it from the start of its bin.
+struct Point {
+    bin: usize,
+    survival: f64,
     area: f64,
 }
 
@@ -160,7 +169,7 @@ impl Curve {
             Form::Likely(steps) => {
                 let tail = TAIL.map(|factor| factor * steps.by_step.len() as f64);
                 let point = |ahead: f64| {
-                    (self.origin + Time::nearest(ahead * steps.step), steps.at(ahead).0)
+                    (self.origin + Time::nearest(ahead * steps.step), steps.at(ahead).survival)
                 };
                 steps.knots.iter().map(|knot| knot.from).chain(tail).map(point).collect()
             }
@@ -193,26 +202,43 @@ impl Steps {
         // The tail has no memory, so a later start is as good as one at its beginning.
         let from = (start.as_f64() * self.per_step).min(f64::from(self.by_step.len() as u32));
         let (before, after) = (self.at(from), self.at(from + length.as_f64() * self.per_step));
-        let survival = (after.0 / before.0).min(1.0);
-        let mean_time = ((after.1 - before.1) / before.0 * self.step)
-            .clamp(survival * length.as_f64(), length.as_f64());
+        let survival = (after.survival / before.survival).min(1.0);
+        let area = if before.survival < FAINT {
+            self.area_of_bins(before.bin..after.bin) + after.area - before.area
+        } else {
+            (self.knots[after.bin].area + after.area) - (self.knots[before.bin].area + before.area)
+        };
+        let mean_time =
+            (area / before.survival * self.step).clamp(survival * length.as_f64(), length.as_f64());
         Outlook { survival, mean_time }
     }
 
-    /// Survival `steps` after the origin, and the area under it so far.
+    #[cold]
+    fn area_of_bins(&self, bins: Range<usize>) -> f64 {
+        let area =
+            |[low, high]: &[Knot; 2]| (high.from - low.from) * (low.survival + high.survival);
+        self.knots[bins.start..=bins.end].array_windows().map(area).sum::<f64>() / 2.0
+    }
+
+    /// So many `steps` after the origin.
     #[inline]
-    fn at(&self, steps: f64) -> (f64, f64) {
+    fn at(&self, steps: f64) -> Point {
         let Some(&bin) = self.by_step.get(steps as u32 as usize) else {
-            let tail = self.knots[self.knots.len() - 1];
+            let bin = self.knots.len() - 1;
+            let tail = self.knots[bin];
             let past = steps - tail.from;
             let fall = libm::expm1(tail.slope * past);
             let area = if tail.slope < 0.0 { fall / tail.slope } else { past };
-            return (tail.survival * (1.0 + fall), tail.area + tail.survival * area);
+            return Point {
+                bin,
+                survival: tail.survival * (1.0 + fall),
+                area: tail.survival * area,
+            };
         };
         let knot = self.knots[usize::from(bin)];
         let past = steps - knot.from;
         let survival = knot.survival + knot.slope * past;
-        (survival, knot.area + past * (knot.survival + survival) / 2.0)
+        Point { bin: bin.into(), survival, area: past * (knot.survival + survival) / 2.0 }
     }
 }
 
@@ -242,5 +268,18 @@ mod tests {
         assert!((two_hours.mean_time / Time::HOUR.as_f64() - (0.75 + 0.375)).abs() < 1e-12);
         let in_the_tail = curve.outlook(Time::YEAR, Time::HOUR.times(3));
         assert!((in_the_tail.survival - 0.125).abs() < 1e-12);
+    }
+
+    #[test]
+    fn so_it_does_where_next_to_no_chance_is_left() {
+        // Bins are single steps up to 120, and the tail starts there.
+        let curve = Curve::from_hazards(Time::ZERO, Time::HOUR, &Bins::new(120, 120), 120, |_| 0.5);
+        let hours = |start| {
+            let outlook = curve.outlook(Time::HOUR.times(start), Time::HOUR.times(2));
+            outlook.mean_time / Time::HOUR.as_f64()
+        };
+        assert!((hours(100) - (0.75 + 0.375)).abs() < 1e-9);
+        // The integral of 2^-t from 0 to 2.
+        assert!((hours(500) - 0.75 / std::f64::consts::LN_2).abs() < 1e-9);
     }
 }
