@@ -175,6 +175,21 @@ fn a_resumed_simulation_follows_the_future_that_it_is_handed() {
 }
 
 #[test]
+fn a_return_in_a_made_up_future_leaves_no_forecast_in_the_run() {
+    let lab = Lab::new().with_table("up.csv", "machine,start,end", "a,0,1000 b,900,1000");
+    let scenario = "trace.file = 'up.csv'\nworkload = { tasks = 2, work = 10 }
+        scheduler.policies = ['mct']\nprediction.predictors = ['uptime']";
+    let mut experiment = lab.experiment(scenario, &Catalog::new());
+    let mut simulation = experiment.start("mct_uptime_0").unwrap().0;
+    let plan = simulation.next_decision().unwrap();
+    let down = ids(&plan).1[1];
+    let mut tried = Simulation::resume(&plan, &Future::new().comes_up(down, seconds(1))).unwrap();
+    tried.next_decision();
+    assert!(tried.next_decision().unwrap().survival(down, seconds(1), seconds(10)) > 0.0);
+    assert_eq!(plan.survival(down, seconds(1), seconds(10)), 0.0);
+}
+
+#[test]
 fn a_checkpoint_that_a_copy_started_from_counts_once() {
     let scenario = "machines.count = 2\nworkload = { tasks = 1, work = 100 }
         recovery.checkpoint = { every = 1, cost = 0 }\nscheduler.policies = ['work-queue']";

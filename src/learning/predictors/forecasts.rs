@@ -69,7 +69,7 @@ impl Forecasts {
         self.predictor.observe(&self.past)
     }
 
-    /// Drops the forecast of a machine that has gone down.
+    /// Drops the forecast of a machine that has gone down or come up.
     pub(crate) fn forget(&mut self, machine: usize) {
         self.curves[machine].0.take();
         self.first_outlooks[machine].take();

@@ -116,6 +116,8 @@ impl View {
 
     pub(crate) fn come_up(&mut self, machine: MachineId) {
         self.machines.come_up(machine, self.now);
+        // This parts its forecasts from those of any fork, in which the machine may still be down.
+        self.risks.forget(self.wiring.hosts.of(machine));
     }
 
     /// Its queued tasks go to the back of the pending list.
