@@ -52,7 +52,7 @@ impl Dmect {
         let (fastest, mut searching) = (fastest_for_all(plan), Vec::from_iter(plan.pending()));
         // A shade under the patience for each unit of demand, where that is the same for all tasks.
         let least_patience = fastest.map_or(0.0, |own| 0.999 * self.alpha / plan.speed(own));
-        // The next pass is called for by then, and all later limits would lapse in it.
+        // By the horizon some limit is sure to have called for a pass, in which all later ones would lapse.
         let (mut horizon, mut limits) = (Time::NEVER, Vec::new());
         let mut youngest = searching.iter().copied().max();
         for machine in plan.machines() {
@@ -62,6 +62,7 @@ impl Dmect {
                     return false;
                 }
                 let (_, since) = plan.queued_on(task).expect("it is queued");
+                // The rest allows for rounding, first of the estimate and then of its multiple.
                 let patience = plan.demand(task) * least_patience - self.alpha - 1.0;
                 if patience > (horizon - since).as_f64() {
                     continue;

@@ -77,7 +77,7 @@ struct Candidate {
     machine: MachineId,
     speed: f64,
     /// What pauses and expected waste added to its offer for the level's least demand, and how soon it was ready then.
-    /// The first level holds for any demand, so it keeps the latest surcharge only as a guess, with `NEVER`.
+    /// The first level holds for any demand, so its surcharge is only a guess. Its `ready` is `NEVER`, which keeps that out of bounds.
     surcharge: Time,
     ready: Time,
 }

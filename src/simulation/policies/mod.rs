@@ -2,6 +2,7 @@
 //!
 //! `unmapped` is the plain way to map a batch. `sorted_by_work`, `tournament`, `machine_sieve`,
 //! `sparse_sufferage` and `matrix_min_min` reach the same schedules faster, each for one shape of cost model.
+//! `deferring` maps only as much of a batch as will be looked at.
 
 mod blind;
 mod copies;

@@ -14,7 +14,7 @@ use crate::base::units::TaskId;
 use crate::simulation::model::{BySpeed, View};
 use crate::simulation::plan::Plan;
 
-/// Microseconds, and a share, that cover the rounding of run times and of sums.
+/// Microseconds, and a fraction, that cover the rounding of run times and of sums.
 const ROUNDING: f64 = 16.0;
 const FLOAT_ERROR: f64 = 1e-4;
 
@@ -131,8 +131,9 @@ impl Spread {
         let least_gap = (flattest * self.gap).max(steepest * self.gap - shortfall);
         let least_deviation =
             (flattest * self.deviation).max(steepest * self.deviation - shortfall / 2.0);
-        // Works that round to one run time may go in either order, which tells more on a slower machine.
-        let margin = ROUNDING * any.steepest / any.flattest;
+        // Amounts of work that round to one run time on the fastest machine may be taken in either order. So
+        // those that are left may be a little off these, which counts for more on a slower machine.
+        let margin = ROUNDING * steepest / any.flattest;
         let is_below = |low: f64, high: f64| low * (1.0 + FLOAT_ERROR) + margin < high;
         if is_below(steepest * self.gap, least_deviation) {
             Some(End::Max)

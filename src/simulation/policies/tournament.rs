@@ -9,7 +9,7 @@ use crate::base::units::{MachineId, TaskId, Time};
 use crate::simulation::model::{BySpeed, View};
 use crate::simulation::search::Offer;
 
-/// Lines that are closer than this many microseconds, and this share, are told apart by their exact offers.
+/// Lines that are closer than this many microseconds, and this fraction, are told apart by their exact offers.
 const ROUNDING: f64 = 2.0;
 const FLOAT_ERROR: f64 = 1e-14;
 
