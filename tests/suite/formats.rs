@@ -690,3 +690,8 @@ fn a_platform_may_be_as_loose_as_people_type_it() {
         <host id='a' speed='1Gf'><prop id='owner' value='R&D'/></host></platform>";
     assert_eq!(Lab::new().write("p.xml", xml).call("inspect p.xml --json").json()["machines"], 1);
 }
+
+#[test]
+fn a_table_of_tasks_without_their_work_is_refused_for_that() {
+    Lab::new().inspect("t.csv", "task,arrival / 7,0 / 8,5", &[]).fails(2, &["t.csv:1:", "`work`"]);
+}

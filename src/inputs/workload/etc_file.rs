@@ -203,7 +203,12 @@ fn read_table(mut table: Table, numeric: &[bool], labels_first: bool) -> Result<
         .filter(|&column| Some(column) != label && !is_unnamed(&titles[column]))
         .filter(|&column| numeric[column] && !OTHER.is_named(&titles[column]))
         .collect();
-
+    if cells.is_empty() && numeric.contains(&true) {
+        return Err(table.at_header(
+            "no column holds run times; a matrix needs one for each machine, and a list of tasks \
+             one named `work`",
+        ));
+    }
     let is_guessed =
         label == Some(0) && numeric[0] && !TASK.is_named(&titles[0]) && !is_unnamed(&titles[0]);
     table.repairs.add("first columns that count up taken as the tasks' names", is_guessed.into());
