@@ -236,15 +236,17 @@ fn the_engine_and_the_fast_policies_give_the_literal_schedules() {
 #[test]
 fn the_searches_hold_where_prices_are_extreme() {
     let faint_survival = "machines.heterogeneity = 1
-        trace = { model = 'renewal', machines = 20, up.exponential = '6h', down.exponential = '10m' }
-        workload = { tasks = 2500, work.uniform = ['1h', '6h'] }";
+        trace = { model = 'renewal', machines = 60, length = '6w', up.exponential = '6h', down.exponential = '10m' }
+        prediction.predictors = ['uptime']
+        workload = { tasks = 5000, work.uniform = ['1h', '6h'] }";
     let beyond_any_time = "trace = { model = 'microsoft', machines = 60, start = '2w11h' }
         machines = { heterogeneity = 1, capacity = { model = 'owner', share = 0 } }
+        prediction.predictors = ['jaccard']
         workload = { tasks = 100, work.uniform = ['1d', '4d'] }";
     for world in [faint_survival, beyond_any_time] {
         let lab = Lab::in_memory();
         let runs = lab.run(&format!(
-            "{world}\nprediction.predictors = ['jaccard']\nscheduler.reschedule = 'never'
+            "{world}\nscheduler.reschedule = 'never'
             scheduler.policies = ['mct', {{ name = 'kpb', percent = 100 }}]"
         ));
         assert!(lab.attempts(&runs[0]) == lab.attempts(&runs[1]), "{world}");

@@ -340,7 +340,7 @@ impl View {
     }
 
     /// The same for any `demand`, of an attempt that `restores` a checkpoint or not.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn estimate_for(
         &self,
         task: TaskId,

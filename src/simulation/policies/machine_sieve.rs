@@ -6,6 +6,7 @@
 //! is sifted out. The machines that pass form a *level*. That is sifted again for an eighth as many
 //! tasks, and so on, until few are left to price. A level is made anew when its tasks are used up.
 
+use std::hint::select_unpredictable;
 use std::ops::RangeInclusive;
 
 use crate::base::units::{MachineId, TaskId, Time};
@@ -162,7 +163,7 @@ impl Candidate {
         Offer::new(
             ready
                 + Time::nearest(view.demand(task) / self.speed)
-                + if ready == self.ready { self.surcharge } else { Time::ZERO },
+                + select_unpredictable(ready == self.ready, self.surcharge, Time::ZERO),
             self.machine,
         )
     }
@@ -186,7 +187,7 @@ impl Level {
         let bounds = self.candidates.iter().map(|candidate| candidate.bound(prices, task));
         let price =
             |bound: Offer| Offer::new(prices.completion(task, bound.machine), bound.machine);
-        let likeliest = bounds.clone().min()?;
+        let likeliest = bounds.clone().min_by_key(|bound| bound.as_number())?;
         Some(bounds.fold(price(likeliest), |best, bound| {
             if bound < best && bound != likeliest { best.min(price(bound)) } else { best }
         }))
@@ -211,8 +212,14 @@ impl Level {
             false => *bound,
         });
         let limit = bar(prices, likely.collect(), count, longest, Time::ZERO);
-        let passes = |low: Offer| limit.is_none_or(|limit| low <= limit);
-        let hopeful = Vec::from_iter((0..bounds.len()).filter(|&at| passes(bounds[at])));
+        let passes = |low: Offer| low.as_number() <= limit.map_or(i128::MAX, Offer::as_number);
+        // Which machines pass is a toss of a coin to the processor, so this does not branch on it.
+        let (mut hopeful, mut found) = (vec![0; bounds.len()], 0);
+        for (at, &bound) in bounds.iter().enumerate() {
+            hopeful[found] = at;
+            found += usize::from(passes(bound));
+        }
+        hopeful.truncate(found);
         let mut priced = Vec::with_capacity(hopeful.len());
         let all = prices.prefetched(&hopeful, shortest, |&at| bounds[at].machine);
         for &at in all {
@@ -249,9 +256,9 @@ fn bar(
     gain: Time,
 ) -> Option<Offer> {
     let tried = Some((count + count / 4).min(lows.len() - 1)).filter(|&tried| tried >= count)?;
-    lows.select_nth_unstable(tried);
+    lows.select_nth_unstable_by_key(tried, |low| low.as_number());
     let high = |low: &Offer| Offer::new(prices.completion(task, low.machine) - gain, low.machine);
     let mut highs =
         Vec::from_iter(prices.prefetched(&lows[..=tried], task, |own| own.machine).map(high));
-    Some(*highs.select_nth_unstable(count - 1).1)
+    Some(*highs.select_nth_unstable_by_key(count - 1, |high| high.as_number()).1)
 }

@@ -20,6 +20,12 @@ impl Offer {
     pub(crate) fn new(completion: Time, machine: MachineId) -> Self {
         Self { completion, machine }
     }
+
+    /// It sorts as the offer does, but compares without a branch. Its lowest 32 bits are 0.
+    #[inline]
+    pub(crate) fn as_number(self) -> i128 {
+        i128::from(self.completion.as_micros()) << 64 | (self.machine.index() as i128) << 32
+    }
 }
 
 /// Up to `N` offers, best first. No machine outside the list offers better than `bar`.

@@ -259,12 +259,7 @@ impl<const N: usize> Search<'_, N> {
     /// For a long list, which a walk from left to right would fill with poor offers first.
     fn take_best_first(&mut self) {
         // A bound and its node as one number, which compares without a branch.
-        let key = |search: &Self, node: usize| {
-            let Offer { completion, machine } = search.bound(node);
-            i128::from(completion.as_micros()) << 64
-                | (machine.index() as i128) << 32
-                | node as i128
-        };
+        let key = |search: &Self, node: usize| search.bound(node).as_number() | node as i128;
         let bound = |key: i128| {
             Offer::new(
                 Time::from_micros((key >> 64) as i64),
