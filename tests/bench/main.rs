@@ -156,10 +156,26 @@ impl Bench {
     }
 
     fn heavy(&self) {
-        for policy in ["dmect", "dmect2", "ep-nnge", "sufferage"] {
+        for policy in ["dmect", "dmect2"] {
+            self.against_floor(
+                &format!("{policy} with jaccard, 51,662 machines, 200,000 tasks"),
+                &self.bag(policy, "jaccard", 51_662, 200_000),
+                "200 times, 1024 MiB",
+            );
+        }
+        let tenth = format!(
+            "{BAG}\ntrace.machines = 5000\nworkload.tasks = 20000\nprediction.predictors = ['jaccard']"
+        );
+        let selector = format!("{tenth}\nscheduler.policies = ['ep-nnge']");
+        self.idlegrid("run", &selector);
+        fs::copy(self.path("out/selectors/ep-nnge_jaccard.json"), self.path("model.json")).unwrap();
+        for (policy, scenario) in [
+            ("sufferage", format!("{tenth}\nscheduler.policies = ['sufferage']")),
+            ("a trained ep-nnge", format!("{selector}\nselector.model = 'model.json'")),
+        ] {
             self.against_floor(
                 &format!("{policy} with jaccard, 5,000 machines, 20,000 tasks"),
-                &self.bag(policy, "jaccard", 5000, 20_000),
+                &self.idlegrid("run -j1", &scenario),
                 "200 times at ten times the size",
             );
         }
