@@ -82,15 +82,7 @@ fn every_key_has_a_row_in_the_section_on_its_own_table() {
 #[test]
 fn every_command_is_in_the_manual_and_every_link_leads_somewhere() {
     let (lab, manual) = (Lab::new(), pages().into_iter().map(|page| page.1).collect::<String>());
-    let help = lab.call("--help").ok().out;
-    for command in help
-        .split("Commands:\n")
-        .nth(1)
-        .unwrap()
-        .lines()
-        .map_while(|line| line.split_whitespace().next())
-        .filter(|&command| command != "help")
-    {
+    for command in lab.commands() {
         assert!(manual.contains(&format!("idlegrid {command}")), "{command}");
     }
     for (path, page) in pages() {

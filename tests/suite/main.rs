@@ -35,6 +35,7 @@ mod prediction;
 mod properties;
 mod real_data;
 mod recovery;
+mod released_names;
 mod renewal;
 mod sanity;
 mod selection;

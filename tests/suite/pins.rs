@@ -1,5 +1,6 @@
-//! A released scenario keeps its numbers. `tests/pins` holds digests of what release 9ad5db4 gave
-//! for the scenarios below, and today's build must give the same.
+//! A released scenario keeps its numbers. `tests/pins` holds digests of what a release gave for the
+//! scenarios below, and today's build must give the same. Those in `tests/pins/0.2.0` are of that
+//! version, and the rest of 0.1.0.
 //!
 //! Never edit a scenario here or record its digests again. To pin a further scenario, run its test
 //! once with `IDLEGRID_PIN` naming the executable of a release.
@@ -12,7 +13,7 @@ use sha2::{Digest, Sha256};
 
 use crate::support::{Lab, Reply, Row, pick, project};
 
-// These lists are the release's. They stay as they are when names and columns are added.
+// These lists are those of 0.1.0. They stay as they are when names and columns are added.
 const HEURISTICS: &str = "'work-queue', 'min-min', 'max-min', 'sufferage', 'dmect', 'dmect2', \
     'olb', 'met', 'mct', 'kpb', 'switching', 'sufferage-pass', 'duplex', 'rasa', 'selective', \
     'wqr', 'random', 'round-robin', { name = 'local-search', steps = 2000 }, 'minql-plain'";
@@ -82,6 +83,11 @@ fn compare(name: &str, texts: BTreeMap<String, String>) {
 /// runs. The digests that move therefore show which of them is the cause.
 #[track_caller]
 fn pin_runs(name: &str, scenario: &str) {
+    pin_columns(name, RUN_COLUMNS, scenario);
+}
+
+#[track_caller]
+fn pin_columns(name: &str, columns: &str, scenario: &str) {
     let lab = call("run --schedules", scenario);
     let has_choices = lab.path("out/choices.csv").exists();
     let choices = if has_choices { lab.rows("out/choices.csv") } else { Vec::new() };
@@ -89,10 +95,12 @@ fn pin_runs(name: &str, scenario: &str) {
     for run in lab.rows("out/runs.csv") {
         let chosen: Vec<Row> =
             choices.iter().filter(|choice| choice["run"] == run["run"]).cloned().collect();
-        let text = pick(&run, RUN_COLUMNS)
+        let text = pick(&run, columns)
             + &joined(&lab.schedule(&run), "task machine start_s end_s outcome")
             + &joined(&chosen, "time_s chosen decisions");
-        for column in ["policy", "predictor", "recovery", "scheduler.reschedule", "trace.at_end"] {
+        for column in
+            ["case", "policy", "predictor", "recovery", "scheduler.reschedule", "trace.at_end"]
+        {
             if let Some(value) = run.get(column) {
                 *texts.entry(format!("{column} {value}")).or_default() += &text;
             }
@@ -224,4 +232,98 @@ fn scores_of_every_predictor() {
         "trace = { model = 'microsoft', machines = 12, length = '6d' }\nprediction.history = '3d'",
         &["accuracy.csv", "lookahead.csv", "survival.csv", "windows.csv"],
     );
+}
+
+/// What version 0.2.0 added.
+mod second_release {
+    use super::*;
+
+    const POLICIES: &str = "'work-queue', 'min-min', 'max-min', 'sufferage', 'minql', 'dmect', \
+        'mct', 'edf', 'least-slack', 'fair-share', 'heft', 'cpop', 'peft', 'dls', 'lookahead'";
+    const NEW_COLUMNS: &str = "workflow_makespan_s slr speedup transfer_time_s bytes_down bytes_up \
+        bytes_wasted cache_share missed lateness_max_s tardiness_mean_s job_flow_mean_s job_slowdown";
+    const LINKS: &str = "network = { model = 'shared', server_up = '2MB/s', server_down = '1MB/s', \
+        machine_down = { uniform = [2e5, 2e6] }, machine_up = '500kB/s', cache = '3GB' }";
+
+    #[track_caller]
+    fn pin(name: &str, scenario: &str) {
+        pin_columns(
+            &format!("0.2.0/{name}"),
+            &format!("{RUN_COLUMNS} {NEW_COLUMNS}"),
+            &format!("{TRACE}\nprediction.predictors = ['none', 'jaccard']\n{scenario}"),
+        );
+    }
+
+    #[test]
+    fn workflows() {
+        pin(
+            "workflows",
+            &format!(
+                "machines.heterogeneity = 2\nscheduler.policies = [{POLICIES}]
+                [workload]
+                workflow = [{{ montage = {{ width = 3 }} }}, {{ layered = {{ tasks = 12 }} }}, {{ fork-join = {{ width = 3 }} }}]
+                work.uniform = ['1h', '9h']\narrivals.poisson = '5h'\nestimate_error = 0.2
+                [[case]]\nname = 'free'
+                [[case]]\nname = 'delay'\nworkload.ccr = 0.3\nnetwork = {{ model = 'delay', bandwidth = '1MB/s' }}
+                [[case]]\nname = 'shared'\nworkload.size = '1GB'\n{LINKS}"
+            ),
+        );
+    }
+
+    #[test]
+    fn shared_links() {
+        pin(
+            "links",
+            &format!(
+                "{SPEEDS}\n{LINKS}\nmachines.sites = 3\nworkload.size = '500MB'\nworkload.output_size = '200MB'
+                workload.shared_inputs = {{ files = 4, size = '1GB' }}
+                scheduler.policies = ['work-queue', 'min-min', 'sufferage', 'xsufferage', 'storage-affinity']
+                sweep.recovery = [{{}}, {{ on_failure = 'suspend' }}, {{ copies.when = 'tail' }},
+                    {{ checkpoint = {{ every = '3h', cost = '2m', size = '100MB' }} }}]"
+            ),
+        );
+    }
+
+    #[test]
+    fn speculation_and_the_rules_for_copies() {
+        pin(
+            "speculation",
+            &format!(
+                "{SPEEDS}\nscheduler.policies = ['work-queue', 'max-min', {{ name = 'min-min', caution = 2 }}]
+                sweep.recovery = [{{ speculation = true }}, {{ speculation = true, progress = true }},
+                    {{ speculation.evict = false, checkpoint = {{ every = '2h', cost = '5m' }} }},
+                    {{ copies.when = 'late', progress = true }}, {{ copies.when = 'tail-fastest' }},
+                    {{ copies = {{ when = 'timeout', after = '9h' }} }}]"
+            ),
+        );
+    }
+
+    #[test]
+    fn cores_load_deadlines_and_distributions() {
+        pin(
+            "machines",
+            &format!(
+                "{SPEEDS}\nworkload.deadline.slack = 2\nscheduler.policies = [{POLICIES}]
+                [[case]]\nname = 'cores'\nmachines.cores.uniform = [1, 3]
+                workload.work.gamma = {{ scale = '4h', shape = 3 }}
+                [[case]]\nname = 'load'\nmachines.capacity.model = 'owner'
+                workload.work.normal = {{ mean = '8h', sigma = '5h' }}
+                [[case]]\nname = 'renewal'
+                trace = {{ model = 'renewal', up.exponential = '40h', down.pareto = {{ scale = '1h', shape = 1.5 }} }}"
+            ),
+        );
+    }
+
+    #[test]
+    fn selectors_that_learn_from_outcomes() {
+        pin(
+            "outcomes",
+            &format!(
+                "{SPEEDS}\nscheduler.policies = ['ep-nnge', 'mlp']
+                selector = {{ learn_from = 'outcomes', cases = 14, futures = 2, candidates = ['max-min', 'min-min', 'minql'] }}
+                [[case]]\nname = 'variety'
+                [[case]]\nname = 'workload'\nselector = {{ train_on = 'workload', objective = 'flow-mean' }}"
+            ),
+        );
+    }
 }

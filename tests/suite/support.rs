@@ -103,6 +103,14 @@ impl Lab {
         Reply::of(&mut self.command(&arguments.split(' ').collect::<Vec<_>>()))
     }
 
+    /// Those that `--help` lists.
+    pub(crate) fn commands(&self) -> Vec<String> {
+        let help = self.call("--help").ok().out;
+        let lines = help.split("Commands:\n").nth(1).unwrap().lines();
+        let names = lines.map_while(|line| line.split_whitespace().next());
+        names.filter(|&name| name != "help").map(str::to_owned).collect()
+    }
+
     /// Runs a shell command, in which `idlegrid` is the program under test.
     pub(crate) fn shell(&self, line: &str) -> Reply {
         let folder = Path::new(env!("CARGO_BIN_EXE_idlegrid")).parent().unwrap();
