@@ -103,12 +103,14 @@ impl<'a> Timetable<'a> {
     }
 
     /// Its estimate, less the download of what the tasks that are planned there will leave in the cache.
-    #[inline]
+    #[inline(always)]
     fn length(&self, task: TaskId, machine: MachineId) -> Time {
-        let (view, estimate) = (self.view, self.view.estimate(task, machine));
-        if self.left.is_empty() {
-            return estimate;
-        }
+        let estimate = self.view.estimate(task, machine);
+        if self.left.is_empty() { estimate } else { self.with_files_left(task, machine, estimate) }
+    }
+
+    fn with_files_left(&self, task: TaskId, machine: MachineId, estimate: Time) -> Time {
+        let view = self.view;
         let is_left = |&(file, _): &(u32, f64)| {
             self.left.get(&(machine, file)).is_some_and(|&tasks| tasks > 0)
         };
