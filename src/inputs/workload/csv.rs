@@ -193,6 +193,7 @@ pub(super) fn read(lines: Lines, reading: &Reading) -> Result<Jobs> {
     table.each_row(|row| {
         row.line.within_limit(names.len(), limits::TASKS, "tasks")?;
         let name = if has_names { row.name()? } else { names.len().to_string().into() };
+        // On short names, the first test costs far less than the split.
         if name.bytes().any(|byte| byte == b'.')
             && let Some((job, step)) = name.split_once('.')
             && (is_from_slurm || USUAL_STEPS.contains(&step) && job.starts_with(char::is_numeric))
