@@ -47,8 +47,7 @@ fn a_file_and_a_value_give_the_commands_results() {
 
 #[test]
 fn stored_results_open_and_get_their_report() {
-    let lab = Lab::new();
-    lab.shell(&format!("cp -r {:?}/. .", project("tests/stored/v1"))).ok();
+    let lab = Lab::of_stored("v1");
 
     let mut results = Results::open(lab.path("run")).unwrap();
     assert!(results.warnings()[0].contains("too few replications"));

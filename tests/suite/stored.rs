@@ -1,11 +1,10 @@
 //! What each release stored still opens, and its runs still come out the same.
 
-use crate::support::{Lab, Row, project};
+use crate::support::{Lab, Row};
 
 #[test]
 fn format_1_opens_whole() {
-    let lab = Lab::new();
-    lab.shell(&format!("cp -r {:?}/. .", project("tests/stored/v1"))).ok();
+    let lab = Lab::of_stored("v1");
     assert!(lab.call("verify run").ok().out.contains("all match"));
     for (folder, figure) in
         [("run", "makespan"), ("run", "gantt"), ("predict", "accuracy"), ("select", "confusion")]
@@ -16,15 +15,9 @@ fn format_1_opens_whole() {
     assert!(lab.call("rules select/selector.json").ok().out.contains("then "));
 }
 
-fn stored_by_second_release() -> Lab {
-    let lab = Lab::new();
-    lab.shell(&format!("cp -r {:?}/. .", project("tests/stored/0.2.0"))).ok();
-    lab
-}
-
 #[test]
 fn what_version_0_2_0_added_opens_whole() {
-    let lab = stored_by_second_release();
+    let lab = Lab::of_stored("0.2.0");
     let stored = ["summary", "overall", "workflows"].map(|name| format!("run/{name}.csv"));
     let before = stored.clone().map(|file| lab.rows(&file));
     assert!(lab.call("verify run").ok().out.contains("all match"));
@@ -44,7 +37,7 @@ fn what_version_0_2_0_added_opens_whole() {
 
 #[test]
 fn so_does_its_selector_that_learnt_from_outcomes() {
-    let (lab, model) = (stored_by_second_release(), "selector/selectors/ep-nnge_none.json");
+    let (lab, model) = (Lab::of_stored("0.2.0"), "selector/selectors/ep-nnge_none.json");
     assert!(lab.call("verify selector").ok().out.contains("all match"));
     assert!(lab.call(&format!("rules {model}")).ok().out.contains("then "));
     lab.call(&format!("run selector.toml --out again --no-figures --set selector.model={model}"))
@@ -55,6 +48,6 @@ fn so_does_its_selector_that_learnt_from_outcomes() {
 #[test]
 #[ignore = "needs Python"]
 fn so_does_a_policy_on_its_python_helper() {
-    let lab = stored_by_second_release();
+    let lab = Lab::of_stored("0.2.0");
     assert!(lab.call("verify external --allow-exec").ok().out.contains("all match"));
 }

@@ -71,6 +71,13 @@ impl Lab {
         tempfile::tempdir_in("/dev/shm").map_or_else(|_| Self::new(), Self)
     }
 
+    /// With a copy of one folder of `tests/stored`.
+    pub(crate) fn of_stored(folder: &str) -> Self {
+        let lab = Self::new();
+        lab.shell(&format!("cp -r {:?}/. .", project("tests/stored").join(folder))).ok();
+        lab
+    }
+
     pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
