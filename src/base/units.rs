@@ -89,6 +89,10 @@ impl Time {
         self + Self((step.0 - self.0.rem_euclid(step.0)) % step.0)
     }
 
+    pub(crate) fn floor_to(self, step: Self) -> Self {
+        step.times(self.steps(step))
+    }
+
     /// The everyday unit in which this time reads best, with its symbol.
     pub(crate) fn suitable_unit(self) -> (Self, &'static str) {
         [

@@ -37,6 +37,7 @@ mod real_data;
 mod recovery;
 mod released_names;
 mod renewal;
+mod replications;
 mod sanity;
 mod selection;
 mod sharing;

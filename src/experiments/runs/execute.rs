@@ -89,6 +89,18 @@ impl Finished<'_> {
         }
     }
 
+    /// Each machine's place in the order of the input files, whatever order the run has drawn.
+    pub(super) fn lanes(&self) -> Vec<usize> {
+        let mut machines: Vec<usize> = (0..self.world.availability.machines()).collect();
+        let hosts = &self.world.wiring.hosts;
+        machines.sort_by_key(|&machine| self.hosts[hosts.of(MachineId::new(machine))]);
+        let mut lanes = vec![0; machines.len()];
+        for (lane, machine) in machines.into_iter().enumerate() {
+            lanes[machine] = lane;
+        }
+        lanes
+    }
+
     pub(super) fn critical_path(&self) -> Vec<TaskId> {
         critical_path(self.world, &self.outcome, self.setup.rules.delay)
     }

@@ -10,7 +10,7 @@ use crate::base::error::{Error, Result};
 use crate::base::output::{point_suffix, slug};
 use crate::base::versioned;
 use crate::experiments::columns;
-use crate::experiments::scenario::{CASE, EXTERNAL, InputFile, Source};
+use crate::experiments::scenario::{CASE, EXTERNAL, InputFile, Source, Starts};
 use crate::inputs::trace::AtEnd;
 
 /// The version of the result folder's layout, files and columns.
@@ -69,6 +69,9 @@ pub(crate) struct Point {
     /// The scenario with every default filled in, and durations in seconds.
     pub(crate) settings: Box<RawValue>,
     pub(crate) at_end: AtEnd,
+    /// `None` where neither a trace nor a load makes the start matter, and in older folders.
+    #[serde(default)]
+    pub(crate) starts: Option<Starts>,
     /// The position of the cell that the others are compared with.
     pub(crate) baseline: usize,
     pub(crate) cells: Vec<Cell>,

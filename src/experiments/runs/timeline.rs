@@ -63,10 +63,11 @@ pub(super) fn write(finished: &Finished, path: &Path) -> Result<()> {
         })
     };
     let shown = if pauses().nth(MOST_CHECKPOINTS).is_some() { 0 } else { MOST_CHECKPOINTS };
-    let row = |(lane, kind, start, end): (usize, &str, Time, Time)| {
+    let lanes = finished.lanes();
+    let row = |(machine, kind, start, end): (usize, &str, Time, Time)| {
         [
-            lane.to_string(),
-            finished.machine_name(lane),
+            lanes[machine].to_string(),
+            finished.machine_name(machine),
             kind.to_owned(),
             start.to_string(),
             end.to_string(),

@@ -13,6 +13,7 @@ use super::document::Fault;
 use super::files::Files;
 use super::inputs::TraceSettings;
 use super::origin::Origin;
+use super::roster::Lineup;
 use super::typed::typed;
 use crate::base::checked::{Period, Share};
 use crate::base::distribution::{Distribution, Shape};
@@ -23,7 +24,7 @@ use crate::inputs::capacity::{CapacityFile, Load, Owner, Reading};
 use crate::inputs::text::{
     BadRows, Columns, DateOrder, DecimalMark, Dialect, Names, TimeUnit, UNIX_LIKE, first_given,
 };
-use crate::inputs::trace::AtEnd;
+use crate::inputs::trace::{AtEnd, Interval};
 
 const KEY: &str = "machines.capacity";
 
@@ -198,9 +199,12 @@ impl Loads {
         Ok(())
     }
 
-    /// Of the host with this number.
-    pub(super) fn of(&self, host: u32, seed: Seed) -> Load {
-        let seed = seed.of("capacity").at(host as usize);
+    pub(super) fn of(&self, lineup: &Lineup, seed: Seed) -> Vec<Load> {
+        let (hosts, seed) = (lineup.numbers.iter().zip(&lineup.identities), seed.of("capacity"));
+        hosts.map(|(&host, &identity)| self.of_host(host, seed.at(identity as usize))).collect()
+    }
+
+    fn of_host(&self, host: u32, seed: Seed) -> Load {
         match self {
             Self::Named(_, file, rows) => {
                 rows[host as usize].map_or(Load::None, |row| file.loads[row as usize].clone())
@@ -211,6 +215,28 @@ impl Loads {
             Self::Owners(share) if **share == Distribution::Fixed(Share(1.0)) => Load::None,
             Self::Owners(share) => Load::Owner(Owner { share: share.clone(), seed }),
         }
+    }
+
+    fn file(&self) -> Option<(&Path, &CapacityFile)> {
+        match self {
+            Self::Named(path, file, _) | Self::Drawn(path, file) => Some((path, file)),
+            Self::Owners(_) => None,
+        }
+    }
+
+    /// From the day of a file's first row to its last change. `None` if shares repeat or never change.
+    pub(super) fn record(&self) -> Option<Interval> {
+        let (_, file) = self.file()?;
+        let start = file.begins.max(Time::ZERO).floor_to(Time::DAY);
+        Some(Interval { start, end: file.last_change.filter(|&last| last > start)? })
+    }
+
+    /// A warning if the shares have stopped changing by the earliest `start`.
+    pub(super) fn doubt_on_start(&self, start: Time) -> Option<String> {
+        let (path, file) = self.file()?;
+        file.last_change.filter(|&last| Time::ZERO < last && last <= start)?;
+        let doubt = "its last change comes before trace.start, so no share varies in a run";
+        Some(format!("{}: {doubt}", path.display()))
     }
 
     /// In words.
@@ -232,9 +258,10 @@ fn read(
     files: &mut Files,
 ) -> Result<Arc<CapacityFile>, Fault> {
     let from = trace.from.unwrap_or_default();
+    let start = trace.start.unwrap_or_default();
     let reading = match origin {
-        Origin::File(own) if own.facts.origin + from + trace.start() >= UNIX_LIKE => {
-            Reading { origin: Some(own.facts.origin + from), ..reading }
+        Origin::File(recorded) if recorded.facts.origin + from + start >= UNIX_LIKE => {
+            Reading { origin: Some(recorded.facts.origin + from), ..reading }
         }
         _ => reading,
     };
@@ -244,10 +271,6 @@ fn read(
     let last_change = file.last_change.filter(|&last| last > Time::ZERO);
     let wraps = trace.at_end == Some(AtEnd::Wrap);
     let doubts = [
-        (
-            last_change.is_some_and(|last| last <= trace.start()),
-            "its last change comes before trace.start, so no share varies in a run",
-        ),
         (
             last_change.is_some() && wraps,
             "its last shares hold while the trace wraps, unless machines.capacity.repeat is set",

@@ -8,6 +8,7 @@ use toml::Value;
 use super::at_most;
 use super::document::Fault;
 use super::inputs::MachineSettings;
+use super::roster::Lineup;
 use super::typed::typed;
 use crate::base::checked::{Positive, Small};
 use crate::base::distribution::{Distribution, Shape};
@@ -73,14 +74,18 @@ impl Cores {
         }
     }
 
-    /// Of the hosts with these numbers.
-    pub(super) fn of(&self, seed: Seed, hosts: &[u32]) -> Result<Hosts, Fault> {
+    pub(super) fn of(&self, seed: Seed, lineup: &Lineup) -> Result<Hosts, Fault> {
+        let hosts = &lineup.identities;
         let stream = |host: u32| seed.of("cores").at(host as usize).stream();
         let cores: Vec<usize> = match self {
             Self::Fixed(1) => return Ok(Hosts::default()),
             Self::Fixed(count) => vec![*count; hosts.len()],
-            Self::Drawn(count) => hosts.iter().map(|&own| draw(count, &mut stream(own))).collect(),
-            Self::Read(rows) => rows.of(seed, hosts).iter().map(|&own| own as usize).collect(),
+            Self::Drawn(count) => {
+                hosts.iter().map(|&host| draw(count, &mut stream(host))).collect()
+            }
+            Self::Read(rows) => {
+                lineup.speeds(rows, seed).iter().map(|&count| count as usize).collect()
+            }
         };
         let total = cores.iter().copied().fold(0, usize::saturating_add);
         at_most(KEY, total, limits::MACHINES, "cores")?;

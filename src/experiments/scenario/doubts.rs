@@ -2,6 +2,7 @@
 
 use super::catalog::PolicyKind;
 use super::setup::Setup;
+use crate::base::units::Time;
 use crate::simulation::model::When;
 
 impl Setup {
@@ -75,18 +76,39 @@ impl Setup {
                 format!("selector.model was trained with the predictor {}, and is used with others here", other.label)
             }));
         }
-        let history = self.settings.prediction.history.0;
-        if let Some(trace) = &self.settings.trace
-            && self.tasks.is_some()
-            && trace.start() < history
-            && (0..self.cells()).any(|cell| forecasts(&cell))
-        {
+        warnings.extend(self.doubts_on_starts());
+        warnings
+    }
+
+    fn doubts_on_starts(&self) -> Vec<String> {
+        let (starts, history) = (self.grid.starts, self.settings.prediction.history.0);
+        let mut warnings = Vec::new();
+        if self.tasks.is_none() {
+            return warnings;
+        }
+        let loads = self.grid.loads.as_ref();
+        warnings.extend(loads.and_then(|loads| loads.doubt_on_start(starts.earliest)));
+        if starts.is_chosen && starts.spread == Time::ZERO {
             warnings.push(format!(
-                "predictors begin with {} of history rather than {}; set trace.start later to \
-                 give them all of it",
-                trace.start().readable(),
-                history.readable()
+                "the workload needs all the time that the trace or the load covers, so every \
+                 replication starts {} into it",
+                starts.earliest.readable()
             ));
+        }
+        let forecasts = (0..self.cells()).any(|cell| self.predictor(cell).is_some());
+        if forecasts && self.grid.has_trace() && starts.earliest < history {
+            let (known, history) = (starts.earliest.readable(), history.readable());
+            warnings.push(if starts.is_chosen {
+                format!(
+                    "predictors begin with as little as {known} of history rather than {history}, \
+                     as the trace or the load is too short for that and the run"
+                )
+            } else {
+                format!(
+                    "predictors begin with {known} of history rather than {history}; set \
+                     trace.start later to give them all of it"
+                )
+            });
         }
         warnings
     }

@@ -3,8 +3,6 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rand::RngExt;
-
 use super::at_most_one;
 use super::capacity::Loads;
 use super::cores::Cores;
@@ -13,14 +11,16 @@ use super::files::Files;
 use super::inputs::{MachineSettings, TraceSettings};
 use super::origin::Origin;
 use super::population::{name, named_by, named_by_load, population};
+use super::roster::{Lineup, MachineOrder, Roster};
 use super::settings::Settings;
+use super::starts::Starts;
 use crate::base::checked::Positive;
 use crate::base::distribution::Distribution;
-use crate::base::rng::{self, Seed};
+use crate::base::rng::Seed;
 use crate::base::units::Time;
 use crate::inputs::capacity::Capacity;
 use crate::inputs::platform::{Hosts, Platform, Speeds};
-use crate::inputs::trace::{AtEnd, Availability, Census, Format, MODEL_LIMIT, Source};
+use crate::inputs::trace::{AtEnd, Availability, Census, Format, Interval, MODEL_LIMIT, Source};
 use crate::inputs::workload::EtcFile;
 use crate::simulation::selection::Churn;
 
@@ -29,14 +29,15 @@ pub(crate) struct Grid {
     trace: TraceSettings,
     /// Where a recorded trace is from.
     file: Option<PathBuf>,
-    at_end: AtEnd,
+    pub(super) at_end: AtEnd,
+    pub(crate) starts: Starts,
     pub(super) platform: Option<Arc<Platform>>,
     /// Where a file lists the machines and another has their trace, each one's row in the trace.
     rows: Option<Vec<Option<u32>>>,
-    population: usize,
+    pub(super) roster: Roster,
     speeds: Speeds,
     cores: Cores,
-    loads: Option<Loads>,
+    pub(super) loads: Option<Loads>,
 }
 
 /// The hosts of one replication.
@@ -111,11 +112,32 @@ impl Grid {
         let holds = matches!(&origin, Origin::File(trace) if trace.facts.holds);
         let at_end = trace.at_end.unwrap_or(if holds { AtEnd::Hold } else { AtEnd::Stop });
         let file = trace.file.clone().or(machines.file.clone());
-        let grid =
-            Self { origin, trace, file, at_end, platform, rows, population, speeds, cores, loads };
+        let names = match (&platform, &origin) {
+            (Some(platform), _) => Some(&platform.names),
+            (None, Origin::File(trace)) => Some(&trace.names),
+            (None, _) => None,
+        };
+        let is_replicated = settings.experiment.replications.0 > 1;
+        let usual_order = if is_replicated { MachineOrder::Random } else { MachineOrder::File };
+        let (sample, order) = (trace.sample.map(|sample| sample.0), machines.order);
+        let roster = Roster::new(population, names, sample, order.unwrap_or(usual_order));
+        let starts = Starts::stated(settings, &origin);
+        let grid = Self {
+            origin,
+            trace,
+            file,
+            at_end,
+            starts,
+            platform,
+            rows,
+            roster,
+            speeds,
+            cores,
+            loads,
+        };
         grid.check_counts(machines)?;
         grid.machines(Seed::new(settings.experiment.seed).replication(0))?;
-        if settings.workload.is_some() {
+        if settings.workload.is_some() && !starts.is_chosen {
             grid.check_start()?;
         }
         if let (Origin::Model(model), Some(length)) = (&grid.origin, grid.trace.length) {
@@ -127,21 +149,23 @@ impl Grid {
     }
 
     fn check_counts(&self, machines: &MachineSettings) -> Result<(), Fault> {
-        if self.count() > self.population {
+        if self.count() > self.roster.population {
             return Err(Fault::at(
                 "trace.sample",
-                format!("there are only {} machines to draw from", self.population),
+                format!("there are only {} machines to draw from", self.roster.population),
             ));
         }
         match machines.count {
-            Some(count) if count.0 != self.population && count.0 != self.count() => Err(Fault::at(
-                "machines.count",
-                format!(
-                    "the trace or the machines file gives {} machines; to use fewer, set \
+            Some(count) if count.0 != self.roster.population && count.0 != self.count() => {
+                Err(Fault::at(
+                    "machines.count",
+                    format!(
+                        "the trace or the machines file gives {} machines; to use fewer, set \
                      trace.sample",
-                    self.population
-                ),
-            )),
+                        self.roster.population
+                    ),
+                ))
+            }
             _ => Ok(()),
         }
     }
@@ -154,30 +178,10 @@ impl Grid {
             }
             _ => self.at_end == AtEnd::Wrap && self.trace.length.is_some(),
         };
-        let (start, spread) = (self.trace.start(), self.trace.start_spread);
-        match (start >= end, start + spread > end) {
-            _ if repeats => Ok(()),
-            (true, _) => Err(Fault::at(
-                "trace.start",
-                format!(
-                    "the workload would start at {}, but the trace is only {} long",
-                    start.readable(),
-                    end.readable()
-                ),
-            )),
-            (_, true) => Err(Fault::at(
-                "trace.start_spread",
-                format!(
-                    "a replication could start at {}, but the trace is only {} long",
-                    (start + spread).readable(),
-                    end.readable()
-                ),
-            )),
-            _ => Ok(()),
-        }
+        if repeats { Ok(()) } else { self.starts.check(end) }
     }
 
-    fn end(&self) -> Option<Time> {
+    pub(super) fn end(&self) -> Option<Time> {
         match &self.origin {
             Origin::AlwaysUp => None,
             Origin::File(trace) => Some(trace.end),
@@ -185,72 +189,59 @@ impl Grid {
         }
     }
 
-    /// How long after its start a run is stopped by the end of the trace, if ever.
-    pub(super) fn longest_run(&self) -> Option<Time> {
-        Some(self.end().filter(|_| self.at_end == AtEnd::Stop)? - self.trace.start())
+    /// The trace times at which most machines exist and their load is known. `None` if that never ends.
+    pub(super) fn record(&self) -> Option<Interval> {
+        let of_trace = match (self.census(), &self.origin) {
+            (Some(census), Origin::File(trace)) => Some(census.populated_days(trace.end)),
+            _ => self.trace.length.map(|length| Interval { start: Time::ZERO, end: length.0 }),
+        };
+        match (of_trace, self.loads.as_ref().and_then(Loads::record)) {
+            (Some(trace), Some(load)) => {
+                let (start, end) = (trace.start.max(load.start), trace.end.min(load.end));
+                Some(if start < end { Interval { start, end } } else { trace })
+            }
+            (trace, load) => trace.or(load),
+        }
     }
 
-    /// The census of a recorded trace, and the time in it at which an average replication starts.
-    pub(super) fn census(&self) -> Option<(Census, Time)> {
+    /// How long after its start a run is stopped by the end of the trace, if ever.
+    pub(super) fn longest_run(&self) -> Option<Time> {
+        Some(self.end().filter(|_| self.at_end == AtEnd::Stop)? - self.starts.earliest)
+    }
+
+    /// That of a recorded trace.
+    pub(super) fn census(&self) -> Option<Census> {
         let Origin::File(trace) = &self.origin else { return None };
-        let census = match &self.rows {
+        Some(match &self.rows {
             Some(rows) => Census::of(trace, rows.iter().flatten().map(|&row| row as usize)),
             None => Census::of(trace, 0..trace.machines()),
-        };
-        let start = self.trace.start() + Time::from_micros(self.trace.start_spread.as_micros() / 2);
-        (start < trace.end).then_some((census, start))
+        })
     }
 
     /// About the sum of the speeds in a replication.
     pub(super) fn usual_capacity(&self, seed: Seed) -> f64 {
-        let step = self.population.div_ceil(1000);
-        let some: Vec<u32> = (0..self.population as u32).step_by(step).collect();
+        let step = self.roster.population.div_ceil(1000);
+        let some: Vec<u32> = (0..self.roster.population as u32).step_by(step).collect();
         let machines = self.machines(seed).unwrap_or(self.count());
         self.speeds.of(seed, &some).iter().sum::<f64>() * machines as f64 / some.len() as f64
     }
 
     /// The number of hosts in a replication.
     pub(crate) fn count(&self) -> usize {
-        self.trace.sample.map_or(self.population, |sample| sample.0)
+        self.roster.count()
     }
 
     /// The number of their cores, which are the machines of a run.
     pub(crate) fn machines(&self, seed: Seed) -> Result<usize, Fault> {
         Ok(match self.cores {
             Cores::Fixed(1) => self.count(),
-            _ => self.cores.of(seed, &self.numbers(seed))?.cores(self.count() - 1).end,
+            _ => self.cores.of(seed, &self.roster.draw(seed))?.cores(self.count() - 1).end,
         })
     }
 
-    fn numbers(&self, seed: Seed) -> Vec<u32> {
-        match self.trace.sample {
-            Some(sample) => rng::sample(self.population, sample.0, &mut seed.of("sample").stream()),
-            None => (0..self.population as u32).collect(),
-        }
-    }
-
     pub(crate) fn draw(&self, seed: Seed) -> Result<Machines, Fault> {
-        let numbers = self.numbers(seed);
-        let mut rows: Vec<Option<u32>> = numbers
-            .iter()
-            .map(|&number| self.rows.as_ref().map_or(Some(number), |rows| rows[number as usize]))
-            .collect();
-        let source = match (&self.origin, self.trace.length) {
-            (Origin::AlwaysUp, _) => Source::AlwaysUp,
-            (Origin::File(trace), _) => Source::Recorded(trace.clone(), self.at_end),
-            (Origin::Model(model), None) => Source::Endless(model.clone(), seed.of("trace")),
-            (Origin::Model(model), Some(length)) => {
-                rows = (0..numbers.len() as u32).map(Some).collect();
-                Source::Recorded(
-                    Arc::new(model.generate(seed.of("trace"), &numbers, length.0)),
-                    self.at_end,
-                )
-            }
-        };
-        let delay = Time::from_micros(
-            (self.trace.start_spread.as_f64() * seed.of("start").stream().random::<f64>()) as i64,
-        );
-        let speeds = self.speeds.of(seed, &numbers);
+        let lineup = self.roster.draw(seed);
+        let speeds = lineup.speeds(&self.speeds, seed);
         if let Some(speed) = speeds.iter().find(|speed| !speed.is_normal()) {
             return Err(Fault::at(
                 "machines.speed",
@@ -258,15 +249,37 @@ impl Grid {
             ));
         }
         Ok(Machines {
-            hosts: self.cores.of(seed, &numbers)?,
-            numbers,
-            availability: Availability {
-                source,
-                rows: rows.into(),
-                start: self.trace.start() + delay,
-            },
+            hosts: self.cores.of(seed, &lineup)?,
+            availability: self.availability(&lineup, seed),
+            numbers: lineup.numbers,
             speeds,
         })
+    }
+
+    fn availability(&self, lineup: &Lineup, seed: Seed) -> Availability {
+        let Lineup { numbers, identities } = lineup;
+        let listed = |rows: &[u32]| rows.iter().copied().map(Some).collect();
+        let (source, rows) = match (&self.origin, self.trace.length) {
+            (Origin::AlwaysUp, _) => (Source::AlwaysUp, listed(numbers)),
+            (Origin::File(trace), _) => {
+                let rows = match &self.rows {
+                    Some(rows) => numbers.iter().map(|&number| rows[number as usize]).collect(),
+                    None => listed(numbers),
+                };
+                (Source::Recorded(trace.clone(), self.at_end), rows)
+            }
+            (Origin::Model(model), None) => {
+                (Source::Endless(model.clone(), seed.of("trace")), listed(identities))
+            }
+            (Origin::Model(model), Some(length)) => {
+                let trace = Arc::new(model.generate(seed.of("trace"), identities, length.0));
+                (
+                    Source::Recorded(trace, self.at_end),
+                    (0..numbers.len() as u32).map(Some).collect(),
+                )
+            }
+        };
+        Availability { source, rows, start: self.starts.draw(seed) }
     }
 
     /// The trace from its time 0, and its length. A model is five weeks long unless told otherwise.
@@ -293,7 +306,7 @@ impl Grid {
     /// Of these hosts' cores.
     pub(super) fn capacity(&self, machines: &Machines, seed: Seed) -> Option<Capacity> {
         let loads = self.loads.as_ref()?;
-        let by_host = Vec::from_iter(machines.numbers.iter().map(|&host| loads.of(host, seed)));
+        let by_host = loads.of(&self.roster.lineup_of(&machines.numbers), seed);
         Some(Capacity {
             loads: machines.hosts.spread(&by_host).into(),
             start: machines.availability.start,
@@ -314,13 +327,17 @@ impl Grid {
     pub(crate) fn churn(&self) -> Churn {
         match &self.origin {
             Origin::AlwaysUp => Churn::None,
-            Origin::File(trace) => Churn::before(trace, self.trace.start()),
+            Origin::File(trace) => Churn::before(trace, self.starts.earliest),
             Origin::Model(model) => Churn::Generated(model.clone()),
         }
     }
 
     pub(crate) fn has_trace(&self) -> bool {
         !matches!(self.origin, Origin::AlwaysUp)
+    }
+
+    pub(crate) fn changes_over_time(&self) -> bool {
+        self.has_trace() || self.loads.is_some()
     }
 
     pub(crate) fn is_synthetic(&self) -> bool {

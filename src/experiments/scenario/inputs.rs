@@ -11,6 +11,7 @@ use super::capacity::CapacitySource;
 use super::cores::CoreSetting;
 use super::deadlines::Deadline;
 use super::network::SharedInputs;
+use super::roster::MachineOrder;
 use super::workflows::WorkflowSource;
 use crate::base::bandwidth::Bytes;
 use crate::base::checked::{Count, NonNegative, Period, Positive};
@@ -44,10 +45,10 @@ pub(crate) struct TraceSettings {
     pub(crate) only_seen: bool,
     /// Each replication draws this many of the machines.
     pub(crate) sample: Option<Count>,
-    /// The trace time at which the workload begins. By default 0 for a file, and two weeks for a model.
+    /// The trace time at which the workload begins. Without this and start_spread, several replications each draw one from a week that has history before it and room for the run after it. Otherwise it is 0 by default, or for a model the length of the history, and at least two weeks.
     pub(crate) start: Option<Time>,
     /// Each replication starts up to this much later.
-    pub(crate) start_spread: Time,
+    pub(crate) start_spread: Option<Time>,
     /// By default "stop", unless the format says that the last states hold.
     pub(crate) at_end: Option<AtEnd>,
     /// The trace time at which the file's record ends. By default its latest time.
@@ -138,8 +139,13 @@ impl TraceSettings {
         first_given(own.into_iter().chain(self.reading().given()))
     }
 
-    pub(crate) fn start(&self) -> Time {
-        self.start.unwrap_or(if self.model.is_some() { Time::WEEK.times(2) } else { Time::ZERO })
+    /// Whether it says no more than when to start, which a load needs even if no machine fails.
+    pub(super) fn gives_only_start(&self) -> bool {
+        let has_others = self.file_key().is_some()
+            || self.machines.or(self.sample).is_some()
+            || self.length.is_some()
+            || self.at_end.is_some();
+        !has_others && self.start.or(self.start_spread).is_some()
     }
 }
 
@@ -160,6 +166,8 @@ pub(crate) struct MachineSettings {
     /// The share of each machine's speed that the grid gets over time: a file, or a table. By default all of it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) capacity: Option<CapacitySource>,
+    /// The order of the machines, which breaks ties. By default "file" for one replication, and "random" for several.
+    pub(crate) order: Option<MachineOrder>,
     /// Deals the machines out in turn to so many sites.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) sites: Option<Count>,

@@ -10,12 +10,15 @@ use super::entry::Entry;
 use super::files::{InputFile, Inputs};
 use super::inputs::{MachineSettings, TraceSettings, WorkloadSettings};
 use super::network::NetworkSettings;
+use super::roster::MachineOrder;
 use super::settings::{
     ExperimentSettings, PredictionSettings, SchedulerSettings, SelectorSettings, Settings, TrainOn,
 };
 use super::setup::Setup;
+use super::starts::Starts;
 use crate::base::checked::{Count, Period};
 use crate::base::digest;
+use crate::base::units::Time;
 use crate::simulation::model::{Recovery, Reschedule, Rules};
 
 /// All that the runs of one policy with one predictor depend on, but for the replication.
@@ -51,6 +54,9 @@ pub(crate) struct TrainingKey<'a> {
 struct Conditions<'a> {
     seed: u64,
     trace: Option<TraceSettings>,
+    /// Unless the scenario states them, these two depend on whether there are several replications.
+    starts: Starts,
+    order: MachineOrder,
     /// The machines' files are among these, as a platform may bring its own trace.
     grid_files: Vec<&'a str>,
     reschedule: Reschedule,
@@ -136,6 +142,8 @@ impl Setup {
             conditions: Conditions {
                 seed: *seed,
                 trace: trace.clone(),
+                starts: self.grid.starts,
+                order: self.grid.roster.order,
                 grid_files: contents(grid),
                 reschedule: *reschedule,
                 step: *step,
@@ -181,6 +189,7 @@ impl Setup {
         if let Some(trace) = conditions.trace.as_mut().filter(|_| !is_own) {
             // Generated cases have machines and starts of their own.
             (trace.machines, trace.sample, trace.start_spread) = Default::default();
+            conditions.starts.spread = Time::ZERO;
         }
         TrainingKey {
             version,

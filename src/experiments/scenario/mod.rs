@@ -23,12 +23,14 @@ mod population;
 mod predictors;
 mod recovery;
 mod registry;
+mod roster;
 mod sanity;
 mod schema;
 mod selector;
 mod settings;
 mod setup;
 mod source;
+mod starts;
 mod style;
 mod sweep;
 mod tables;
@@ -56,6 +58,7 @@ pub(crate) use selector::PAPER_SELECTOR;
 
 pub(crate) use setup::Setup;
 pub use source::Source;
+pub(crate) use starts::Starts;
 pub(crate) use style::{ImageFormat, LegendPlace, Several, Style, given_for, is_key_for};
 pub(crate) use sweep::value_text;
 pub(crate) use tables::{TableSpec, Values};
@@ -124,8 +127,8 @@ impl Scenario {
         let mut doubted = None;
         for setup in setups.iter().filter(|setup| setup.settings.workload.is_some()) {
             // A census takes a sort, and most sweeps leave the grid alone.
-            let grid =
-                Some(serde_json::json!([&setup.settings.trace, &setup.settings.machines.file]));
+            let (trace, machines) = (&setup.settings.trace, &setup.settings.machines.file);
+            let grid = Some(serde_json::json!([trace, machines, setup.grid.starts]));
             if std::mem::replace(&mut doubted, grid) != doubted {
                 setup.doubt_on_start().into_iter().for_each(|warning| files.warn(warning));
             }

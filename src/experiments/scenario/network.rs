@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::document::Fault;
 use super::inputs::WorkloadSettings;
+use super::roster::Lineup;
 use crate::base::bandwidth::{Bandwidth, Bytes};
 use crate::base::checked::{Count, Small};
 use crate::base::distribution::Distribution;
@@ -83,14 +84,15 @@ impl NetworkSettings {
     }
 }
 
-/// Of the hosts with these numbers, which `platform` may list. `sites` deals them out in turn.
+/// Of some hosts, which `platform` may list. `sites` deals them out in turn.
 pub(super) fn wiring(
     network: Option<&NetworkSettings>,
     platform: Option<&Platform>,
     sites: Option<Count>,
-    machines: &[u32],
+    lineup: &Lineup,
     seed: Seed,
 ) -> Result<Wiring, Fault> {
+    let machines = &lineup.numbers;
     let shared = network.filter(|own| own.model == NetworkModel::Shared);
     let links = |key: &str,
                  drawn: Option<&Distribution<Bandwidth>>,
@@ -105,7 +107,7 @@ pub(super) fn wiring(
                     return Err(Fault::at(key, "the machines file gives these already"));
                 }
                 (Some(drawn), None) => {
-                    machines.iter().map(|&machine| draw(drawn, machine)).collect()
+                    lineup.identities.iter().map(|&machine| draw(drawn, machine)).collect()
                 }
                 (None, Some(listed)) => {
                     machines.iter().map(|&machine| listed[machine as usize]).collect()
@@ -137,7 +139,7 @@ pub(super) fn wiring(
                 return Err(Fault::at("machines.sites", "the machines file gives these already"));
             }
             (Some(count), None) => {
-                (0..machines.len()).map(|machine| (machine % count.0) as u32).collect()
+                lineup.ranks().iter().map(|&rank| (rank as usize % count.0) as u32).collect()
             }
             (None, Some(platform)) => {
                 machines.iter().map(|&machine| platform.sites[machine as usize]).collect()

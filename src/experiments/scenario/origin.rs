@@ -93,7 +93,9 @@ impl Files {
                 }
                 None => Ok(Origin::Model(model)),
             },
-            (None, None, None) if settings.trace.is_none() => Ok(Origin::AlwaysUp),
+            (None, None, None) if settings.trace.is_none() || trace.gives_only_start() => {
+                Ok(Origin::AlwaysUp)
+            }
             (None, None, None) => Err(Fault::at(
                 "trace",
                 "give a `file` or a `model`, or leave this table out for machines that are always \

@@ -7,7 +7,7 @@ use crate::base::error::Result;
 use crate::base::units::Time;
 use crate::inputs::trace::{Census, Interval};
 
-/// A grid with fewer than this share of the machines that it has at its fullest is hardly there.
+/// A grid with fewer than this share of the machines that it usually has is hardly there.
 const BARELY_THERE: f64 = 0.2;
 /// And one with this share is worth suggesting.
 const MOSTLY_THERE: f64 = 0.75;
@@ -25,14 +25,15 @@ const MACHINE_BYTES: usize = 200;
 impl Setup {
     /// A warning if the workload starts when hardly any of a recorded trace's machines exist.
     pub(super) fn doubt_on_start(&self) -> Option<String> {
-        let (census, start) = self.grid.census()?;
-        let (count, peak) = (census.at(start), census.peak());
-        if count as f64 >= BARELY_THERE * peak as f64 {
+        let (census, starts) = (self.grid.census()?, self.grid.starts);
+        let start = starts.earliest + starts.spread.scaled(0.5);
+        let (count, usual) = (census.at(start), census.usual());
+        if count as f64 >= BARELY_THERE * usual as f64 || Some(start) >= self.grid.end() {
             return None;
         }
         let from = self.settings.trace.as_ref().and_then(|trace| trace.from).unwrap_or_default();
         Some(format!(
-            "only {count} of the trace's machines exist when the workload starts, {} into it, against {peak} at its fullest{}",
+            "only {count} of the trace's machines exist when the workload starts, {} into it, against a usual {usual}{}",
             start.readable(),
             better_part(&census, from).unwrap_or_default()
         ))
@@ -61,8 +62,7 @@ impl Setup {
     fn least_samples(&self) -> f64 {
         let span = (self.runs_with_forecasts() > 0).then(|| self.least_span()).flatten();
         span.map_or(0.0, |span| {
-            let start = self.settings.trace.as_ref().map_or(Time::ZERO, |trace| trace.start());
-            (span - self.rules.sampling.first_sample(start)).as_f64()
+            (span - self.rules.sampling.first_sample(self.grid.starts.earliest)).as_f64()
                 / self.rules.sampling.step.as_f64()
         })
     }
@@ -100,7 +100,7 @@ impl Setup {
 
 /// Suggests the keys that cut out the part of a trace in which most machines exist. `from` is the present cut.
 fn better_part(census: &Census, from: Time) -> Option<String> {
-    let least = (MOSTLY_THERE * census.peak() as f64).ceil() as usize;
+    let least = (MOSTLY_THERE * census.usual() as f64).ceil() as usize;
     let Interval { start, end } = census.longest_with(least)?;
     let (unit, symbol) = [(Time::DAY, "d"), (Time::HOUR, "h")]
         .into_iter()

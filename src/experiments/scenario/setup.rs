@@ -178,6 +178,7 @@ impl Setup {
         };
         setup.check_labels()?;
         setup.baseline = setup.find_baseline()?;
+        setup.choose_starts();
         setup.doubts().into_iter().for_each(|warning| files.warn(warning));
         Ok(setup)
     }

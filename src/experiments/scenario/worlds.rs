@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::document::Fault;
 use super::setup::Setup;
+use super::tasks::Tasks;
 use super::{at_most, network};
 use crate::base::limits;
 use crate::base::rng::Seed;
 use crate::inputs::trace::Availability;
-use crate::inputs::workload::Workload;
+use crate::inputs::workload::{Etc, Workload};
 use crate::simulation::engine::World;
 use crate::simulation::model::{CostModel, Wiring};
 
@@ -58,15 +59,25 @@ impl Setup {
             self.settings.network.as_ref(),
             self.grid.platform.as_deref(),
             self.settings.machines.sites,
-            machines,
+            &self.grid.roster.lineup_of(machines),
             seed,
         )
+    }
+
+    /// The matrix with the columns of the hosts with these numbers, in their order.
+    fn in_order_of(&self, hosts: &[u32], matrix: Arc<Etc>, seed: Seed) -> Arc<Etc> {
+        let roster = &self.grid.roster;
+        let is_read = self.tasks.as_ref().and_then(Tasks::matrix).is_some();
+        match roster.columns(&roster.lineup_of(hosts), is_read, seed) {
+            Some(columns) => Arc::new(matrix.with_columns(&columns)),
+            None => matrix,
+        }
     }
 
     pub(super) fn draw(&self, seed: Seed) -> Result<(World, Vec<u32>), Fault> {
         let machines = self.grid.draw(seed)?;
         let (workload, matrix) = self.tasks()?.draw(machines.numbers.len(), seed)?;
-
+        let matrix = matrix.map(|matrix| self.in_order_of(&machines.numbers, matrix, seed));
         let (workload, wiring) =
             (self.with_data(workload, seed), self.wiring(&machines.numbers, seed)?);
         let estimate_error = self.estimate_error();

@@ -32,8 +32,37 @@ impl Census {
         passed.checked_sub(1).map_or(0, |last| self.counts[last].1)
     }
 
-    pub(crate) fn peak(&self) -> usize {
-        self.counts.iter().map(|change| change.1).max().unwrap_or(0)
+    /// The median count, weighted by machine time. Unlike the peak, it ignores a brief crowd.
+    pub(crate) fn usual(&self) -> usize {
+        let mut stretches: Vec<(usize, f64)> = Vec::new();
+        for pair in self.counts.windows(2) {
+            let ((from, count), (until, _)) = (pair[0], pair[1]);
+            stretches.push((count, count as f64 * (until - from).as_f64()));
+        }
+        stretches.sort_by_key(|stretch| stretch.0);
+        let mut half = stretches.iter().map(|stretch| stretch.1).sum::<f64>() / 2.0;
+        for (count, machine_time) in stretches {
+            half -= machine_time;
+            if half <= 0.0 {
+                return count;
+            }
+        }
+        0
+    }
+
+    /// From the first to the last day on which half the usual count exist, in a trace with this `end`.
+    pub(crate) fn populated_days(&self, end: Time) -> Interval {
+        let least = self.usual().div_ceil(2).max(1);
+        let is_enough = |change: &(Time, usize)| change.1 >= least;
+        let first = self.counts.iter().position(is_enough);
+        match first.zip(self.counts.iter().rposition(is_enough)) {
+            // The very last count is 0, so another change follows.
+            Some((first, last)) => Interval {
+                start: self.counts[first].0.floor_to(Time::DAY),
+                end: self.counts[last + 1].0.ceil_to(Time::DAY).min(end),
+            },
+            None => Interval { start: Time::ZERO, end },
+        }
     }
 
     /// The longest stretch throughout which at least so many exist.

@@ -32,6 +32,15 @@ impl Etc {
         self.row(task).iter().copied().min().unwrap_or_default()
     }
 
+    /// With these of its columns, in this order.
+    pub(crate) fn with_columns(&self, columns: &[u32]) -> Self {
+        let mut times = Vec::with_capacity(self.tasks() * columns.len());
+        for row in self.times.chunks(self.machines) {
+            times.extend(columns.iter().map(|&column| row[column as usize]));
+        }
+        Self::new(columns.len(), times)
+    }
+
     /// With a column for each core of a host that had one.
     pub(crate) fn for_cores(&self, hosts: &Hosts) -> Self {
         let rows = self.times.chunks(self.machines).flat_map(|row| hosts.spread(row));
