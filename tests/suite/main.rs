@@ -29,7 +29,6 @@ mod outcomes;
 mod own_code;
 mod own_policy;
 mod peers;
-mod pins;
 mod platforms;
 mod prediction;
 mod properties;
