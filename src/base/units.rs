@@ -18,6 +18,7 @@ impl Time {
     /// Later than any event.
     pub const NEVER: Self = Self(i64::MAX);
     pub(crate) const TICK: Self = Self(1);
+    pub(crate) const MILLISECOND: Self = Self(1000);
     pub(crate) const MINUTE: Self = Self::from_secs(60);
     pub(crate) const HOUR: Self = Self::from_secs(3600);
     pub(crate) const DAY: Self = Self::HOUR.times(24);

@@ -33,6 +33,7 @@ pub(crate) struct Requests {
     pub(crate) wakes: Vec<Time>,
     /// Times at which a task's wait runs out, if it is still queued then.
     pub(crate) waits: Vec<(Time, TaskId)>,
+    pub(crate) wants_pass: bool,
     /// The policy that a selector chose.
     pub(crate) choice: Option<Arc<str>>,
 }
@@ -156,6 +157,11 @@ impl Plan<'_> {
         } else {
             self.requests.waits.push((time, task));
         }
+    }
+
+    /// Counts what has just happened as unforeseen, so that a pass follows.
+    pub(crate) fn ask_for_pass(&mut self) {
+        self.requests.wants_pass = true;
     }
 
     /// Notes in `choices.csv` which policy makes this decision, as selectors do.

@@ -2,7 +2,7 @@
 
 use crate::checker::attempts;
 use crate::support::Lab;
-use crate::worlds::{SECOND, World};
+use crate::worlds::{Reschedule, SECOND, World};
 
 struct Literal<'a> {
     world: &'a World,
@@ -42,6 +42,20 @@ impl Literal<'_> {
         let mut offers: Vec<_> = self.up().into_iter().map(offer).collect();
         offers.sort_unstable();
         offers
+    }
+
+    fn waiting(&self) -> usize {
+        self.pending.len() + self.queues.iter().map(Vec::len).sum::<usize>()
+    }
+
+    /// A twentieth of the mean run time, or a hundredth of the time that the waiting tasks need.
+    fn interval_of_passes(&self) -> i64 {
+        let (world, machines) = (self.world, self.queues.len() as f64);
+        let arrived = Vec::from_iter(world.tasks.iter().filter(|task| task.0 * SECOND <= self.now));
+        let work = arrived.iter().map(|task| task.1 * SECOND).sum::<i64>() as f64;
+        let speed = world.speeds.iter().sum::<f64>() / machines;
+        let runs = (self.waiting() as f64 / machines / 100.0).max(0.05);
+        ((runs * (work / arrived.len().max(1) as f64 / speed)).round() as i64).max(1)
     }
 
     fn assign(&mut self, task: usize, machine: usize) {
@@ -136,7 +150,10 @@ impl Literal<'_> {
                     .min()
                     .unwrap();
             let offers = self.offers(task, |other| other < task);
-            let gains = |own| offers.iter().any(|offer| offer.1 == own && offer.0 > offers[0].0);
+            let gains = |own| {
+                let stays = offers.iter().find(|offer| offer.1 == own).unwrap().0;
+                offers[0].0 < stays - (stays + 50) / 100
+            };
             if own.is_none_or(|own| self.now - self.waits[task].0 > sigma && gains(own)) {
                 self.queues.iter_mut().for_each(|queue| queue.retain(|&other| other != task));
                 self.assign(task, offers[0].1);
@@ -160,8 +177,10 @@ fn starts(world: &World, policy: &str) -> Vec<(i64, usize, usize)> {
         waits: vec![(0, -1); world.tasks.len()],
     };
     let (mut starts, mut unforeseen, mut previous, mut last_pass) = (Vec::new(), false, -1, -1);
+    let mut interval = 1;
     while grid.now < (world.end - world.start) * SECOND {
         let now = grid.now;
+        let has_completion = grid.running.iter().flatten().any(|running| running.1 == now);
         grid.running
             .iter_mut()
             .for_each(|running| *running = running.filter(|&(_, end)| end != now));
@@ -184,12 +203,20 @@ fn starts(world: &World, policy: &str) -> Vec<(i64, usize, usize)> {
             }
             unforeseen |= grid.queues.iter().flatten().any(|&task| grid.waits[task].1 == now);
         }
-        let is_pass = unforeseen
-            && world.reschedule.is_some_and(|every| {
-                every == 0 || (now % (every * SECOND) == 0 && last_pass < now)
-            });
+        let first_chance = |last_pass: i64, interval: i64| {
+            let (origin, step) = match world.reschedule {
+                Reschedule::Auto => (last_pass, interval),
+                Reschedule::Every(seconds) => (0, seconds * SECOND),
+                Reschedule::Always => return now,
+                Reschedule::Never => return i64::MAX,
+            };
+            origin + (now.max(last_pass + 1) - origin + step - 1) / step * step
+        };
+        let is_pass = unforeseen && first_chance(last_pass, interval) == now;
         if is_pass {
-            (unforeseen, last_pass) = (false, now);
+            (unforeseen, last_pass, interval) = (false, now, grid.interval_of_passes());
+        } else if policy.starts_with("minql") {
+            unforeseen |= has_completion && grid.waiting() > 0;
         }
         grid.decide(policy, is_pass);
         for machine in 0..machines {
@@ -208,6 +235,7 @@ fn starts(world: &World, policy: &str) -> Vec<(i64, usize, usize)> {
             .flatten()
             .map(|running| running.1)
             .chain(waits)
+            .chain(unforeseen.then(|| first_chance(last_pass, interval)))
             .fold((now / SECOND + 1) * SECOND, i64::min);
     }
     starts.sort_by_key(|start| (start.0, start.1));

@@ -1,7 +1,7 @@
 //! Speeds that vary.
 
 use crate::support::{Lab, POLICIES, Row, number, pick};
-use crate::worlds::{World, one_of, stream};
+use crate::worlds::{Reschedule, World, one_of, stream};
 
 const LOADED: &str = "machines.capacity = 'c.csv'\n";
 
@@ -158,7 +158,11 @@ fn a_share_that_never_changes_is_just_a_slower_machine() {
     for seed in 0..15 {
         let (world, rng) =
             (World { has_shared_links: seed % 3 == 0, ..World::random(seed) }, &mut stream(seed));
-        let world = if seed % 2 == 0 { world.joined(seed, false) } else { world };
+        let mut world = if seed % 2 == 0 { world.joined(seed, false) } else { world };
+        // The usual interval between passes goes by full speeds.
+        if matches!(world.reschedule, Reschedule::Auto) {
+            world.reschedule = Reschedule::Every(2);
+        }
         let shares = Vec::from_iter(world.speeds.iter().map(|_| one_of(rng, &[0.25, 0.5, 1.0])));
         let speeds = world.speeds.iter().zip(&shares).map(|(speed, share)| speed * share).collect();
         let shares = shares.iter().map(|&share| vec![(0, share)]).collect();

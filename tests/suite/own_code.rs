@@ -43,7 +43,8 @@ impl Policy for Patient {
             };
             let best = plan.up_machines().min_by_key(|&machine| price(machine)).unwrap();
             let stays = |&(own, since): &_| {
-                plan.now() <= deadline(plan, task, since) || price(own) <= price(best)
+                let (here, there) = (price(own).as_micros(), price(best).as_micros());
+                plan.now() <= deadline(plan, task, since) || here - (here + 50) / 100 <= there
             };
             let machine = queued.filter(stays).map_or(best, |(own, _)| own);
             plan.assign_at(task, machine, older_ahead(plan, task, machine));

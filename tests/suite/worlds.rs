@@ -5,6 +5,7 @@ use std::fmt::Write;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
+use self::Reschedule::{Always, Auto, Every, Never};
 use crate::support::Lab;
 
 pub(crate) const SECOND: i64 = 1_000_000;
@@ -25,8 +26,7 @@ pub(crate) struct World {
     pub(crate) start: i64,
     pub(crate) end: i64,
     pub(crate) at_end: &'static str,
-    /// Seconds between passes: 0 for always, none for never.
-    pub(crate) reschedule: Option<i64>,
+    pub(crate) reschedule: Reschedule,
     pub(crate) estimate_error: f64,
     /// Takes the place of speeds and work.
     pub(crate) matrix: Option<Matrix>,
@@ -38,6 +38,15 @@ pub(crate) struct World {
     pub(crate) cores: Vec<usize>,
     /// For each machine, trace seconds with the share from then on. Empty if speeds are fixed.
     pub(crate) shares: Vec<Vec<(i64, f64)>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Reschedule {
+    Auto,
+    Always,
+    /// In seconds.
+    Every(i64),
+    Never,
 }
 
 /// No file gives the arrivals of a matrix's tasks, so they come in whole bursts.
@@ -103,7 +112,7 @@ impl World {
             start,
             end,
             at_end: one_of(rng, &["stop", "hold", "wrap"]),
-            reschedule: one_of(rng, &[Some(0), Some(5), Some(20), None]),
+            reschedule: one_of(rng, &[Auto, Auto, Always, Every(5), Every(20), Never]),
             estimate_error: one_of(rng, &[0.0, 0.0, 0.5]),
             matrix: None,
             edges: Vec::new(),
@@ -197,7 +206,10 @@ impl World {
                 .collect(),
             start: self.start * scale,
             end: self.end * scale,
-            reschedule: self.reschedule.map(|seconds| seconds * scale),
+            reschedule: match self.reschedule {
+                Every(seconds) => Every(seconds * scale),
+                other => other,
+            },
             matrix: self.matrix.clone().map(|Matrix { rows, burst, every }| Matrix {
                 rows: rows
                     .iter()
@@ -281,9 +293,10 @@ impl World {
         });
         lab.write("machines.csv", machines).write("trace.csv", trace).write("tasks.csv", tasks);
         let reschedule = match self.reschedule {
-            Some(0) => "'always'".to_owned(),
-            Some(seconds) => seconds.to_string(),
-            None => "'never'".to_owned(),
+            Auto => "'auto'".to_owned(),
+            Always => "'always'".to_owned(),
+            Every(seconds) => seconds.to_string(),
+            Never => "'never'".to_owned(),
         };
         let source = match &self.matrix {
             Some(Matrix { rows, burst, every }) => {

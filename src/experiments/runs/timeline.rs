@@ -14,6 +14,9 @@ use crate::simulation::engine::{Fate, Purpose};
 /// More pauses than this could not be told apart in a figure.
 const MOST_CHECKPOINTS: usize = 100_000;
 
+/// Nor could more stretches up and down of one machine.
+const MOST_STATES: usize = 1000;
+
 #[derive(Deserialize)]
 pub(crate) struct Span {
     pub(crate) lane: u32,
@@ -30,7 +33,10 @@ pub(super) fn write(finished: &Finished, path: &Path) -> Result<()> {
     let states = (0..availability.machines()).flat_map(|machine| {
         let ups = availability.intervals(machine, Time::ZERO).take_while(|up| up.start < end);
         let changes = ups.flat_map(|up| [up.start.max(Time::ZERO), up.end.min(end)]);
-        let edges: Vec<Time> = [Time::ZERO].into_iter().chain(changes).chain([end]).collect();
+        let mut edges: Vec<Time> = [Time::ZERO].into_iter().chain(changes).chain([end]).collect();
+        if edges.len() > MOST_STATES {
+            edges = sampled(&edges, end);
+        }
         let spans = (1..edges.len())
             .map(move |edge| (machine, ["up", "down"][edge % 2], edges[edge - 1], edges[edge]));
         spans.filter(|span| span.2 < span.3)
@@ -78,4 +84,18 @@ pub(super) fn write(finished: &Finished, path: &Path) -> Result<()> {
         ["lane", "machine", "kind", "start_s", "end_s"],
         states.chain(waits).chain(attempts).chain(transfers).chain(pauses().take(shown)).map(row),
     )
+}
+
+/// `edges` are the times that part a machine's stretches, of which the first is down. Returns those that
+/// an observer would note who looked at the machine `MOST_STATES` times.
+fn sampled(edges: &[Time], end: Time) -> Vec<Time> {
+    let mut seen = vec![Time::ZERO];
+    for look in 0..MOST_STATES {
+        let time = end.scaled(look as f64 / MOST_STATES as f64);
+        if edges.partition_point(|&edge| edge <= time) % 2 != seen.len() % 2 {
+            seen.push(time);
+        }
+    }
+    seen.push(end);
+    seen
 }

@@ -5,12 +5,14 @@ use super::fluid::Fluid;
 use crate::base::bandwidth::Bandwidth;
 use crate::base::units::{MachineId, TaskId, Time};
 use crate::inputs::capacity::{Capacity, Steps};
-use crate::inputs::trace::{Availability, Interval, Intervals};
+use crate::inputs::trace::{Availability, Interval, Intervals, Source};
 use crate::inputs::workload::FileTable;
 use crate::simulation::model::{OnFailure, Recovery, Rules, Server};
 
 /// Under load, a task is tried in so many of a machine's up intervals, and then taken to end as the next begins.
 const MOST_INTERVALS: usize = 1000;
+/// The same on an endless trace, for all machines together: there a hopeless task would be tried for years.
+const MOST_ENDLESS_INTERVALS: usize = 2_000_000;
 /// Each task of a workflow is tried on each machine. With more pairs than this, that is at full speeds.
 const MOST_PAIRS: usize = 1_000_000;
 
@@ -185,6 +187,10 @@ impl<'a> Alone<'a> {
             .recovery
             .checkpoint
             .map(|_| world.costs.least_run_time(task, world.true_demand(task)));
+        let most_intervals = match world.availability.source {
+            Source::Endless(..) => MOST_ENDLESS_INTERVALS.div_ceil(self.fastest_first.len()),
+            _ => usize::MAX,
+        };
         let mut earliest = self.stop + Time::TICK;
         for &machine in &self.fastest_first {
             let mut left =
@@ -202,11 +208,11 @@ impl<'a> Alone<'a> {
                 .lap()
                 .filter(|_| !suspends)
                 .map_or(Time::NEVER, |lap| arrival + lap.times(2));
-            for up in known.after(arrival) {
+            for (count, up) in known.after(arrival).enumerate() {
                 if up.start + left >= earliest || up.start >= repeats_from.min(self.stop) {
                     break;
                 }
-                if left <= up.length() || best_pace.is_some() {
+                if left <= up.length() || best_pace.is_some() || count == most_intervals {
                     earliest = up.start + left;
                     break;
                 }

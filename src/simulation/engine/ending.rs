@@ -1,7 +1,7 @@
 //! How a run ends, and how one that can never finish is told.
 //!
-//! A run ends by itself when every task is settled, the trace runs out, or no event is left. Three kinds of
-//! run would go on for ever: one whose policy never starts the waiting tasks, one on a repeating trace
+//! A run ends by itself when every task is settled, the trace runs out, or no event is left. Some runs
+//! would go on for ever: one whose policy never starts the waiting tasks, one on a repeating or an endless trace
 //! in which no task can finish, and one whose tasks are paused for good. All are told by a long lack of progress.
 
 use super::Simulation;
@@ -11,6 +11,10 @@ use crate::simulation::model::{OnFailure, TaskState};
 
 /// Laps of a repeating trace without progress after which a run is given up.
 const PATIENT_LAPS: i64 = 100;
+/// Failures in a row without progress after which a run on an endless trace is given up.
+const PATIENT_FAILURES: u64 = 10_000;
+/// An attempt that has lasted this share of the time without progress may yet bring some.
+const PROMISING_SHARE: f64 = 0.01;
 /// Decisions in a row with idle machines and waiting tasks, and nothing running, that make a fault.
 const PATIENT_DECISIONS: u64 = 1_000_000;
 
@@ -35,6 +39,8 @@ pub(super) struct StallWatch {
     /// The lack of progress is not examined again before this time.
     next_look: Time,
     next_look_at_shares: Time,
+    /// The time of the latest progress that has been noticed, and the count of failures by then.
+    progress: (Time, u64),
 }
 
 const NEVER_ASSIGNS: &str = "it leaves tasks pending while machines are idle and nothing runs";
@@ -102,6 +108,26 @@ impl Simulation {
             || (waited > patience && self.attempts.active() > 0 && busy.all(keeps_its_task))
     }
 
+    /// Whether attempts do nothing but fail, on a trace that has no end to stop them.
+    fn only_fails(&mut self) -> bool {
+        let (now, since) = (self.view.now(), self.attempts.last_progress);
+        let failures = self.attempts.ledger.outcome.failures;
+        if self.watch.progress.0 != since {
+            self.watch.progress = (since, failures);
+        }
+        if failures < self.watch.progress.1 + PATIENT_FAILURES || now < self.watch.next_look {
+            return false;
+        }
+        let is_endless = matches!(&self.availability, Some(trace) if matches!(trace.source, Source::Endless(..)));
+        if !is_endless || self.next_arrival() < Time::NEVER {
+            return false;
+        }
+        let promising_age = (now - since).scaled(PROMISING_SHARE);
+        self.watch.next_look = now + promising_age;
+        let mut attempts = self.view.machines().filter_map(|machine| self.view.running(machine));
+        attempts.all(|attempt| now - attempt.start < promising_age)
+    }
+
     /// No event is left that could help.
     pub(super) fn stalled(&self) -> Ending {
         if self.are_all_halted() {
@@ -142,6 +168,12 @@ impl Simulation {
         }
         if self.shares.is_some() && self.is_stuck() {
             return Some(self.stalled());
+        }
+        if self.only_fails() {
+            return Some(self.cut(format!(
+                "{PATIENT_FAILURES} attempts in a row failed: the tasks are too long for these \
+                 machines' times up; see recovery.checkpoint"
+            )));
         }
         let availability = self.availability.as_ref()?;
         let (now, lap) = (self.view.now(), availability.lap()?);
@@ -189,7 +221,7 @@ impl Simulation {
             }
         }
         // A short trace must not run out of laps before passes and forecasts have had their turn.
-        let round = lap.max(rules.sampling.step).max(rules.reschedule.period());
+        let round = lap.max(rules.sampling.step).max(self.view.time_between_passes());
         let limited = recovery.failure_limit().is_some() && self.watch.idle_decisions == 0;
         // Shares that are still to come may let a task finish that could not so far.
         let least = if self.shares.as_ref().is_some_and(|own| own.next_time() < Time::NEVER) {

@@ -49,7 +49,7 @@ impl Passes {
             self.wakes.pop();
         }
         self.surprised |= self.next_wait(view) <= now;
-        let is_pass = self.next_pass(now) == now;
+        let is_pass = self.next_pass(view) == now;
         if self.surprised {
             self.waits.clear();
         }
@@ -61,6 +61,7 @@ impl Passes {
 
     #[inline]
     pub(super) fn take_requests(&mut self, view: &View, requests: &mut Requests) {
+        self.surprised |= std::mem::take(&mut requests.wants_pass);
         if !(requests.wakes.is_empty() && requests.waits.is_empty()) {
             self.note_requests(view, requests);
         }
@@ -83,16 +84,17 @@ impl Passes {
 
     pub(super) fn next_time(&mut self, view: &View) -> Time {
         self.next_wait(view)
-            .min(self.next_pass(view.now()))
+            .min(self.next_pass(view))
             .min(self.wakes.peek().map_or(Time::NEVER, |wake| wake.0))
     }
 
-    fn next_pass(&mut self, now: Time) -> Time {
+    fn next_pass(&mut self, view: &View) -> Time {
+        let now = view.now();
         // Tasks of no length make an instant go round again, which is no reason for a second timed pass.
         let had_pass = self.last_pass == Some(now) && self.reschedule != Reschedule::Always;
         let from = if had_pass { now + Time::TICK } else { now };
         if self.chance < from {
-            self.chance = self.reschedule.first_from(from);
+            self.chance = view.first_pass_from(from);
         }
         if self.surprised { self.chance } else { Time::NEVER }
     }

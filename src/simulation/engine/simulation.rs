@@ -72,6 +72,7 @@ enum Phase {
 impl Simulation {
     pub(crate) fn new(world: &World, rules: Rules, predictor: Option<&PredictorMaker>) -> Self {
         let availability = &world.availability;
+        let predictor = predictor.filter(|_| rules.caution > 0.0);
         let learns = predictor.is_some()
             || rules.recovery.speculation.is_some()
             || rules.recovery.checkpoint.is_some_and(|checkpoint| checkpoint.every == Every::Daly);
@@ -120,11 +121,9 @@ impl Simulation {
     }
 
     /// Goes on from a view as if estimates came true and nothing else happened at all: no forecast
-    /// is renewed, the recovery makes no move, and each copy that there is runs to its own end.
+    /// is renewed, and the recovery makes no move.
     pub(crate) fn rehearsal(view: &View) -> Self {
-        let mut rehearsal = Self::resumed(view, &Future::new());
-        rehearsal.attempts.keep_copies_apart();
-        Self { layer: None, next_sample: Time::NEVER, ..rehearsal }
+        Self { layer: None, next_sample: Time::NEVER, ..Self::resumed(view, &Future::new()) }
     }
 
     fn resumed(view: &View, future: &Future) -> Self {
@@ -388,6 +387,8 @@ impl Simulation {
         }
     }
 
+    /// A new forecast calls for no pass. If it did, merely having a predictor would change how often
+    /// a policy plans, and the effect of that would be taken for the forecast's.
     fn take_sample(&mut self) -> ControlFlow<Ending> {
         if self.next_sample == self.view.now() {
             interrupt::check();
@@ -395,7 +396,6 @@ impl Simulation {
                 return Break(Ending::Fault(failure.cause));
             }
             self.next_sample = self.view.next_sample();
-            self.surprise();
         }
         Continue(())
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{CostModel, Pauses};
+use crate::base::stats;
 use crate::base::units::{MachineId, TaskId, Time};
 use crate::inputs::workload::ApparentSpeeds;
 
@@ -11,6 +12,8 @@ pub(super) struct Estimates {
     pub(super) costs: CostModel,
     pub(super) speeds: Arc<[f64]>,
     pub(super) speeds_are_new: bool,
+    /// Of all machines, without load. Under a matrix it is 1, as work is then a mean run time.
+    mean_full_speed: f64,
     /// Where speeds are inferred, what the tasks so far have shown.
     apparent: Option<ApparentSpeeds>,
     /// Of an attempt that starts in this decision.
@@ -34,7 +37,7 @@ pub(crate) struct Misses {
 
 impl Misses {
     pub(super) fn add(&mut self, taken: Time, expected: Time) {
-        let [taken, expected] = [taken, expected].map(|time| time.max(Time::from_secs(1)).as_f64());
+        let [taken, expected] = [taken, expected].map(|time| time.max(Time::MILLISECOND).as_f64());
         let log = libm::log(taken / expected);
         *self = Self {
             count: self.count + 1.0,
@@ -47,7 +50,9 @@ impl Misses {
 impl Estimates {
     pub(super) fn new(costs: CostModel) -> Self {
         let apparent = costs.hidden_matrix().map(|matrix| ApparentSpeeds::new(matrix.machines()));
+        let mean_full_speed = stats::mean(costs.speeds()).filter(|_| costs.is_by_speed());
         Self {
+            mean_full_speed: mean_full_speed.unwrap_or(1.0),
             speeds: apparent.as_ref().map_or(costs.speeds().clone(), |known| known.speeds().into()),
             speeds_are_new: false,
             apparent,
@@ -113,9 +118,19 @@ impl Estimates {
         (self.errors + guess * weight) / (self.completions as f64 + weight)
     }
 
+    /// How long so much work takes on an average machine without load. Both are in microseconds.
+    pub(super) fn at_full_speed(&self, work: f64) -> f64 {
+        work / self.mean_full_speed
+    }
+
+    /// The same for the mean of the `tasks` that have arrived.
+    pub(super) fn mean_run_at_full_speed(&self, tasks: usize) -> f64 {
+        self.at_full_speed(self.work / tasks.max(1) as f64)
+    }
+
     /// The mean estimated run time at the mean speed, over the `tasks` that have arrived.
     pub(super) fn typical_run(&self, tasks: usize) -> Time {
         let mean_speed = self.speeds.iter().sum::<f64>() / self.speeds.len() as f64;
-        Time::nearest(self.work / tasks as f64 / mean_speed).max(Time::from_secs(1))
+        Time::nearest(self.work / tasks as f64 / mean_speed).max(Time::MILLISECOND)
     }
 }

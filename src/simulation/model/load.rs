@@ -67,6 +67,19 @@ impl View {
         self.load.as_ref().map_or(self.costs(), |own| &own.full)
     }
 
+    /// A time from now by which an average grid of these machines would finish the tasks in view, if
+    /// all were up and had no load: the work shared evenly, and then the longest task.
+    pub(crate) fn time_to_finish_without_load(&self) -> f64 {
+        let running = self.machines().filter_map(|machine| Some(self.running(machine)?.task));
+        let (mut total, mut longest) = (0.0, 0.0_f64);
+        for task in running.chain(self.waiting()).chain(self.blocked()) {
+            let work = self.work(task).as_f64();
+            total += work;
+            longest = longest.max(work);
+        }
+        self.estimates.at_full_speed(total / self.machines().len() as f64 + longest)
+    }
+
     fn stretches(&self, machine: MachineId) -> &[Stretch] {
         self.load.as_ref().map_or(&[], |own| &own.stretches[machine.index()])
     }

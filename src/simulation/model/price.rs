@@ -6,7 +6,7 @@
 
 use super::{BySpeed, View};
 use crate::base::units::{MachineId, TaskId, Time};
-use crate::learning::predictors::{Curve, Forecasts, Outlook};
+use crate::learning::predictors::{Curve, Outlook};
 
 /// A run that is less likely to survive than this is priced as if it were this likely, so that
 /// prices stay finite and hopeless machines still rank by their run times.
@@ -76,7 +76,7 @@ impl View {
 
     /// The time that outages are expected to add to a typical run on the machine; 0 without a predictor.
     pub fn typical_waste(&self, machine: MachineId) -> Time {
-        match (self.heeded_forecasts(), self.risks.typical_run, self.up_since(machine)) {
+        match (self.risks.forecasts.as_deref(), self.risks.typical_run, self.up_since(machine)) {
             (Some(forecasts), Some(run), Some(since)) => {
                 self.expected_waste(forecasts.first_outlook(self.host(machine), since, run), run)
             }
@@ -100,15 +100,11 @@ impl View {
 
     #[inline]
     pub(crate) fn curve(&self, machine: MachineId) -> Option<&Curve> {
-        self.heeded_forecasts()?.curve(self.host(machine), || self.up_since(machine))
+        self.risks.forecasts.as_deref()?.curve(self.host(machine), || self.up_since(machine))
     }
 
-    fn heeded_forecasts(&self) -> Option<&Forecasts> {
-        self.risks.forecasts.as_deref().filter(|_| self.rules().caution > 0.0)
-    }
-
-    /// The expected number of failed attempts, times what each sets the task back: the time lost in
-    /// it, but at least a typical run, as a task that fails has also lost its turn on a machine.
+    /// The number of outages expected in the run, times what each sets the task back: the time lost in
+    /// an attempt that fails, but at least a typical run, as the task has also lost its turn on a machine.
     /// With checkpoints, no more than one interval is ever at risk.
     #[inline]
     fn expected_waste(&self, Outlook { survival, mean_time }: Outlook, run: Time) -> Time {
@@ -117,14 +113,11 @@ impl View {
         }
         let lost = (mean_time - survival * run.as_f64()) / (1.0 - survival);
         let setback = lost.max(self.risks.typical_run.unwrap_or_default().as_f64());
-        let survival = survival.max(LEAST_SURVIVAL);
-        let waste = match self.pauses().every {
-            Time::NEVER => (1.0 - survival) / survival * setback,
-            every => {
-                -libm::log(survival)
-                    * (setback.min(every.as_f64()) + self.pauses().restore.as_f64())
-            }
+        let setback = match self.pauses().every {
+            Time::NEVER => setback,
+            every => setback.min(every.as_f64()) + self.pauses().restore.as_f64(),
         };
+        let waste = -libm::log(survival.max(LEAST_SURVIVAL)) * setback;
         Time::nearest(self.rules().caution * waste)
     }
 }

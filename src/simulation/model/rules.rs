@@ -1,12 +1,11 @@
 //! The settings under which a run takes place. Policies may know all of them.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
-use super::Checkpoints;
+use super::{Checkpoints, Reschedule};
 use crate::base::bandwidth::Bandwidth;
-use crate::base::checked::{Count, Period, Share, Small, Weight, WordOrPeriod, true_or_table};
-use crate::base::units::Time;
+use crate::base::checked::{Count, Period, Share, Small, Weight, true_or_table};
 use crate::learning::predictors::Sampling;
 
 #[derive(Clone, Copy, Debug)]
@@ -27,54 +26,6 @@ pub(crate) struct Server {
     pub(crate) up: f64,
     pub(crate) down: f64,
     pub(crate) cache: f64,
-}
-
-/// When queued tasks are reconsidered, provided that something unforeseen has happened.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Reschedule {
-    Always,
-    Every(Time),
-    Never,
-}
-
-impl Default for Reschedule {
-    fn default() -> Self {
-        Self::Every(Time::MINUTE.times(15))
-    }
-}
-
-impl Reschedule {
-    pub(crate) fn period(self) -> Time {
-        if let Self::Every(period) = self { period } else { Time::ZERO }
-    }
-
-    /// The first time from `time` on at which a pass may fall.
-    pub(crate) fn first_from(self, time: Time) -> Time {
-        match self {
-            Self::Always => time,
-            Self::Every(period) => time.ceil_to(period),
-            Self::Never => Time::NEVER,
-        }
-    }
-}
-
-impl Serialize for Reschedule {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Always => serializer.serialize_str("always"),
-            Self::Every(period) => period.serialize(serializer),
-            Self::Never => serializer.serialize_str("never"),
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Reschedule {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(WordOrPeriod {
-            words: &[("always", Self::Always), ("never", Self::Never)],
-            period: Self::Every,
-        })
-    }
 }
 
 /// What happens to a task whose machine goes down.

@@ -29,6 +29,7 @@ impl View {
             now,
             began: now,
             is_pass: false,
+            latest_pass: (Time::ZERO, Time::TICK),
             seed,
             rules,
             unforeseen: 0,
@@ -164,7 +165,7 @@ impl View {
     /// Each task's estimate is judged once, when its true run time first shows.
     #[inline]
     fn learn_end(&mut self, machine: MachineId, end: Time) -> bool {
-        let Running { task, start, expected_end, .. } =
+        let running @ Running { task, start, expected_end, .. } =
             self.running(machine).expect("the machine is busy");
         if !self.has_reported(task) {
             let expected = match self.has_load() {
@@ -181,7 +182,7 @@ impl View {
                 self.estimates.misses.add(done + rest + (end - expected_end), done + rest);
             }
         }
-        expected_end != end
+        !running.foresees(end)
     }
 
     /// Notes that a checkpoint leaves `demand` of the task, as far as its estimate tells.
@@ -214,6 +215,9 @@ impl View {
 impl View {
     pub(crate) fn begin_decision(&mut self, is_pass: bool) {
         self.is_pass = is_pass;
+        if is_pass {
+            self.latest_pass = (self.now, self.time_between_passes());
+        }
         if let Some(checkpoints) = self.rules.recovery.checkpoint {
             self.estimates.pauses =
                 checkpoints.pauses(self.machines.uptime as f64, self.machines.outages);

@@ -19,6 +19,8 @@ pub struct View {
     /// When its history began.
     pub(super) began: Time,
     pub(super) is_pass: bool,
+    /// The time of the latest pass, and the interval that it set for the next.
+    pub(super) latest_pass: (Time, Time),
     pub(super) seed: u64,
     pub(super) rules: Rules,
     /// How many events have not gone as foreseen.
@@ -276,6 +278,10 @@ impl View {
     /// The tasks that are pending or queued.
     pub(crate) fn waiting(&self) -> impl Iterator<Item = TaskId> {
         self.pending().chain(self.machines().flat_map(|machine| self.queue(machine)))
+    }
+
+    pub(crate) fn has_waiting(&self) -> bool {
+        self.pending_count() + self.queued_count() > 0
     }
 
     pub(crate) fn arrived(&self) -> usize {

@@ -9,6 +9,9 @@ use crate::simulation::search::Offer;
 
 /// With no more tasks than this to look for a machine, that costs less than rebuilding the queues.
 const FEW_SEARCHES: usize = 16;
+/// A move must save this share of the task's time to completion. Each move delays the younger tasks
+/// that it overtakes, and so sets off others, which the slightest error in an estimate must not do.
+const LEAST_GAIN: f64 = 0.01;
 
 pub(crate) struct Dmect {
     /// A task's patience as a multiple of its least estimate; 0 gives DMECT2.
@@ -74,7 +77,7 @@ impl Dmect {
                 }
                 limits.push((task, limit));
                 // The task is sure to be queued still, unless something unforeseen calls for a pass sooner.
-                if running.is_some_and(|own| limit < own.expected_end) {
+                if running.is_some_and(|running| limit < running.earliest_foreseen_end()) {
                     horizon = horizon.min(limit);
                 }
             }
@@ -85,7 +88,9 @@ impl Dmect {
         searching.sort_unstable();
         for task in searching {
             let (best, own) = (best_in_turn(plan, task), plan.queued_on(task).map(|own| own.0));
-            if own.is_none_or(|own| best.completion < offer_in_turn(plan, task, own).completion) {
+            if own
+                .is_none_or(|own| is_worth_a_move(best, offer_in_turn(plan, task, own).completion))
+            {
                 plan.assign_at(task, best.machine, position(plan, task, best.machine));
             }
             self.watch(plan, task, fastest);
@@ -116,7 +121,11 @@ impl Dmect {
                 Some((own, since)) if is_patient(plan, task, since) => own,
                 Some((own, _)) => {
                     let best = plan.least_offer(task);
-                    if best.completion < plan.completion(task, own) { best.machine } else { own }
+                    if is_worth_a_move(best, plan.completion(task, own)) {
+                        best.machine
+                    } else {
+                        own
+                    }
                 }
                 None => plan.least_offer(task).machine,
             };
@@ -136,6 +145,10 @@ impl Dmect {
         let fastest = fastest_for_all(plan);
         self.watch(plan, task, fastest);
     }
+}
+
+fn is_worth_a_move(best: Offer, where_it_is: Time) -> bool {
+    best.completion < where_it_is - where_it_is.scaled(LEAST_GAIN)
 }
 
 /// Where the task belongs in the machine's queue.

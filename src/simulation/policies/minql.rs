@@ -58,6 +58,10 @@ impl InOrder for MinQl {
     }
 
     fn map_batch(&mut self, plan: &mut Plan, tasks: Vec<TaskId>) {
+        // It has no estimates, so it foresees no completion, and each leaves the queues uneven.
+        if !plan.is_pass() && !plan.changed_machines().is_empty() && plan.has_waiting() {
+            plan.ask_for_pass();
+        }
         // A machine whose share has changed is among the changed ones.
         let are_inferred_anew = plan.speeds_are_new() && !plan.costs().is_by_speed();
         if plan.forecast_is_new() || are_inferred_anew || self.machines.is_empty() {

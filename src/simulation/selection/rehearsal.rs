@@ -21,7 +21,10 @@ pub(super) struct Turn {
 pub(super) fn rehearse(view: &View, policy: &mut dyn Policy) -> Result<Option<Vec<Turn>>, Failure> {
     let under_way = view.up_machines().filter_map(|machine| {
         let task = view.running(machine)?.task;
-        Some(Turn { task, wait: Time::ZERO, length: view.rest_of_running(machine) })
+        // The first of a task's copies to end cancels the rest.
+        let copies = view.running_on(task).filter(|&copy| view.is_up(copy));
+        let length = copies.map(|copy| view.rest_of_running(copy)).min()?;
+        Some(Turn { task, wait: Time::ZERO, length })
     });
     let (mut turns, mut rehearsal): (Vec<Turn>, _) =
         (under_way.collect(), Simulation::rehearsal(view));

@@ -101,8 +101,6 @@ pub(super) struct Attempts {
     pub(super) truth: Truth,
     pub(super) ledger: Ledger,
     recovery: Recovery,
-    /// Whether a task's attempts share their checkpoints, and the first to complete cancels the rest.
-    copies_race: bool,
     on_machine: Vec<Option<Attempt>>,
     /// An entry counts only while it matches its machine's attempt, so ends move without a search.
     ends: EndQueue,
@@ -131,7 +129,6 @@ impl Attempts {
             ledger,
             recovery: view.rules().recovery,
             transfers: view.rules().server.map(|server| Box::new(Transfers::new(view, server))),
-            copies_race: true,
             goals: Vec::new(),
             ends: EndQueue::default(),
             legacies: FxHashMap::default(),
@@ -145,10 +142,6 @@ impl Attempts {
     pub(super) fn keep_schedule(&mut self, keeps: bool) {
         self.ledger.keeps_schedule = keeps;
         self.transfers.iter_mut().for_each(|own| own.keeps_details = keeps);
-    }
-
-    pub(super) fn keep_copies_apart(&mut self) {
-        self.copies_race = false;
     }
 
     /// The tasks that are neither completed nor abandoned, arrived or not.
@@ -223,7 +216,7 @@ impl Attempts {
             self.waits.insert(machine, view.now());
         }
         let mut base = Checkpoint::default();
-        if self.recovery.checkpoint.is_some() && self.copies_race {
+        if self.recovery.checkpoint.is_some() {
             for other in view.running_on(task).collect::<Vec<_>>() {
                 self.bank(view, other);
             }
@@ -340,9 +333,6 @@ impl Attempts {
             unforeseen |= view.count_completion(machine);
             let (Attempt { task, base, compute, .. }, _) =
                 self.remove(view, machine, Fate::Completed);
-            if !self.copies_race && !view.has_ended(task) {
-                continue;
-            }
             let mut others = self.legacies.remove(&task).unwrap_or_default().kept;
             while let Some(copy) = { view.running_on(task).next() } {
                 others += self.remove(view, copy, Fate::Cancelled).1;

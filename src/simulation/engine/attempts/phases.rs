@@ -170,9 +170,9 @@ impl Attempts {
                 Purpose::Checkpoint => legs.checkpoints += 1,
                 Purpose::Upload => legs.is_last = true,
             }
-            let expected_end = view.running(machine).expect("the machine is busy").expected_end;
-            view.expect_end(machine, expected_end + late);
-            unforeseen |= late != Time::ZERO;
+            let running = view.running(machine).expect("the machine is busy");
+            view.expect_end(machine, running.expected_end + late);
+            unforeseen |= !running.foresees(running.expected_end + late);
             self.compute_on(view, machine);
         }
         unforeseen

@@ -36,7 +36,7 @@ impl Doubt {
     pub(super) fn note_arrivals(&mut self, view: &View) -> bool {
         let known = self.logs.len();
         for task in (known..view.arrived()).map(TaskId::new) {
-            let log = libm::log(view.work(task).max(Time::from_secs(1)).as_f64());
+            let log = libm::log(view.work(task).max(Time::MILLISECOND).as_f64());
             self.logs.push(log);
             self.sum += log;
             self.squares += log * log;

@@ -21,6 +21,8 @@ use crate::simulation::plan::Plan;
 const GAP: f64 = 0.05;
 /// The same as a share of the time so far, so that reviews do not crowd together as a run nears its end.
 const LEAST_GAP: f64 = 0.005;
+/// A machine with less of its speed than this is as good as paused.
+const PAUSED_SHARE: f64 = 0.1;
 
 pub(crate) struct Speculator {
     settings: Speculation,
@@ -65,15 +67,20 @@ impl Speculator {
             self.work_below = plan.work_below();
         }
         let Some(review) = Review::begin(plan, self) else { return false };
-        let horizon = review.horizon();
+        let mut horizon = review.horizon();
         let has_moved = review.make_moves();
+        // While machines are paused the horizon can be weeks away, and it is void as soon as their load
+        // lifts. The next review must not wait for it.
+        if plan.has_load() && plan.up_machines().any(|machine| plan.share(machine) < PAUSED_SHARE) {
+            horizon = horizon.min(plan.time_to_finish_without_load());
+        }
         let gap = Time::nearest(GAP * horizon).max(plan.now().scaled(LEAST_GAP));
         self.horizon = Some(horizon);
         self.has_copies = plan
             .machines()
             .filter_map(|machine| plan.running(machine))
             .any(|running| plan.running_on(running.task).nth(1).is_some());
-        self.next_review = plan.now() + gap.max(Time::from_secs(1));
+        self.next_review = plan.now() + gap.max(Time::MILLISECOND);
         plan.wake_at(self.next_review);
         has_moved
     }
