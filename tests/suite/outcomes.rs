@@ -112,8 +112,11 @@ fn so_can_a_program() {
 
 #[test]
 fn what_cannot_be_learnt_is_refused_and_idle_keys_are_told() {
-    let rehearsing =
-        |more: &str| format!("{BAG}\nscheduler.policies = ['ep-nnge']\n[selector]\n{more}");
+    let rehearsing = |more: &str| {
+        format!(
+            "{BAG}\nscheduler.policies = ['ep-nnge']\n[selector]\nlearn_from = 'rehearsals'\n{more}"
+        )
+    };
     let of_file =
         |key: &str| format!("workload.{key}\nscheduler.policies = ['ep-nnge']\n{LEARNING}");
     let lab = Lab::new();
@@ -184,7 +187,7 @@ fn training_is_the_same_on_any_threads_and_whatever_is_judged() {
     let trained = |arguments: &str| {
         let lab = Lab::new();
         let scenario = "trace.model = 'planetlab'\nworkload = { tasks = 9, work = '1h' }\nscheduler.policies = ['ep-nnge']
-            selector = { learn_from = 'outcomes', cases = 30, futures = 1 }";
+            selector = { train_on = 'variety', cases = 30, futures = 1 }";
         lab.write("s.toml", scenario)
             .call(&format!("run s.toml --out out --no-figures {arguments}"))
             .ok();

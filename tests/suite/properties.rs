@@ -108,10 +108,9 @@ fn the_lists_of_these_tests_are_whole() {
 
 /// Runs and checks a world whose every second is made `SCALE` seconds long.
 fn selector_runs(world: &World, lab: &Lab, speculates: bool) -> Vec<(Row, Vec<Row>)> {
-    let reschedule = world.reschedule.map(|seconds| seconds.max(1));
-    let slow = World { reschedule, ..world.clone() }.slowed(SCALE);
+    let slow = world.slowed(SCALE);
     let scenario = format!(
-        "{}policies = [{CLASSIFIERS}]\n[prediction]\npredictors = ['none', 'jaccard']\nhistory = '2d'\n[selector]\ncases = 6\n[recovery]\nspeculation = {speculates}",
+        "{}policies = [{CLASSIFIERS}]\n[prediction]\npredictors = ['none', 'jaccard']\nhistory = '2d'\n[selector]\ncases = 6\nlearn_from = 'rehearsals'\n[recovery]\nspeculation = {speculates}",
         slow.write(lab)
     );
     let with_schedule = |run: Row| {
@@ -302,7 +301,8 @@ fn compare_pasts(seeds: u64, change: fn(World, u64) -> World) {
         let world = change(world, seed);
         let labs = [world.clone(), world.diverging_after(time, seed)].map(|world| {
             let lab = Lab::in_memory();
-            lab.run(&scenario(&world.slowed(scale), &lab, seed, &[]));
+            let reply = lab.try_run(&scenario(&world.slowed(scale), &lab, seed, &[]));
+            assert_eq!(reply.status, Some(0), "seed {seed}: {}", reply.err);
             lab
         });
         for run in labs[0].rows("out/runs.csv") {
@@ -339,7 +339,7 @@ experiment.replications = 3
 trace = { model = 'microsoft', machines = 40, sample = 12, start_spread = '1w' }
 machines.heterogeneity = 4
 workload = { tasks = 30, work = { lognormal = { median = '9h', sigma = 1 } }, arrivals = { poisson = '10m' }, estimate_error = 0.4 }
-selector.cases = 8
+selector = { cases = 4, futures = 2 }
 ";
 
 #[test]

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::support::{Lab, project};
 
-/// Deeper keys are those of distributions, which the pins use.
+/// Deeper keys are those of distributions.
 const DEEPEST: usize = 3;
 
 /// Adds the keys below `path`, and the words that it may be.

@@ -2,7 +2,7 @@
 
 use crate::support::{Lab, data, number, rows};
 
-const STUDY: &str = "trace.model = 'microsoft'\n[selector]\ncases = 12\nfolds = 3\nclassifiers = ['nnge', 'ep-nnge', 'mlp', 'majority']\nkeep = ['ep-nnge', 'mlp']\n";
+const STUDY: &str = "trace.model = 'microsoft'\n[selector]\nlearn_from = 'rehearsals'\ncases = 12\nfolds = 3\nclassifiers = ['nnge', 'ep-nnge', 'mlp', 'majority']\nkeep = ['ep-nnge', 'mlp']\n";
 const JUDGED: &str = "machines = { count = 6, heterogeneity = 3 }\nworkload = { tasks = 30, work.uniform = ['1h', '9h'] }\ntrace.model = 'microsoft'\nscheduler.policies = ['ep-nnge']\n[selector]\n";
 
 #[test]
@@ -66,7 +66,7 @@ fn a_stored_selector_is_the_one_trained_on_the_spot_and_damage_is_told() {
 
     let stored = format!("{JUDGED}model = 'study/selector.json'\n");
     let result = |scenario: &str| (lab.run(scenario), lab.read("out/choices.csv"));
-    assert_eq!(result(&stored), result(&format!("{JUDGED}cases = 12")));
+    assert_eq!(result(&stored), result(&format!("{JUDGED}cases = 12\nlearn_from = 'rehearsals'")));
     lab.try_run(&format!("{stored}candidates = ['olb', 'mct']"))
         .fails(2, &["trained for other candidates"]);
     lab.try_run(&stored.replace("ep-nnge", "rbf")).fails(2, &["no model for `rbf`"]);

@@ -240,7 +240,12 @@ impl Grid {
     }
 
     pub(crate) fn draw(&self, seed: Seed) -> Result<Machines, Fault> {
-        let lineup = self.roster.draw(seed);
+        self.draw_some(self.count(), seed)
+    }
+
+    /// Just so many hosts.
+    pub(super) fn draw_some(&self, count: usize, seed: Seed) -> Result<Machines, Fault> {
+        let lineup = self.roster.draw_some(count, seed);
         let speeds = lineup.speeds(&self.speeds, seed);
         if let Some(speed) = speeds.iter().find(|speed| !speed.is_normal()) {
             return Err(Fault::at(

@@ -3,6 +3,8 @@
 //! The settings are taken apart here with no `..` in any pattern. A new key of a scenario therefore
 //! does not compile until someone has said whether results depend on it.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::catalog::PolicyKind;
@@ -12,14 +14,14 @@ use super::inputs::{MachineSettings, TraceSettings, WorkloadSettings};
 use super::network::NetworkSettings;
 use super::roster::MachineOrder;
 use super::settings::{
-    ExperimentSettings, PredictionSettings, SchedulerSettings, SelectorSettings, Settings, TrainOn,
+    ExperimentSettings, PredictionSettings, SchedulerSettings, SelectorSettings, Settings,
 };
 use super::setup::Setup;
 use super::starts::Starts;
-use crate::base::checked::{Count, Period};
+use crate::base::checked::Period;
 use crate::base::digest;
 use crate::base::units::Time;
-use crate::simulation::model::{Recovery, Reschedule, Rules};
+use crate::simulation::model::{Recovery, Reschedule, Rules, Wiring};
 
 /// All that the runs of one policy with one predictor depend on, but for the replication.
 #[derive(Serialize)]
@@ -43,8 +45,8 @@ pub(crate) struct TrainingKey<'a> {
     build: &'a str,
     conditions: Conditions<'a>,
     selector: Option<Selection<'a>>,
-    /// Generated cases take their machines' sites from the scenario.
-    sites: Option<Count>,
+    /// The links down and up and the sites that generated cases are given.
+    wiring: (Arc<[f64]>, Arc<[f64]>, Arc<[u32]>),
     /// Only if the cases take their tasks and machines from the scenario.
     own: Option<(&'a MachineSettings, &'a Option<WorkloadSettings>, Vec<&'a str>)>,
 }
@@ -185,18 +187,19 @@ impl Setup {
             policy: _,
             program_files: _,
         } = self.run_key(cell, version, build);
-        let is_own = self.settings.selector.train_on == TrainOn::Workload;
+        let is_own = self.settings.selector.trains_on_workload();
         if let Some(trace) = conditions.trace.as_mut().filter(|_| !is_own) {
             // Generated cases have machines and starts of their own.
             (trace.machines, trace.sample, trace.start_spread) = Default::default();
             conditions.starts.spread = Time::ZERO;
         }
+        let Wiring { down, up, sites, hosts: _ } = self.wiring_of_cases();
         TrainingKey {
             version,
             build,
             conditions,
             selector,
-            sites: machines.sites,
+            wiring: (down, up, sites),
             own: is_own.then_some((machines, workload, workload_files)),
         }
     }

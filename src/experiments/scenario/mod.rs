@@ -25,6 +25,7 @@ mod recovery;
 mod registry;
 mod roster;
 mod sanity;
+mod scale_model;
 mod schema;
 mod selector;
 mod settings;

@@ -66,9 +66,14 @@ impl Roster {
     }
 
     pub(super) fn draw(&self, seed: Seed) -> Lineup {
-        let mut identities = match self.sample {
-            Some(sample) => rng::sample(self.population, sample, &mut seed.of("sample").stream()),
-            None => (0..self.population as u32).collect(),
+        self.draw_some(self.count(), seed)
+    }
+
+    pub(super) fn draw_some(&self, count: usize, seed: Seed) -> Lineup {
+        let mut identities = if count < self.population {
+            rng::sample(self.population, count, &mut seed.of("sample").stream())
+        } else {
+            (0..self.population as u32).collect()
         };
         if self.order == MachineOrder::Random {
             let places = rng::shuffled(identities.len(), &mut seed.of("order").stream());

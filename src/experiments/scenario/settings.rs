@@ -103,7 +103,7 @@ impl Default for ExperimentSettings {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct SchedulerSettings {
     pub(crate) policies: Vec<Entry>,
-    /// How often queued tasks are reconsidered: a duration, "always" or "never".
+    /// How often queued tasks are reconsidered: "auto", "always", "never" or a duration.
     #[schemars(with = "Time")]
     pub(crate) reschedule: Reschedule,
     /// The time by the clock that one call of your own policy, predictor or classifier may take.
@@ -158,8 +158,9 @@ pub(crate) struct SelectorSettings {
     pub(crate) learn_from: LearnFrom,
     /// What a selector that learns from outcomes makes small.
     pub(crate) objective: Measure,
-    /// The number of cases to train on. By default 900, or 60 for the outcomes of the workload.
-    cases: Option<Small>,
+    /// The number of cases to train on. By default up to 60 of the workload, 200 of the variety, or
+    /// 900 for rehearsals.
+    pub(super) cases: Option<Small>,
     /// For outcomes: the number of worlds of each case in which every candidate is run.
     pub(crate) futures: Small,
     /// Training compares the candidates as if run times were off their estimates by a factor of
@@ -168,8 +169,8 @@ pub(crate) struct SelectorSettings {
     /// Classifiers do not learn from most events on which the best candidate leads by less than
     /// this share of the makespan. At 0 they learn from all, as in the paper.
     pub(crate) margin: Share,
-    /// What generated cases draw their tasks from, in place of the built-in variety.
-    pub(crate) train_on: TrainOn,
+    /// Where the cases come from. For outcomes, by default the workload if it has other draws.
+    pub(super) train_on: Option<TrainOn>,
     /// For `select`: the classifiers to compare. By default all.
     pub(crate) classifiers: Option<Vec<Entry>>,
     /// For `select`: the labels of those to store. By default ep-nnge, else the first.
@@ -183,30 +184,17 @@ impl Default for SelectorSettings {
         Self {
             model: None,
             candidates: None,
-            learn_from: LearnFrom::Rehearsals,
+            learn_from: LearnFrom::Outcomes,
             objective: Measure::Makespan,
             cases: None,
             futures: Small(4),
             doubt: Share(0.1),
             margin: Share(0.01),
-            train_on: TrainOn::Variety,
+            train_on: None,
             classifiers: None,
             keep: Vec::new(),
             folds: Folds(10),
         }
-    }
-}
-
-impl SelectorSettings {
-    /// One workload has far less to teach than the whole variety.
-    pub(super) fn cases(&self) -> Small {
-        let is_narrow =
-            (self.learn_from, self.train_on) == (LearnFrom::Outcomes, TrainOn::Workload);
-        self.cases.unwrap_or(Small(if is_narrow { 60 } else { 900 }))
-    }
-
-    pub(super) fn spell_out(&mut self) {
-        self.cases = Some(self.cases());
     }
 }
 
@@ -222,6 +210,7 @@ pub(crate) enum LearnFrom {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum TrainOn {
+    /// Generated cases of many kinds.
     Variety,
     /// Other draws of the scenario's own workload and machines, or the jobs before a log's window.
     Workload,

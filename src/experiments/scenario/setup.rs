@@ -14,13 +14,12 @@ use super::network::NetworkSettings;
 use super::recovery::check_recovery;
 use super::registry::Built;
 use super::selector::SelectorSetup;
-use super::settings::{Baseline, Settings, TrainOn};
+use super::settings::{Baseline, Settings};
 use super::tasks::{self, Tasks};
 use super::variant::{self, Variant};
 use crate::base::error::{find_name, quoted};
 use crate::base::guard::Guard;
 use crate::base::limits;
-use crate::inputs::workload::Workload;
 use crate::learning::predictors::{PredictorMaker, Sampling};
 use crate::simulation::model::{Recovery, Rules};
 use crate::simulation::policies::External;
@@ -35,7 +34,7 @@ pub(crate) struct Setup {
     pub(crate) grid: Grid,
     pub(super) tasks: Option<Tasks>,
     /// The jobs before a log's window, if a selector is to learn from them.
-    pub(super) earlier_jobs: Option<Arc<Workload>>,
+    pub(super) earlier_jobs: Option<Tasks>,
     /// What an entry without keys of its own runs under.
     pub(super) plain: Variant,
     /// The scenario's own, which a variant may change.
@@ -62,7 +61,6 @@ impl Setup {
     ) -> Result<Self, Fault> {
         let mut settings: Settings = super::typed::typed(table.clone())?;
         let rules = rules(&settings)?;
-        settings.selector.spell_out();
         let mut plain = Variant::plain(rules, table.get("recovery"));
         let build = |(index, entry): (usize, &Entry)| {
             let within = |fault: Fault| fault.within(&format!("scheduler.policies.{index}"));
@@ -80,7 +78,7 @@ impl Setup {
         let selector = match former.filter(|former| {
             settings.selector.model.is_none()
                 && former.selector.externals().next().is_none()
-                && former.settings.selector == settings.selector
+                && former.settings.selector.differs_only_in_cases(&settings.selector)
                 && former.settings.extensions() == settings.extensions()
         }) {
             Some(former) => former.selector.clone(),
@@ -123,8 +121,9 @@ impl Setup {
         let earlier_jobs = settings
             .workload
             .as_ref()
-            .filter(|_| trains && settings.selector.train_on == TrainOn::Workload)
-            .and_then(|workload| tasks::before_window(workload, files));
+            .filter(|_| trains && settings.selector.may_train_on_workload())
+            .and_then(|workload| tasks::before_window(workload, files))
+            .map(Tasks::Read);
         let matrix = tasks.as_ref().and_then(Tasks::matrix);
         let grid = Grid::new(&settings, matrix, files)?;
         inputs.grid = files.take_used();
@@ -141,7 +140,7 @@ impl Setup {
             ));
         }
         tasks.iter().try_for_each(|tasks| tasks.check_size(grid.count()))?;
-        if tasks.is_none() && settings.selector.train_on == TrainOn::Workload {
+        if tasks.is_none() && settings.selector.trains_on_workload() {
             return Err(Fault::at(
                 "selector.train_on",
                 "the scenario has no [workload] to train on",
@@ -179,6 +178,7 @@ impl Setup {
         setup.check_labels()?;
         setup.baseline = setup.find_baseline()?;
         setup.choose_starts();
+        setup.choose_training();
         setup.doubts().into_iter().for_each(|warning| files.warn(warning));
         Ok(setup)
     }

@@ -171,6 +171,15 @@ impl Tasks {
         }
     }
 
+    /// Whether a part of them is a workload of the same kind. A part of a workflow is another graph.
+    pub(super) fn can_be_thinned(&self) -> bool {
+        match self {
+            Self::Generated(_) | Self::DrawnMatrix(..) => true,
+            Self::Read(log) => log.graph.is_none(),
+            Self::Matrix(..) | Self::Workflows(_) | Self::Joined(..) => false,
+        }
+    }
+
     pub(super) fn check_size(&self, machines: usize) -> Result<(), Fault> {
         let Self::DrawnMatrix(_, generator) = self.unjoined() else { return Ok(()) };
         at_most("workload.tasks", generator.tasks, limits::TASKS, "tasks")?;

@@ -2,56 +2,93 @@
 
 use super::catalog::PolicyKind;
 use super::document::Fault;
+use super::scale_model::{MOST_TASKS, ScaleModel};
 use super::settings::{LearnFrom, SelectorSettings, TrainOn};
 use super::setup::Setup;
 use super::tasks::Tasks;
 use super::variant::Variant;
-use crate::simulation::engine::World;
+use crate::base::checked::Small;
+use crate::base::rng::Seed;
+use crate::simulation::model::Wiring;
 use crate::simulation::selection::{Conditions, OwnWorlds, Teacher, Training};
 
-/// Cases are many, so none takes more than this of a job log, or of any workload that is rehearsed.
-const MOST_OWN_TASKS: usize = 2000;
+/// The usual numbers of cases. A rehearsal costs far less than the whole runs of outcomes.
+const REHEARSED_CASES: usize = 900;
+const VARIED_CASES: usize = 200;
+/// One workload has far less to teach than the variety. Large cases also vary less, so fewer of them do.
+const FEWEST_WORKLOAD_CASES: usize = 8;
+const MOST_WORKLOAD_CASES: usize = 60;
+const TASKS_IN_ALL_WORKLOAD_CASES: usize = 8000;
+/// Fewer tasks before a log's window are not trained on unless the scenario asks for that.
+const LEAST_EARLIER_TASKS: usize = 200;
 
 impl Setup {
     fn trains(&self) -> bool {
         self.policies.iter().any(|policy| matches!(policy.item, PolicyKind::Learning(_)))
     }
 
-    /// Refuses a run whose selectors could learn only from the tasks that they are judged on.
-    pub(crate) fn check_training(&self) -> Result<(), Fault> {
-        let cause = match self.tasks()?.unjoined() {
-            _ if self.settings.selector.train_on != TrainOn::Workload || !self.trains() => {
-                return Ok(());
+    /// Settles `train_on` and `cases`, where the scenario leaves them open.
+    pub(super) fn choose_training(&mut self) {
+        let settings = &self.settings.selector;
+        let suits = settings.may_train_on_workload() && self.workload_suits_training();
+        let train_on =
+            settings.train_on.unwrap_or(if suits { TrainOn::Workload } else { TrainOn::Variety });
+        let usual_cases = match (settings.learn_from, train_on, self.tasks_to_train_on()) {
+            (LearnFrom::Rehearsals, ..) => REHEARSED_CASES,
+            (LearnFrom::Outcomes, TrainOn::Workload, Some(tasks)) => {
+                let model = self.scale_model(tasks);
+                (TASKS_IN_ALL_WORKLOAD_CASES / model.tasks.max(model.hosts))
+                    .clamp(FEWEST_WORKLOAD_CASES, MOST_WORKLOAD_CASES)
             }
-            Tasks::Matrix(..) => "a matrix in a file has no other draws",
-            Tasks::Workflows(own) if own.has_files() => "a workflow in a file has no other draws",
-            Tasks::Read(_) if self.earlier_jobs.is_none() => {
-                "the file has no jobs before workload.from"
-            }
-            _ => return Ok(()),
+            (LearnFrom::Outcomes, ..) => VARIED_CASES,
         };
-        Err(Fault::at(
-            "selector.train_on",
-            format!(
-                "a run never trains on the tasks that it judges, and {cause}; train on the \"variety\", or name a selector.model"
-            ),
-        ))
+        self.settings.selector.train_on = Some(train_on);
+        self.settings.selector.cases.get_or_insert(Small(usual_cases));
+    }
+
+    /// Whether it has other draws, and those are small or can be made so.
+    fn workload_suits_training(&self) -> bool {
+        let Some(tasks) = self.tasks_to_train_on().filter(|_| self.lack_of_draws().is_none())
+        else {
+            return false;
+        };
+        let model = self.scale_model(tasks);
+        let is_scarce = self.earlier_jobs.is_some() && tasks.count() < LEAST_EARLIER_TASKS;
+        !is_scarce && model.tasks.max(model.hosts) <= MOST_TASKS
+    }
+
+    /// Why a selector could learn only from the very tasks that it is judged on, if that is so.
+    fn lack_of_draws(&self) -> Option<&'static str> {
+        match self.tasks.as_ref()?.unjoined() {
+            Tasks::Matrix(..) => Some("a matrix in a file has no other draws"),
+            Tasks::Workflows(workflows) if workflows.has_files() => {
+                Some("a workflow in a file has no other draws")
+            }
+            Tasks::Read(_) if self.earlier_jobs.is_none() => {
+                Some("the file has no jobs before workload.from")
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) fn check_training(&self) -> Result<(), Fault> {
+        self.tasks()?;
+        match self.lack_of_draws() {
+            Some(cause) if self.trains() && self.settings.selector.trains_on_workload() => {
+                Err(Fault::at(
+                    "selector.train_on",
+                    format!(
+                        "a run never trains on the tasks that it judges, and {cause}; train on the \"variety\", or name a selector.model"
+                    ),
+                ))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// For a run, which never sees the jobs of a log's window.
     pub(crate) fn training_of_cell(&self, cell: usize) -> Training<'_> {
-        let mut training = self.training(self.conditions(cell), self.variant(cell));
-        if let (Some(own), Some(earlier)) = (&mut training.own, &self.earlier_jobs) {
-            // At most half of them, so that the cases differ.
-            own.tasks = own.tasks.min(earlier.tasks.len().div_ceil(2));
-            own.draw = Box::new(|seed| {
-                Some(World {
-                    workload: self.with_data(earlier.clone(), seed),
-                    ..self.draw(seed).ok()?.0
-                })
-            });
-        }
-        training
+        self.training(self.conditions(cell), self.variant(cell))
     }
 
     /// For `select`, which trains under the scenario's own rules and its first predictor.
@@ -69,40 +106,83 @@ impl Setup {
         ))
     }
 
-    fn training(&self, conditions: Conditions, variant: &Variant) -> Training<'_> {
-        let (settings, seed) = (&self.settings.selector, self.seed().of("training"));
-        let own =
-            self.tasks().ok().filter(|_| settings.train_on == TrainOn::Workload).map(|tasks| {
-                let is_whole = settings.learn_from == LearnFrom::Outcomes
-                    && !matches!(tasks.unjoined(), Tasks::Read(_));
-                OwnWorlds {
-                    draw: Box::new(|seed| Some(self.draw(seed).ok()?.0)),
-                    tasks: tasks.count().min(if is_whole { usize::MAX } else { MOST_OWN_TASKS }),
-                }
-            });
+    fn tasks_to_train_on(&self) -> Option<&Tasks> {
+        self.earlier_jobs.as_ref().or(self.tasks.as_ref())
+    }
+
+    fn scale_model(&self, tasks: &Tasks) -> ScaleModel {
+        let hosts = self.grid.count();
+        if !tasks.can_be_thinned() {
+            return ScaleModel { tasks: tasks.count(), hosts, share: 1.0 };
+        }
+        let mut count = self.tasks.as_ref().map_or(0, Tasks::count);
+        if self.earlier_jobs.is_some() {
+            // At most half of them, so that the cases differ.
+            count = count.min(tasks.count().div_ceil(2));
+        }
+        ScaleModel::of(count, hosts, self.grid.machines(self.training_seed()).unwrap_or(hosts))
+    }
+
+    fn training_seed(&self) -> Seed {
+        self.seed().of("training")
+    }
+
+    /// What the links of generated cases are to be like.
+    pub(super) fn wiring_of_cases(&self) -> Wiring {
+        if self.rules.server.is_none() {
+            return Wiring::default();
+        }
+        let seed = self.training_seed();
+        let machines = self.grid.draw(seed);
+        machines.and_then(|machines| self.wiring(&machines.numbers, seed)).unwrap_or_default()
+    }
+
+    fn training(&self, mut conditions: Conditions, variant: &Variant) -> Training<'_> {
+        let settings = &self.settings.selector;
+        let (mut apart, mut own) = (variant.apart(&conditions), None::<OwnWorlds>);
+        if let Some(tasks) = self.tasks_to_train_on().filter(|_| settings.trains_on_workload()) {
+            let model = self.scale_model(tasks);
+            conditions = conditions.for_share_of_grid(model.share);
+            apart = apart
+                .map(|all| all.iter().map(|each| each.for_share_of_grid(model.share)).collect());
+            own = Some(Box::new(move |seed| {
+                let thinned = model.thin_out(tasks, seed);
+                Some(self.draw_with(thinned.as_ref().unwrap_or(tasks), model.hosts, seed).ok()?.0)
+            }));
+        }
         Training {
             candidates: self.selector.candidates.clone(),
-            apart: variant.apart(&conditions),
+            apart,
             features: self.selector.features.clone(),
             conditions,
             churn: self.grid.churn(),
             own,
             has_graph: self.settings.has_graph(),
             has_deadlines: self.settings.has_deadlines(),
-            wiring: self
-                .grid
-                .draw(seed)
-                .and_then(|machines| self.wiring(&machines.numbers, seed))
-                .unwrap_or_default(),
-            cases: settings.cases().0,
+            wiring: self.wiring_of_cases(),
+            cases: settings.cases.expect("the training has been chosen").0,
             teacher: settings.teacher(),
-            seed,
+            seed: self.training_seed(),
             guard: self.guard(),
         }
     }
 }
 
 impl SelectorSettings {
+    pub(super) fn trains_on_workload(&self) -> bool {
+        self.train_on == Some(TrainOn::Workload)
+    }
+
+    /// Before `train_on` is settled. The paper's method keeps to generated cases unless it is told otherwise.
+    pub(super) fn may_train_on_workload(&self) -> bool {
+        self.trains_on_workload()
+            || (self.train_on.is_none() && self.learn_from == LearnFrom::Outcomes)
+    }
+
+    pub(super) fn differs_only_in_cases(&self, other: &Self) -> bool {
+        Self { cases: other.cases, train_on: other.train_on, ..self.clone() } == *other
+    }
+
     /// Warnings on keys that the way of learning has no use for.
     pub(super) fn idle_keys(&self) -> Vec<String> {
         let usual = Self::default();

@@ -47,7 +47,7 @@ impl Setup {
             .map_or(0.0, |sigma| sigma.0)
     }
 
-    pub(super) fn with_data(&self, workload: Arc<Workload>, seed: Seed) -> Arc<Workload> {
+    fn with_data(&self, workload: Arc<Workload>, seed: Seed) -> Arc<Workload> {
         self.settings.workload.iter().fold(workload, |workload, keys| {
             keys.add_deadlines(keys.add_data(workload, seed), seed)
         })
@@ -75,8 +75,18 @@ impl Setup {
     }
 
     pub(super) fn draw(&self, seed: Seed) -> Result<(World, Vec<u32>), Fault> {
-        let machines = self.grid.draw(seed)?;
-        let (workload, matrix) = self.tasks()?.draw(machines.numbers.len(), seed)?;
+        self.draw_with(self.tasks()?, self.grid.count(), seed)
+    }
+
+    /// A world of this point, but with these tasks and so many hosts.
+    pub(super) fn draw_with(
+        &self,
+        tasks: &Tasks,
+        hosts: usize,
+        seed: Seed,
+    ) -> Result<(World, Vec<u32>), Fault> {
+        let machines = self.grid.draw_some(hosts, seed)?;
+        let (workload, matrix) = tasks.draw(machines.numbers.len(), seed)?;
         let matrix = matrix.map(|matrix| self.in_order_of(&machines.numbers, matrix, seed));
         let (workload, wiring) =
             (self.with_data(workload, seed), self.wiring(&machines.numbers, seed)?);

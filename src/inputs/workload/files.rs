@@ -31,14 +31,12 @@ impl FileUses {
         }
     }
 
-    /// Just those of some tasks, which are numbered from 0 again.
-    pub(crate) fn of_tasks(&self, tasks: std::ops::Range<u32>) -> Self {
-        let kept = |uses: &[(u32, u32)]| {
-            uses.iter()
-                .filter(|own| tasks.contains(&own.0))
-                .map(|own| (own.0 - tasks.start, own.1))
-                .collect()
+    /// Just those of some tasks, which are in order and are numbered from 0 again.
+    pub(super) fn of_tasks(&self, tasks: &[usize]) -> Self {
+        let renumbered = |&(task, file): &(u32, u32)| {
+            Some((tasks.binary_search(&(task as usize)).ok()? as u32, file))
         };
+        let kept = |uses: &[(u32, u32)]| uses.iter().filter_map(renumbered).collect();
         Self { sizes: self.sizes.clone(), reads: kept(&self.reads), writes: kept(&self.writes) }
     }
 

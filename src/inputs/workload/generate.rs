@@ -34,6 +34,21 @@ pub(crate) struct Generator {
 }
 
 impl Generator {
+    /// So many tasks that load this `share` of the machines as the whole workload loads all.
+    pub(crate) fn thinned(&self, tasks: usize, share: f64) -> Self {
+        let arrivals = match self.arrivals {
+            Arrivals::AtOnce => Arrivals::AtOnce,
+            Arrivals::Poisson(gap) => Arrivals::Poisson(Period(gap.0.scaled(share.recip()))),
+            Arrivals::Bursts { size, every } => {
+                let exact = size.0 as f64 * share;
+                let size = exact.round().max(1.0);
+                let every = Period(every.0.scaled(size / exact));
+                Arrivals::Bursts { size: Count(size as usize), every }
+            }
+        };
+        Self { tasks, arrivals, ..self.clone() }
+    }
+
     pub(crate) fn generate(&self, seed: Seed) -> Workload {
         let (gaps, works, sizes) = (seed.of("arrival"), seed.of("work"), seed.of("size"));
         let mut arrival = Time::ZERO;

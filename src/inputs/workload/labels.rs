@@ -1,7 +1,6 @@
 //! What a scenario asks to know of tasks beyond their times and sizes: their jobs, and further columns.
 
 use std::borrow::Cow;
-use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -76,11 +75,10 @@ impl Labels {
     }
 
     /// Of just these tasks.
-    pub(crate) fn of_tasks(&self, tasks: Range<usize>) -> Self {
-        let part = |all: &[u32]| Vec::from(all.get(tasks.clone()).unwrap_or_default());
-        let jobs = part(&self.jobs).into_iter().map(|job| job as usize);
+    pub(super) fn of_tasks(&self, tasks: &[usize]) -> Self {
+        let jobs = super::picked(&self.jobs, tasks).into_iter().map(|job| job as usize);
         Self {
-            rows: part(&self.rows),
+            rows: super::picked(&self.rows, tasks),
             extras: self.extras.clone(),
             ..Self::of_jobs(jobs, |task| task.to_string())
         }

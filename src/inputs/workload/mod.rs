@@ -81,6 +81,23 @@ impl Workload {
         }
     }
 
+    /// Just these tasks, which are in order, with no graph. The first of them arrives at 0.
+    pub(crate) fn of_tasks(&self, tasks: &[usize]) -> Self {
+        let mut kept = picked(&self.tasks, tasks);
+        let first_arrival = kept.first().map_or(Time::ZERO, |task| task.arrival);
+        kept.iter_mut().for_each(|task| task.arrival -= first_arrival);
+        Self {
+            tasks: kept,
+            bytes: picked(&self.bytes, tasks),
+            output_bytes: picked(&self.output_bytes, tasks),
+            allowed: picked(&self.allowed, tasks),
+            labels: self.labels.of_tasks(tasks).into(),
+            files: self.files.of_tasks(tasks),
+            estimates: picked(&self.estimates, tasks),
+            ..Self::default()
+        }
+    }
+
     /// Makes all its tasks one workflow, which is one job unless they form others.
     pub(crate) fn joined(mut self, graph: Arc<Graph>) -> Self {
         if self.labels.jobs.is_empty() {
@@ -100,4 +117,9 @@ impl Workload {
             self.names.get(task.index()).into_owned()
         }
     }
+}
+
+/// The values of these tasks, or none if the list is empty because no task has one.
+fn picked<T: Copy>(values: &[T], tasks: &[usize]) -> Vec<T> {
+    tasks.iter().filter_map(|&task| values.get(task).copied()).collect()
 }

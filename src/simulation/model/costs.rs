@@ -75,16 +75,7 @@ impl CostModel {
 
     pub(crate) fn by_matrix(matrix: Arc<Etc>) -> Self {
         let speeds = matrix.apparent_speeds().into();
-        Self::ByMatrix(MatrixCosts { matrix, speeds, shares: Vec::new(), shows_speeds: false })
-    }
-
-    /// Lets policies see from the start the speeds that follow from the whole of a matrix. That tells
-    /// them of tasks that have yet to arrive, so it is only for training cases, which are not judged.
-    pub(crate) fn showing_speeds(self) -> Self {
-        match self {
-            Self::ByMatrix(costs) => Self::ByMatrix(MatrixCosts { shows_speeds: true, ..costs }),
-            other => other,
-        }
+        Self::ByMatrix(MatrixCosts { matrix, speeds, shares: Vec::new() })
     }
 
     /// Lets the machine run at this share, above 0, of its speed in the `full` model.
@@ -119,10 +110,10 @@ impl CostModel {
         matches!(self, Self::BySpeed(_))
     }
 
-    /// The matrix whose speeds policies must infer from the tasks that have arrived.
+    /// A matrix, whose speeds policies must infer from the tasks that have arrived.
     pub(super) fn hidden_matrix(&self) -> Option<&Etc> {
         match self {
-            Self::ByMatrix(MatrixCosts { matrix, shows_speeds: false, .. }) => Some(matrix),
+            Self::ByMatrix(MatrixCosts { matrix, .. }) => Some(matrix),
             _ => None,
         }
     }
@@ -202,7 +193,6 @@ pub(crate) struct MatrixCosts {
     speeds: Arc<[f64]>,
     /// Empty while all are 1.
     shares: Vec<f64>,
-    shows_speeds: bool,
 }
 
 impl RunTimes for MatrixCosts {

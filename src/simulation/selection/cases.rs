@@ -17,7 +17,7 @@ use crate::inputs::capacity::Capacity;
 use crate::inputs::platform::{Hosts, Speeds};
 use crate::inputs::trace::{AtEnd, Availability, Model, Source, Trace};
 use crate::inputs::workload::{
-    self, Arrivals, Consistency, Edge, EtcModel, Generator, Graph, Sizing, Task, Workload,
+    self, Arrivals, Consistency, Edge, EtcModel, Generator, Graph, Sizing, Task,
 };
 use crate::simulation::engine::World;
 use crate::simulation::model::{CostModel, Server, Wiring};
@@ -43,8 +43,6 @@ pub(super) struct Variety {
     equal_share: f64,
     matrix_share: f64,
     exact_share: f64,
-    /// Whether a matrix's speeds are inferred from all its tasks, and not just those that have arrived.
-    shows_speeds: bool,
 }
 
 pub(super) const TO_REHEARSE: Variety = Variety {
@@ -54,7 +52,6 @@ pub(super) const TO_REHEARSE: Variety = Variety {
     equal_share: 0.2,
     matrix_share: 0.5,
     exact_share: 0.5,
-    shows_speeds: true,
 };
 
 /// Whole runs are dear, so more of these are where a wrong choice costs most: with uneven speeds, poor
@@ -66,7 +63,6 @@ pub(super) const TO_RUN: Variety = Variety {
     equal_share: 0.05,
     matrix_share: 0.4,
     exact_share: 0.25,
-    shows_speeds: false,
 };
 
 /// Where the training cases get their outages.
@@ -169,50 +165,18 @@ pub(super) fn bag(tasks: usize, machines: usize, seed: Seed) -> World {
     }
 }
 
-/// A case from the user's own world, to rehearse: a stretch of its tasks, with training outages.
-pub(super) fn own_to_rehearse(
-    own: World,
-    tasks: usize,
-    churn: &Churn,
-    mix: Mix,
-    seed: Seed,
-) -> World {
-    let case = from_own(own, tasks, churn, mix, seed);
-    World { costs: case.costs.showing_speeds(), ..case }
-}
-
-/// The same to run. A synthetic trace is kept, since it is drawn anew like the tasks.
-pub(super) fn own_to_run(own: World, tasks: usize, churn: &Churn, mix: Mix, seed: Seed) -> World {
+/// A case to run, from a world that was drawn like the scenario's. A synthetic trace is kept, since it is
+/// drawn anew like the tasks.
+pub(super) fn own_to_run(own: World, churn: &Churn, mix: Mix, seed: Seed) -> World {
     let drawn =
         matches!(own.availability.source, Source::Endless(..)).then(|| own.availability.clone());
-    let case = from_own(own, tasks, churn, mix, seed);
+    let case = with_outages_of(own, churn, mix, seed);
     World { availability: drawn.unwrap_or(case.availability), ..case }
 }
 
-fn from_own(own: World, count: usize, churn: &Churn, mix: Mix, seed: Seed) -> World {
+/// Gives such a world outages that no judged run meets.
+pub(super) fn with_outages_of(own: World, churn: &Churn, mix: Mix, seed: Seed) -> World {
     let stream = &mut seed.of("case").stream();
-    let all = &own.workload.tasks;
-    let first = if !own.costs.is_by_speed() {
-        0
-    } else {
-        stream.random_range(0..=(all.len() - count) as u64) as usize
-    };
-    let tasks = all[first..][..count]
-        .iter()
-        .map(|task| Task { arrival: task.arrival - all[first].arrival, ..*task })
-        .collect();
-    let workload = Arc::new(Workload {
-        tasks,
-        bytes: own.workload.bytes.iter().skip(first).take(count).copied().collect(),
-        output_bytes: own.workload.output_bytes.iter().skip(first).take(count).copied().collect(),
-        allowed: own.workload.allowed.iter().skip(first).take(count).copied().collect(),
-        labels: own.workload.labels.of_tasks(first..first + count).into(),
-        files: own.workload.files.of_tasks(first as u32..(first + count) as u32),
-        estimates: own.workload.estimates.iter().skip(first).take(count).copied().collect(),
-        ..Workload::default()
-    });
-    // A stretch of a workflow would be another graph.
-    let workload = if own.workload.graph.is_some() { own.workload.clone() } else { workload };
     let (machines, hosts) = (own.of_hosts().machines(), &own.wiring.hosts);
     let mut availability = churn.availability(machines, seed);
     let rows = rng::shuffled(availability.machines(), stream).into_iter().cycle().take(machines);
@@ -226,7 +190,7 @@ fn from_own(own: World, count: usize, churn: &Churn, mix: Mix, seed: Seed) -> Wo
     availability.rows = hosts.spread(&availability.rows).into();
     // Recorded load is what the selector will be judged on.
     let capacity = own.capacity.filter(Capacity::is_synthetic);
-    World { availability, capacity, costs, workload, ..own }
+    World { availability, capacity, costs, ..own }
 }
 
 /// `case` decides what kind of world it is, and `seed` which one of that kind.
@@ -267,9 +231,6 @@ pub(super) fn draw(churn: &Churn, mix: Mix, variety: &Variety, case: Seed, seed:
         let model = etc_model(median_run, stream);
         let matrix = model.generate(tasks, availability.machines(), seed);
         costs = CostModel::by_matrix(Arc::new(matrix));
-        if variety.shows_speeds {
-            costs = costs.showing_speeds();
-        }
     }
     World {
         wiring: Wiring::default(),

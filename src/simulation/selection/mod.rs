@@ -35,7 +35,7 @@ use crate::base::guard::Failure;
 use crate::learning::classifiers::Model;
 use crate::learning::predictors::PredictorMaker;
 use crate::simulation::engine::{Simulation, World};
-use crate::simulation::model::{Rules, View};
+use crate::simulation::model::{Rules, Server, View};
 use crate::simulation::policies::Strategy;
 
 /// The policies that a selector may choose.
@@ -54,6 +54,16 @@ pub(crate) struct Conditions {
 impl Conditions {
     pub(crate) fn simulation(&self, world: &World) -> Simulation {
         Simulation::new(world, self.rules, self.predictor.as_ref())
+    }
+
+    /// For a grid with this share of the machines, which gets as much of the server's link.
+    pub(crate) fn for_share_of_grid(&self, share: f64) -> Self {
+        let server = self.rules.server.map(|server| Server {
+            up: server.up * share,
+            down: server.down * share,
+            ..server
+        });
+        Self { rules: Rules { server, ..self.rules }, predictor: self.predictor.clone() }
     }
 
     pub(crate) fn has_users_code(&self) -> bool {

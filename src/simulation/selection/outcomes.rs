@@ -182,7 +182,11 @@ impl Trials {
     ) -> Result<Option<f64>, Failure> {
         let conditions = self.apart.as_ref().map_or(&self.conditions, |apart| &apart[candidate]);
         let mut policy: Box<dyn Policy> = match later {
-            None => (self.candidates[candidate].make)(),
+            None => {
+                let mut policy = (self.candidates[candidate].make)();
+                policy.run_alone();
+                policy
+            }
             Some(Later { arrived, lead }) => {
                 let choose =
                     move |view: &View| Ok(if view.arrived() < arrived { lead } else { candidate });

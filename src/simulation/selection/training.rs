@@ -20,12 +20,8 @@ use crate::simulation::model::Wiring;
 /// Choosing at each pass must gain this many standard errors.
 const CLEAR_GAIN: f64 = 2.0;
 
-/// The user's own worlds, to take the cases' tasks and machines from.
-pub(crate) struct OwnWorlds<'a> {
-    pub(crate) draw: Box<dyn Fn(Seed) -> Option<World> + Sync + 'a>,
-    /// How many of a world's tasks a case takes.
-    pub(crate) tasks: usize,
-}
+/// Draws a world like the scenario's, to take a case's tasks and machines from.
+pub(crate) type OwnWorlds<'a> = Box<dyn Fn(Seed) -> Option<World> + Sync + 'a>;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Teacher {
@@ -118,12 +114,9 @@ impl Training<'_> {
     /// `case` decides what kind of world it is, and `seed` which one of that kind.
     fn world(&self, mix: Mix, case: Seed, seed: Seed) -> World {
         let is_rehearsed = matches!(self.teacher, Teacher::Rehearsals { .. });
-        let own = self.own.as_ref().and_then(|own| Some(((own.draw)(seed)?, own.tasks)));
-        match own {
-            Some((own, tasks)) if is_rehearsed => {
-                cases::own_to_rehearse(own, tasks, &self.churn, mix, seed)
-            }
-            Some((own, tasks)) => cases::own_to_run(own, tasks, &self.churn, mix, seed),
+        match self.own.as_ref().and_then(|draw| draw(seed)) {
+            Some(own) if is_rehearsed => cases::with_outages_of(own, &self.churn, mix, seed),
+            Some(own) => cases::own_to_run(own, &self.churn, mix, seed),
             None => {
                 let variety = if is_rehearsed { &cases::TO_REHEARSE } else { &cases::TO_RUN };
                 let (mut world, rules) =
