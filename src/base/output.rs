@@ -87,8 +87,10 @@ fn write_row(
 
 /// Puts an apostrophe before text that a spreadsheet would run as a formula.
 fn inert(field: &str) -> Cow<'_, str> {
+    // Text that looks shielded already gets a further one, or `revive` could not tell the two apart.
+    let bare = field.trim_start_matches('\'');
     let is_formula =
-        field.trim_start().starts_with(['=', '+', '-', '@']) && field.parse::<f64>().is_err();
+        bare.trim_start().starts_with(['=', '+', '-', '@']) && bare.parse::<f64>().is_err();
     if is_formula { format!("'{field}").into() } else { field.into() }
 }
 
@@ -169,6 +171,15 @@ mod tests {
     #[test]
     fn formulas_are_made_inert_but_numbers_are_not() {
         assert_eq!(["=1+1", "@x", "-1.5", "a=b"].map(inert), ["'=1+1", "'@x", "-1.5", "a=b"]);
+    }
+
+    #[test]
+    fn any_text_is_read_back_as_it_was() {
+        for text in ["=x", "'=x", "''=x", "' @x", "'", "'x", "'-1", "-1", " '=x", ""] {
+            let mut field = inert(text).into_owned();
+            revive(&mut field);
+            assert_eq!(field, text);
+        }
     }
 
     #[test]
