@@ -8,6 +8,8 @@ pub(crate) const ETC_ENTRIES: usize = 200_000_000;
 pub(crate) const DATA_VALUES: usize = 200_000_000;
 pub(crate) const RUNS: usize = 10_000_000;
 pub(crate) const SWEEP_POINTS: usize = 100_000;
+/// In one run, of a kind of event that comes every few seconds or faster.
+pub(crate) const RAPID_EVENTS: f64 = 1e9;
 /// Samples in a predictor's history.
 pub(crate) const HISTORY_SAMPLES: usize = 100_000;
 /// Samples that a predictor compares at once. They fit in one word.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::base::error::Result;
 
-use crate::experiments::scenario::{Catalog, Document, Scenario, Source};
+use crate::experiments::scenario::{Catalog, Document, Purpose, Scenario, Source};
 
 #[derive(clap::Args)]
 pub(super) struct ScenarioArguments {
@@ -17,12 +17,14 @@ pub(super) struct ScenarioArguments {
 
 impl ScenarioArguments {
     pub(super) fn load(&self, catalog: &Catalog) -> Result<Scenario> {
-        self.load_or(Document::first_run(), catalog)
+        self.load_for(Purpose::Run, catalog)
     }
 
-    pub(super) fn load_or(&self, embedded: Document, catalog: &Catalog) -> Result<Scenario> {
+    pub(super) fn load_for(&self, purpose: Purpose, catalog: &Catalog) -> Result<Scenario> {
+        let embedded = purpose.embedded();
         let document = self.scenario.as_deref().map_or(Ok(embedded), Document::read)?;
-        let scenario = Source { document, overrides: self.overrides.clone() }.load(catalog)?;
+        let scenario =
+            Source { document, overrides: self.overrides.clone() }.load_for(purpose, catalog)?;
         super::warn(scenario.warnings());
         Ok(scenario)
     }

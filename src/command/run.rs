@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::common::{Common, ScenarioArguments};
 use super::progress::Bar;
 use super::{say_where, show, warn};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, printable};
 use crate::base::output::shell_line;
 use crate::experiments::runs::{Results, Reuse, Shard};
 use crate::experiments::scenario::Catalog;
@@ -129,6 +129,9 @@ pub(super) fn check(Check { source, allow_exec }: &Check, catalog: &Catalog) -> 
         .iter()
         .filter(|part| part.1 > 0)
         .for_each(|(name, count)| show(format_args!("  {name}: {count}")));
+    for replacement in &scenario.replacements {
+        show(printable(replacement));
+    }
     if manifest.starts_programs() && !allow_exec {
         show("It starts programs, so `run` needs --allow-exec.");
     }

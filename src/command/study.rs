@@ -7,7 +7,7 @@ use super::progress::Bar;
 use super::{say_where, show, warn};
 use crate::base::error::Result;
 use crate::experiments::runs::Progress;
-use crate::experiments::scenario::{Catalog, Document, Scenario};
+use crate::experiments::scenario::{Catalog, Purpose, Scenario};
 use crate::library::Studied;
 
 pub(super) fn run(
@@ -15,7 +15,7 @@ pub(super) fn run(
     arguments: &Common,
     catalog: &Catalog,
 ) -> Result<()> {
-    let scenario = arguments.source.load_or(Document::first_study(), catalog)?;
+    let scenario = arguments.source.load_for(Purpose::Study, catalog)?;
     let folder = arguments.folder(&scenario);
     let studied = study(&scenario, &folder, !arguments.no_figures, &Bar::new())?;
     studied.tables.iter().for_each(show);

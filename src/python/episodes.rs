@@ -11,7 +11,7 @@ use super::plan::PyPlan;
 use super::source::PySource;
 use crate::base::error::{Error, Result, find_name};
 use crate::experiments::measure::Measure;
-use crate::experiments::scenario::{CASE, Document, Fault, Scenario};
+use crate::experiments::scenario::{CASE, Fault, Purpose, Scenario};
 use crate::simulation::engine::Simulation;
 use crate::simulation::plan::Plan;
 use crate::simulation::selection::{Conditions, Features, Objective};
@@ -27,7 +27,8 @@ pub(super) struct Worlds {
 impl Worlds {
     #[new]
     fn new(py: Python, source: &PySource, own: &OwnCode, objective: Option<&str>) -> Result<Self> {
-        let scenario = py.detach(|| source.or(Document::first_study()).load(&own.catalog))?;
+        let source = source.or(Purpose::Study.embedded());
+        let scenario = py.detach(|| source.load_for(Purpose::Study, &own.catalog))?;
         let [setup] = &scenario.setups[..] else {
             let key = if scenario.swept_keys[0] == CASE { CASE } else { "sweep" };
             return Err(scenario.error(&Fault::at(
@@ -36,6 +37,7 @@ impl Worlds {
             )));
         };
         setup.tasks().map_err(|fault| scenario.error(&fault))?;
+        setup.check_pace().map_err(|fault| scenario.error(&fault))?;
         scenario.check_memory(1)?;
         let known: Vec<Measure> = Measure::objectives().collect();
         let stems: Vec<&str> = known.iter().map(|measure| measure.stem()).collect();

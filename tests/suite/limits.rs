@@ -86,3 +86,41 @@ fn a_million_machines_and_fifty_million_tasks_are_accepted() {
     lab.write("s.toml", "trace.file = 't.avt'\nworkload = { tasks = 50000000, work = 1 }");
     assert!(capped(&lab, 1500, "check s.toml").ok().out.contains("tasks: 50000000"));
 }
+
+#[test]
+fn a_time_so_short_that_a_run_would_never_end_is_refused() {
+    let lab = Lab::in_memory();
+    lab.write("load.csv", "machine,time,share\na,0,0.5\na,0.000001,1");
+    lab.write("t.csv", "machine,start,end\na,0,0.000001\na,0.000002,0.000003");
+    let bag = "workload = { tasks = 5, work = '9h' }\n";
+    let checkpoint = "recovery.checkpoint = { every = 0.000001, cost = 0, size = 1 }";
+    let entry = format!("scheduler.policies = [{{ name = 'mct', {checkpoint} }}]");
+    for (keys, key) in [
+        (format!("{checkpoint}\nnetwork.model = 'shared'"), "recovery.checkpoint.every"),
+        (
+            format!("{entry}\nnetwork.model = 'shared'"),
+            "scheduler.policies.recovery.checkpoint.every",
+        ),
+        (
+            "machines.capacity = { file = 'load.csv', repeat = 0.000002 }".into(),
+            "machines.capacity.repeat",
+        ),
+        (
+            "prediction = { step = 0.000001, history = 0.01, predictors = ['uptime'] }".into(),
+            "prediction.step",
+        ),
+        ("trace = { model = 'renewal', up = 1, down = 1 }".into(), "trace.up"),
+        (
+            "trace = { file = 't.csv', at_end = 'wrap' }\nrecovery.on_failure = 'suspend'".into(),
+            "trace.at_end",
+        ),
+    ] {
+        let reply = lab.write("s.toml", format!("{bag}{keys}")).call("check s.toml");
+        reply.fails(2, &[&format!("s.toml:2: {key}: "), "over the limit"]);
+    }
+    // These cost no event each, so they may be as short as they like.
+    for keys in [checkpoint, "recovery.copies = { when = 'timeout', after = 0.000001, max = 9 }"] {
+        let runs = lab.run(&format!("{bag}scheduler.policies = ['mct']\n{keys}"));
+        assert_eq!(runs[0]["makespan_s"], "32400");
+    }
+}

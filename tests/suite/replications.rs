@@ -218,3 +218,18 @@ fn on_skype_the_forecast_gains_with_no_start_given() {
     let ratio = number(&lab.rows("out/comparisons.csv")[0], "ratio");
     assert!((0.7..0.87).contains(&ratio), "{ratio}");
 }
+
+#[test]
+fn a_load_repeats_with_a_trace_that_wraps() {
+    let lab = Lab::in_memory();
+    lab.write("t.csv", "machine,start,end\na,0,10");
+    lab.write("load.csv", "machine,time,share\na,0,1\na,5,0.5");
+    let scenario = "trace = { file = 't.csv', at_end = 'wrap' }\nscheduler.policies = ['mct']
+        workload = { tasks = 1, work = 15 }\nmachines.capacity.file = 'load.csv'\n";
+    // Each lap does 7.5 s of work. If the last share holds, 10 s of it take 20 s.
+    assert_eq!(lab.run(scenario)[0]["makespan_s"], "20");
+    assert_eq!(
+        lab.run(&format!("{scenario}machines.capacity.repeat = '9y'"))[0]["makespan_s"],
+        "25"
+    );
+}

@@ -79,6 +79,7 @@ fn relative(scenario: &Path, folder: &Path) -> Option<String> {
 
 fn point(setup: &Setup, build: &Build) -> Result<Point, Fault> {
     setup.check_training()?;
+    setup.check_pace()?;
     let cell = |cell| {
         let digest = setup.run_key(cell, &build.version, &build.build).digest();
         let (policy, variant) = (setup.policy(cell), setup.variant(cell));

@@ -17,7 +17,7 @@ use super::roster::Lineup;
 use super::typed::typed;
 use crate::base::checked::{Period, Share};
 use crate::base::distribution::{Distribution, Shape};
-use crate::base::error::quoted;
+use crate::base::error::{Error, quoted};
 use crate::base::rng::Seed;
 use crate::base::units::Time;
 use crate::inputs::capacity::{CapacityFile, Load, Owner, Reading};
@@ -94,6 +94,15 @@ impl CapacitySource {
 
     pub(super) fn file(&self) -> Option<PathBuf> {
         self.settings().file
+    }
+
+    /// The key that says how fast a file's shares repeat.
+    pub(super) fn key_of_pace(&self) -> &'static str {
+        match self.settings() {
+            CapacitySettings { repeat: Some(_), .. } => "machines.capacity.repeat",
+            CapacitySettings { probe: Some(_), .. } => "machines.capacity.probe",
+            _ => KEY,
+        }
     }
 
     /// Leaves the trace's clock aside.
@@ -231,6 +240,13 @@ impl Loads {
         Some(Interval { start, end: file.last_change.filter(|&last| last > start)? })
     }
 
+    /// The mean microseconds between a machine's changes, if a file's shares repeat.
+    pub(super) fn repeating_gap(&self) -> Option<f64> {
+        let (_, file) = self.file()?;
+        let rate: f64 = file.loads.iter().map(Load::repeating_rate).sum();
+        (rate > 0.0).then(|| file.loads.len() as f64 / rate)
+    }
+
     /// A warning if the shares have stopped changing by the earliest `start`.
     pub(super) fn doubt_on_start(&self, start: Time) -> Option<String> {
         let (path, file) = self.file()?;
@@ -250,6 +266,15 @@ impl Loads {
     }
 }
 
+/// A table that fits into a `lap` of the trace repeats with it, unless it has a period already.
+fn read_in_laps(path: &Path, reading: &Reading, lap: Option<Time>) -> Result<CapacityFile, Error> {
+    let file = CapacityFile::read(path, reading)?;
+    if lap.is_none() || file.last_change.is_none_or(|last| last == Time::ZERO) {
+        return Ok(file);
+    }
+    Ok(CapacityFile::read(path, &Reading { repeat: lap, ..reading.clone() }).unwrap_or(file))
+}
+
 fn read(
     path: &Path,
     reading: Reading,
@@ -265,15 +290,21 @@ fn read(
         }
         _ => reading,
     };
-    let file = files.load(KEY, path, reading.clone(), |path| CapacityFile::read(path, &reading))?;
+    let wraps = trace.at_end == Some(AtEnd::Wrap);
+    let lap = match origin {
+        Origin::File(recorded) => Some(recorded.end),
+        _ => trace.length.map(|length| length.0),
+    };
+    let lap = lap.filter(|_| wraps);
+    let file =
+        files.load(KEY, path, (reading.clone(), lap), |path| read_in_laps(path, &reading, lap))?;
     files.report(&file.repairs);
     files.add_companions(KEY, path, &file.companions)?;
     let last_change = file.last_change.filter(|&last| last > Time::ZERO);
-    let wraps = trace.at_end == Some(AtEnd::Wrap);
     let doubts = [
         (
-            last_change.is_some() && wraps,
-            "its last shares hold while the trace wraps, unless machines.capacity.repeat is set",
+            last_change.is_some() && lap.is_some(),
+            "it does not fit into one lap of the trace, so its last shares hold while that wraps",
         ),
         (
             matches!(origin, Origin::File(own) if file.begins > own.end),

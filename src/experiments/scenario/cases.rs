@@ -4,7 +4,7 @@ use toml::{Table, Value};
 
 use super::document::{Fault, plain_key};
 use super::entry::UNSWEPT;
-use super::{overlay, sweep};
+use super::{overlay, rivals, sweep};
 use crate::base::error::{folded, quoted};
 
 /// The key of the list, and the column that names a run's case.
@@ -16,7 +16,10 @@ const COMMON: [&str; 6] = [CASE, "sweep", "figures", "figure", "table", "experim
 pub(super) struct Case {
     pub(super) name: String,
     position: usize,
-    keys: Table,
+    /// With the values of `--set`.
+    pub(super) keys: Table,
+    /// And without.
+    pub(super) written: Table,
 }
 
 /// Takes the cases out of a scenario. The `overrides` of `--set` hold in them too.
@@ -33,9 +36,9 @@ pub(super) fn take(scenario: &mut Table, overrides: &[String]) -> Result<Vec<Cas
         if !names.insert(folded(&case.name)) {
             return Err(within(Fault::at("name", "another case has this name")));
         }
-        for text in overrides.iter().filter(|text| !text.trim_start().starts_with("sweep.")) {
+        for text in overrides.iter().filter(|text| !sweep::is_sweep(text)) {
             let key = plain_key(sweep::overridden_key(text));
-            if case.gives(&key.split('.').collect::<Vec<_>>()) {
+            if case.gives(&key.split('.').collect::<Vec<_>>()) && !case.excludes(&key) {
                 sweep::apply_override(text, &mut case.keys, &mut Vec::new())
                     .map_err(|cause| within(Fault::at(&key, format!("for --set, {cause}"))))?;
             }
@@ -62,7 +65,7 @@ impl Case {
         };
         match COMMON.iter().find(|key| overlay::get(&keys, key).is_some()) {
             Some(key) => Err(Fault::at(key, "this holds for all cases, so it cannot stand in one")),
-            None => Ok(Self { name, position, keys }),
+            None => Ok(Self { name, position, written: keys.clone(), keys }),
         }
     }
 
@@ -72,38 +75,19 @@ impl Case {
         overlay::get(&self.keys, &steps.join(".")).is_some()
     }
 
-    /// The scenario under this case, and a warning if that is likely not what was meant.
-    pub(super) fn laid_over(&self, scenario: &Table) -> (Table, Option<String>) {
-        let mut table = scenario.clone();
-        overlay::lay_over(&mut table, &self.keys);
-        let has = |table, keys: &[&str]| keys.iter().any(|key| overlay::get(table, key).is_some());
-        let loses_count = has(scenario, &["trace"])
-            && !has(&table, &["trace", "machines.count", "machines.file", "workload.etc"]);
-        let warning = format!(
-            "case {} has no trace to take its machines from, so it has the default number; give \
-             it machines.count",
-            quoted(&self.name)
-        );
-        (table, loses_count.then_some(warning))
-    }
-
-    /// Whether a swept key cannot stand beside the case's own keys, as `trace.up` beside `trace.file`.
-    pub(super) fn excludes(&self, swept_key: &str) -> bool {
-        let is_off = |key: &str| overlay::get(&self.keys, key).is_some();
+    /// Whether a swept or set key cannot stand beside the case's, as `trace.up` beside `trace.file`.
+    pub(super) fn excludes(&self, key: &str) -> bool {
+        let is_rival =
+            rivals::rivals(&self.keys).iter().any(|rival| sweep::replaces(&rival.key, key));
         // A sweep of a whole setting that the case turns off is the sweep's to decide, like any other.
-        overlay::displaced_by(&self.keys).iter().any(|key| {
-            sweep::replaces(key, swept_key) && !(is_off(key) && sweep::replaces(swept_key, key))
-        }) || overlay::has_other_kind(&self.keys, &plain_key(swept_key))
+        let is_off = overlay::turned_off(&self.keys)
+            .any(|setting| sweep::replaces(setting, key) && !sweep::replaces(key, setting));
+        is_rival || is_off || overlay::has_other_kind(&self.keys, &plain_key(key))
     }
 
-    /// A warning if a swept key does nothing in this case, or undoes a value of its own.
+    /// A warning if a swept key undoes a value of this case.
     pub(super) fn clash_with(&self, swept_key: &str) -> Option<String> {
         let name = quoted(&self.name);
-        if self.excludes(swept_key) {
-            return Some(format!(
-                "case {name} has no use for the swept key {swept_key}, so it is the same at each value"
-            ));
-        }
         overlay::get(&self.keys, &plain_key(swept_key))
             .map(|_| format!("the sweep replaces the value that case {name} gives {swept_key}"))
     }
@@ -116,4 +100,9 @@ impl Case {
             Fault { cause: format!("{} (in case {})", fault.cause, quoted(&self.name)), ..fault }
         }
     }
+}
+
+/// The words that place a remark in a case, if there is one.
+pub(super) fn in_case(case: Option<&Case>) -> String {
+    case.map(|case| format!(" in case {}", quoted(&case.name))).unwrap_or_default()
 }

@@ -86,6 +86,10 @@ impl Files {
         }
     }
 
+    pub(super) fn warn_of(&mut self, warnings: impl IntoIterator<Item = String>) {
+        warnings.into_iter().for_each(|warning| self.warn(warning));
+    }
+
     /// Reads the file that `key` names.
     pub(super) fn load<T: Any + Send + Sync, O: Any + PartialEq>(
         &mut self,

@@ -25,7 +25,7 @@ use crate::inputs::workload::EtcFile;
 use crate::simulation::selection::Churn;
 
 pub(crate) struct Grid {
-    origin: Origin,
+    pub(super) origin: Origin,
     trace: TraceSettings,
     /// Where a recorded trace is from.
     file: Option<PathBuf>,

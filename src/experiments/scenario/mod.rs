@@ -8,21 +8,26 @@ mod cores;
 mod deadlines;
 mod document;
 mod doubts;
+mod effects;
 mod entry;
 mod figures;
 mod files;
 mod grid;
+mod idle_keys;
 mod inputs;
 mod inspect;
 mod key;
+mod loader;
 mod network;
 mod origin;
 mod overlay;
+mod pace;
 mod policies;
 mod population;
 mod predictors;
 mod recovery;
 mod registry;
+mod rivals;
 mod roster;
 mod sanity;
 mod scale_model;
@@ -48,6 +53,7 @@ pub use catalog::Catalog;
 pub(crate) use catalog::Hosting;
 pub(crate) use catalog::PolicyKind;
 pub(crate) use document::{Document, Fault};
+pub(crate) use effects::Purpose;
 pub(crate) use entry::Entry;
 pub(crate) use figures::{Direction, Drawing, FigureKind, FigureSpec, Group, Order};
 pub(crate) use files::InputFile;
@@ -66,8 +72,7 @@ pub(crate) use tables::{TableSpec, Values};
 
 use std::sync::Arc;
 
-use self::cases::Case;
-use self::files::Files;
+use self::loader::Loader;
 use crate::base::error::{Error, Result};
 
 /// The keys whose items results are named after.
@@ -85,10 +90,12 @@ pub struct Scenario {
     /// One for each case and combination of swept values.
     pub(crate) setups: Vec<Setup>,
     pub(crate) warnings: Vec<String>,
+    /// A line for each key that a case, a sweep or `--set` has given in another way.
+    pub(crate) replacements: Vec<String>,
 }
 
 impl Scenario {
-    fn load(source: Source, catalog: &Catalog) -> Result<Self> {
+    fn load(source: Source, catalog: &Catalog, purpose: Purpose) -> Result<Self> {
         let Source { document, overrides } = &source;
         let mut base = document.table()?;
         let axes = match base.remove("sweep") {
@@ -110,28 +117,22 @@ impl Scenario {
         sweep::check_size(&axes, cases.len()).map_err(|fault| document.error(&fault))?;
         let swept_keys = cases.iter().take(1).map(|_| CASE.to_owned());
         let swept_keys = swept_keys.chain(axes.iter().map(|axis| axis.key.clone())).collect();
-        let mut loader = Loader {
-            source: &source,
-            catalog,
-            files: Files::beside(&document.path),
-            setups: Vec::new(),
-        };
+        let mut loader = Loader::new(&source, catalog, purpose, &axes)?;
         if cases.is_empty() {
-            loader.sweep(&base, None, &axes)?;
+            loader.add_points(&base, None)?;
         }
         for case in cases {
-            let (table, warning) = case.laid_over(&base);
-            warning.into_iter().for_each(|warning| loader.files.warn(warning));
-            loader.sweep(&table, Some(Arc::new(case)), &axes)?;
+            loader.add_points(&base, Some(Arc::new(case)))?;
         }
-        let Loader { mut files, setups, .. } = loader;
+        let Loader { mut files, setups, effects, replacements, .. } = loader;
+        files.warn_of(effects.warnings());
         let mut doubted = None;
         for setup in setups.iter().filter(|setup| setup.settings.workload.is_some()) {
             // A census takes a sort, and most sweeps leave the grid alone.
             let (trace, machines) = (&setup.settings.trace, &setup.settings.machines.file);
             let grid = Some(serde_json::json!([trace, machines, setup.grid.starts]));
             if std::mem::replace(&mut doubted, grid) != doubted {
-                setup.doubt_on_start().into_iter().for_each(|warning| files.warn(warning));
+                files.warn_of(setup.doubt_on_start());
             }
         }
         let stem = document.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
@@ -143,6 +144,7 @@ impl Scenario {
             is_narrowed,
             setups,
             warnings: files.warnings,
+            replacements,
             source,
         })
     }
@@ -189,67 +191,6 @@ impl Scenario {
 
     pub(crate) fn error(&self, fault: &Fault) -> Error {
         self.source.error(fault)
-    }
-}
-
-/// The points of a scenario in the making.
-struct Loader<'a> {
-    source: &'a Source,
-    catalog: &'a Catalog,
-    files: Files,
-    setups: Vec<Setup>,
-}
-
-impl Loader<'_> {
-    /// Adds a point for each combination of swept values.
-    fn sweep(
-        &mut self,
-        base: &toml::Table,
-        case: Option<Arc<Case>>,
-        axes: &[sweep::Axis],
-    ) -> Result<()> {
-        let Source { document, overrides } = self.source;
-        let mut idle_keys = Vec::new();
-        if let Some(case) = &case {
-            idle_keys
-                .extend(axes.iter().map(|axis| axis.key.as_str()).filter(|key| case.excludes(key)));
-            for warning in axes.iter().filter_map(|axis| case.clash_with(&axis.key)) {
-                self.files.warn(warning);
-            }
-            for key in overrides
-                .iter()
-                .map(|text| sweep::overridden_key(text))
-                .filter(|key| case.excludes(key))
-            {
-                self.files.warn(format!(
-                    "--set {key} does nothing in case {}, whose own keys exclude it",
-                    crate::base::error::quoted(&case.name)
-                ));
-            }
-        }
-        for point in sweep::points(axes) {
-            let mut table = base.clone();
-            point.apply(&mut table, &idle_keys).map_err(|fault| document.error(&fault))?;
-            overlay::drop_nones(&mut table);
-            let swept = case.iter().map(|case| case.name.clone()).chain(point.texts()).collect();
-            let explain = |fault: Fault| {
-                let has_set =
-                    |text: &&String| sweep::came_from(&table, &fault, sweep::overridden_key(text));
-                if let Some(text) = overrides.iter().rfind(has_set) {
-                    return refused(text, &fault.cause);
-                }
-                document.error(&match (point.blame(&table, fault), &case) {
-                    (fault, Some(case)) => case.blame(fault),
-                    (fault, None) => fault,
-                })
-            };
-            let setup =
-                Setup::new(&table, swept, self.setups.last(), self.catalog, &mut self.files);
-            let mut setup = setup.map_err(explain)?;
-            setup.case.clone_from(&case);
-            self.setups.push(setup);
-        }
-        Ok(())
     }
 }
 

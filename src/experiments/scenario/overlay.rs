@@ -1,9 +1,11 @@
 //! Lays a case over its scenario, or an entry's recovery over the scenario's.
 //!
-//! Tables are merged key by key. A key that is laid over also removes those that cannot stand beside
-//! it, so that a case can name a `file` where the scenario has a `model`.
+//! Tables are merged key by key. A key that is laid over also removes its rivals,
+//! so that a case can name a `file` where the scenario has a `model`.
 
 use toml::{Table, Value};
+
+use super::rivals::{Displaced, rivals};
 
 /// The settings whose table has one key, which names a distribution or a method.
 const ONE_OF: [&str; 16] = [
@@ -38,78 +40,9 @@ const OPTIONAL: [&str; 9] = [
     "recovery.max_attempts",
 ];
 
-const CAPACITY: &str = "machines.capacity";
-const TRACE_FILE: &str = "file from only_seen end format columns time_unit date_order decimal bad_rows \
-                          states initially overlaps rows probe load_threshold";
-const MACHINES_FILE: &str = "file speeds_from unit_speed format columns decimal bad_rows";
-const JOBS_FILE: &str = "file from length limit load parallel_jobs estimates dependencies format columns time_unit \
-                         date_order decimal bad_rows extra_columns";
+pub(super) const CAPACITY: &str = "machines.capacity";
 
-/// The keys that a dotted key with this value excludes: each table, with its keys between spaces.
-fn excluded_by(key: &str, value: &Value) -> Vec<(&'static str, &'static str)> {
-    let is = |name: &str| value.as_str().is_some_and(|text| text.trim().eq_ignore_ascii_case(name));
-    let speeds = ("machines", "speed heterogeneity");
-    let workflow = ("workload", "workflow repeat scale ccr");
-    match key {
-        "trace.file" => vec![("trace", "model machines up down"), ("machines", "count")],
-        "trace.model" if is("renewal") => vec![("trace", TRACE_FILE)],
-        "trace.model" => vec![("trace", TRACE_FILE), ("trace", "up down")],
-        "trace.machines" => vec![("machines", "count")],
-        "machines.count" => vec![("trace", "machines")],
-        "machines.speed" | "machines.heterogeneity" => vec![speeds, ("machines", MACHINES_FILE)],
-        "machines.file" => vec![speeds, ("machines", "speeds_from count"), ("trace", "machines")],
-        "machines.speeds_from" => vec![speeds, ("machines", "file")],
-        "machines.capacity" if value.get("model").is_some() => vec![(
-            "machines.capacity",
-            "file draw repeat probe columns time_unit date_order decimal bad_rows",
-        )],
-        "machines.capacity" if value.get("file").is_some() => {
-            vec![("machines.capacity", "model share")]
-        }
-        "workload.file" => vec![("workload", "tasks work arrivals size etc"), workflow],
-        "workload.deadline" => vec![("workload.columns", "deadline")],
-        "workload.tasks" => vec![("workload", JOBS_FILE), workflow],
-        "workload.workflow" => {
-            let is_file = value.is_str()
-                || value.as_array().is_some_and(|list| list.iter().all(Value::is_str));
-            vec![
-                ("workload", JOBS_FILE),
-                ("workload", "tasks size output_size shared_inputs etc edges"),
-                ("workload", if is_file { "work ccr" } else { "tasks" }),
-            ]
-        }
-        "workload.work" => vec![("workload", JOBS_FILE), ("workload", "etc")],
-        "workload.etc" => {
-            let own = if value.is_str() { "work tasks" } else { "work" };
-            vec![
-                ("workload", JOBS_FILE),
-                ("workload", own),
-                workflow,
-                speeds,
-                ("machines", MACHINES_FILE),
-            ]
-        }
-        "network.model" if is("delay") => {
-            vec![("network", "server_up server_down machine_down machine_up cache")]
-        }
-        "network.model" => vec![("network", "bandwidth"), ("workload", "ccr")],
-        "recovery.on_failure" if !is("restart") => vec![("recovery", "max_attempts")],
-        "recovery.max_attempts" if !is_off(value) => vec![("recovery", "on_failure")],
-        "recovery.copies" if value.get("when").is_some() => {
-            let times_out = value["when"]
-                .as_str()
-                .is_some_and(|when| when.trim().eq_ignore_ascii_case("timeout"));
-            vec![
-                ("recovery.copies", if times_out { "risk" } else { "risk after" }),
-                ("recovery", "speculation"),
-            ]
-        }
-        "recovery.speculation" if !is_off(value) => vec![("recovery", "copies")],
-        _ => Vec::new(),
-    }
-}
-
-fn is_off(value: &Value) -> bool {
+pub(super) fn is_off(value: &Value) -> bool {
     value.as_bool() == Some(false)
         || value.as_str().is_some_and(|text| text.trim().eq_ignore_ascii_case("none"))
 }
@@ -131,19 +64,31 @@ pub(super) fn remove(table: &mut Table, key: &str) -> bool {
     }
 }
 
-/// The dotted keys that cannot stand beside those of `over`, and that it does not give itself.
-pub(super) fn displaced_by(over: &Table) -> Vec<String> {
-    let tables = over.iter().filter_map(|(name, table)| Some((name, table.as_table()?)));
-    let given = tables.flat_map(|(name, table)| {
-        table.iter().map(move |(key, value)| (format!("{name}.{key}"), value))
-    });
-    let excluded = given.flat_map(|(key, value)| excluded_by(&key, value));
-    let keys =
-        excluded.flat_map(|(table, keys)| keys.split(' ').map(move |key| format!("{table}.{key}")));
-    let turned_off = OPTIONAL.iter().filter(|key| get(over, key).is_some_and(is_off));
-    keys.filter(|key| get(over, key).is_none())
-        .chain(turned_off.map(|&key| key.to_owned()))
-        .collect()
+/// The settings that `over` turns off.
+pub(super) fn turned_off(over: &Table) -> impl Iterator<Item = &'static str> {
+    OPTIONAL.into_iter().filter(|key| get(over, key).is_some_and(is_off))
+}
+
+/// Whether a setting's table has one key, which names a distribution or a method.
+pub(super) fn is_one_of(setting: &str) -> bool {
+    ONE_OF.contains(&setting)
+}
+
+/// The dotted keys that are lost if a `new` table takes the place of the `old` one at `key`.
+pub(super) fn lost_keys(key: &str, old: &Value, new: &Value) -> Vec<String> {
+    let (Some(old), Some(new)) = (old.as_table(), new.as_table()) else { return Vec::new() };
+    if key.rsplit('.').next().is_some_and(is_one_of) && !old.keys().eq(new.keys()) {
+        return Vec::new();
+    }
+    let mut lost = Vec::new();
+    for (name, value) in old {
+        let key = format!("{key}.{name}");
+        match new.get(name) {
+            Some(other) => lost.extend(lost_keys(&key, value, other)),
+            None => lost.push(key),
+        }
+    }
+    lost
 }
 
 /// Whether a dotted key sets a parameter of another kind of distribution than the one that `over` gives.
@@ -164,16 +109,37 @@ pub(super) fn capacity_as_table(value: &Value) -> Value {
     }
 }
 
-pub(super) fn lay_over(table: &mut Table, over: &Table) {
+/// Returns the rivals that it has removed.
+pub(super) fn lay_over(table: &mut Table, over: &Table) -> Vec<Displaced> {
     let mut over = over.clone();
-    if get(table, CAPACITY).zip(get(&over, CAPACITY)).is_some_and(|(_, own)| !is_off(own)) {
+    if get(table, CAPACITY).zip(get(&over, CAPACITY)).is_some_and(|(_, new)| !is_off(new)) {
         for table in [&mut *table, &mut over] {
             table["machines"]["capacity"] = capacity_as_table(&table["machines"]["capacity"]);
         }
     }
-    let over = &over;
-    merge(table, over);
-    displaced_by(over).iter().for_each(|key| _ = remove(table, key));
+    merge(table, &over);
+    turned_off(&over).for_each(|key| _ = remove(table, key));
+    remove_rivals(table, &over)
+}
+
+/// Removes the rivals of the keys of `over` from a table that has those keys, and returns them.
+pub(super) fn remove_rivals(table: &mut Table, over: &Table) -> Vec<Displaced> {
+    let mut removed = rivals(over);
+    removed.retain(|rival| !can_stay(table, &rival.key) && remove(table, &rival.key));
+    removed
+}
+
+/// Whether a rival has a value that agrees with the key that it would give way to.
+fn can_stay(table: &Table, rival: &str) -> bool {
+    let count = get(table, "machines.count");
+    match rival {
+        // A count may be that of a sample.
+        "trace.machines" | "machines.count" if get(table, "trace.model").is_some() => {
+            count.is_some() && count == get(table, "trace.sample")
+        }
+        "recovery.on_failure" => get(table, rival).and_then(Value::as_str) == Some("restart"),
+        _ => false,
+    }
 }
 
 fn merge(table: &mut Table, over: &Table) {

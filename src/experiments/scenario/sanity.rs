@@ -1,6 +1,7 @@
 //! Set-ups that break no rule, but that nobody can have meant.
 
 use super::document::Fault;
+use super::pace::Effort;
 use super::setup::Setup;
 use super::{Scenario, point_name};
 use crate::base::error::Result;
@@ -44,24 +45,10 @@ impl Setup {
         cells.count().saturating_mul(self.replications())
     }
 
-    /// The least time for which a run lasts: until the last arrival, and until all work can be done.
-    fn least_span(&self) -> Option<Time> {
-        let (seed, machines) = (self.replication_seed(0), self.grid.count());
-        let (workload, matrix) = self.tasks().ok()?.draw(machines, seed).ok()?;
-        let work = |task: usize| match &matrix {
-            Some(matrix) => matrix.row(task).iter().min().map_or(0.0, |time| time.as_f64()),
-            None => workload.tasks[task].work.as_f64(),
-        };
-        let busy =
-            (0..workload.tasks.len()).map(work).sum::<f64>() / self.grid.usual_capacity(seed);
-        let span = Time::nearest(busy).max(workload.tasks.last()?.arrival);
-        Some(self.grid.longest_run().map_or(span, |longest| span.min(longest)))
-    }
-
     /// How many samples each run with a predictor takes at the least.
     fn least_samples(&self) -> f64 {
-        let span = (self.runs_with_forecasts() > 0).then(|| self.least_span()).flatten();
-        span.map_or(0.0, |span| {
+        let effort = if self.runs_with_forecasts() > 0 { self.effort() } else { None };
+        effort.map_or(0.0, |Effort { span, .. }| {
             (span - self.rules.sampling.first_sample(self.grid.starts.earliest)).as_f64()
                 / self.rules.sampling.step.as_f64()
         })

@@ -179,7 +179,7 @@ impl Setup {
         setup.baseline = setup.find_baseline()?;
         setup.choose_starts();
         setup.choose_training();
-        setup.doubts().into_iter().for_each(|warning| files.warn(warning));
+        files.warn_of(setup.doubts());
         Ok(setup)
     }
 
@@ -323,7 +323,7 @@ impl Setup {
             || (self.hosting.is_interpreted && self.calls_users_code(cell)))
     }
 
-    fn calls_users_code(&self, cell: usize) -> bool {
+    pub(super) fn calls_users_code(&self, cell: usize) -> bool {
         let (policy, variant) = (&self.policy(cell).item, self.variant(cell));
         let candidates_own = variant.candidates.iter().filter_map(|own| own.predictor.as_ref());
         let mut predictors = candidates_own.chain([self.predictor_entry(cell)]);

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::sweep::{overridden_key, replaces};
-use super::{Catalog, Document, Fault, Scenario};
+use super::{Catalog, Document, Fault, Purpose, Scenario};
 use crate::base::error::{Error, Result};
 
 /// The text of a scenario, with any keys that are overridden.
@@ -84,7 +84,11 @@ impl Source {
     ///
     /// [`Error::Input`] for the first setting or file that is wrong.
     pub fn load(self, catalog: &Catalog) -> Result<Scenario> {
+        self.load_for(Purpose::Run, catalog)
+    }
+
+    pub(crate) fn load_for(self, purpose: Purpose, catalog: &Catalog) -> Result<Scenario> {
         catalog.check()?;
-        Scenario::load(self, catalog)
+        Scenario::load(self, catalog, purpose)
     }
 }

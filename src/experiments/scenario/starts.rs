@@ -106,6 +106,16 @@ fn whole_days(time: Time) -> Time {
 }
 
 impl Setup {
+    /// Whether another `prediction.history` might have given other starts.
+    pub(super) fn history_moves_start(&self) -> bool {
+        let trace = self.settings.trace.clone().unwrap_or_default();
+        let is_endless = trace.model.is_some() && trace.length.is_none();
+        let is_long = self.settings.prediction.history.0 > USUAL_HISTORY;
+        let may_be_tight = self.grid.has_trace() && (!is_endless || self.grid.loads.is_some());
+        (is_endless && is_long && trace.start.is_none())
+            || (may_be_tight && self.grid.starts.is_chosen)
+    }
+
     /// Settles the starts, if they are ours to choose.
     pub(super) fn choose_starts(&mut self) {
         if !self.grid.starts.is_chosen {

@@ -4,6 +4,7 @@ use toml::{Table, Value};
 
 use super::document::{Fault, plain_key, plain_value};
 use super::entry::UNSWEPT;
+use super::overlay;
 use crate::base::error::{folded, unknown_name};
 use crate::base::limits;
 
@@ -48,6 +49,11 @@ pub(super) fn overridden_key(text: &str) -> &str {
     key.strip_prefix("sweep.").unwrap_or(key).trim_matches(['"', '\''])
 }
 
+/// Whether a `--set` argument gives values to sweep.
+pub(super) fn is_sweep(text: &str) -> bool {
+    text.trim_start().starts_with("sweep.")
+}
+
 /// Applies `key=value`, or `sweep.key=[values]`. Either replaces a sweep over that key.
 pub(super) fn apply_override(
     text: &str,
@@ -64,7 +70,7 @@ pub(super) fn apply_override(
         Err(_) => value.into(),
     };
     axes.retain(|axis| !overlap(&axis.key, key));
-    if text.trim_start().starts_with("sweep.") {
+    if is_sweep(text) {
         collect_axes(&Table::from_iter([(key.to_owned(), value)]), &["sweep".to_owned()], axes)
             .map_err(|fault| fault.cause)
     } else if key == "sweep" {
@@ -145,6 +151,13 @@ impl Point<'_> {
         })
     }
 
+    /// Notes its keys in a table of nothing but overrides, which has no entries to give parameters to.
+    pub(super) fn add_to(&self, assigned: &mut Table, except: &[&str]) {
+        for (axis, position) in self.0.iter().filter(|(axis, _)| !except.contains(&&*axis.key)) {
+            let _ = set(assigned, &axis.key, axis.values[*position].clone());
+        }
+    }
+
     /// Points a fault at the sweep, if that is where the faulty value came from.
     pub(super) fn blame(&self, table: &Table, fault: Fault) -> Fault {
         let Some(&(axis, position)) =
@@ -187,9 +200,19 @@ fn is_called(entry: &Value, name: &str) -> bool {
 /// Sets a dotted key. In a list of policies or predictors, a step names an entry, as in
 /// `scheduler.policies.dmect.alpha`.
 pub(super) fn set(table: &mut Table, key: &str, value: Value) -> Result<(), String> {
-    let key = plain_key(key);
+    let mut key = plain_key(key);
+    // The name of a file of shares stands for that key of a table, whose other keys hold on.
+    if key == overlay::CAPACITY && value.is_str() && !overlay::is_off(&value) {
+        key += ".file";
+    }
     let steps: Vec<&str> = key.split('.').collect();
-
+    // A distribution or a method of another kind replaces the old one whole.
+    for kind in (1..steps.len()).filter(|&kind| overlay::is_one_of(steps[kind - 1])) {
+        let setting = steps[..kind].join(".");
+        if overlay::get(table, &setting).is_some_and(|old| old.get(steps[kind]).is_none()) {
+            overlay::remove(table, &setting);
+        }
+    }
     let value = plain_value(value).map_err(|fault| fault.cause)?;
     let is_list = ENTRY_LISTS.contains(&steps[steps.len() - 1]);
     set_steps(
@@ -210,13 +233,15 @@ fn set_steps(table: &mut Table, steps: &[&str], value: &Value) -> Result<(), Str
     }
     match table.entry(*first).or_insert_with(|| Table::new().into()) {
         Value::Table(inner) => set_steps(inner, rest, value),
-        // `true` stands for a table of defaults.
-        on @ Value::Boolean(true) if *first == "speculation" => {
-            *on = Table::new().into();
+        // `true` stands for a table of defaults, and a key turns on what was off.
+        flag if overlay::is_off(flag)
+            || (flag.as_bool() == Some(true) && *first == "speculation") =>
+        {
+            *flag = Table::new().into();
             set_steps(table, steps, value)
         }
         file @ Value::String(_) if *first == "capacity" => {
-            *file = super::overlay::capacity_as_table(file);
+            *file = overlay::capacity_as_table(file);
             set_steps(table, steps, value)
         }
         Value::Array(entries) if rest.len() > 1 => {

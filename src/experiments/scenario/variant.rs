@@ -7,10 +7,11 @@ use super::document::Fault;
 use super::entry::Entry;
 use super::overlay;
 use super::registry::{Built, default_label};
+use super::setup::Setup;
 use super::typed::typed;
 use crate::base::checked::Caution;
 use crate::learning::predictors::PredictorMaker;
-use crate::simulation::model::{Recovery, Rules};
+use crate::simulation::model::{Every, Recovery, Rules};
 use crate::simulation::selection::{Apart, Conditions};
 
 impl Catalog {
@@ -66,6 +67,30 @@ pub(super) fn split(entry: &Entry, catalog: &Catalog) -> Result<(Built<PolicyKin
         policy.label = default_label(&shown, &policy.resolved);
     }
     Ok((policy, given))
+}
+
+impl Setup {
+    /// Those of the entries, and of their candidates.
+    pub(super) fn all_variants(&self) -> impl Iterator<Item = &Variant> {
+        self.variants.iter().chain(self.variants.iter().flat_map(|variant| &variant.candidates))
+    }
+
+    /// Whether an entry of the policies, or a candidate of it, ever runs with a predictor.
+    pub(super) fn entry_forecasts(&self, entry: usize) -> bool {
+        let variant = &self.variants[entry];
+        let listed = variant.predictor.as_ref().map_or(&self.predictors[..], std::slice::from_ref);
+        let of_candidates = variant.candidates.iter().flat_map(|candidate| &candidate.predictor);
+        listed.iter().chain(of_candidates).any(|predictor| predictor.item.is_some())
+    }
+
+    /// Whether any run looks at the outages before its start.
+    pub(super) fn learns_from_past(&self) -> bool {
+        let learns = |Recovery { speculation, checkpoint, .. }| {
+            speculation.is_some() || checkpoint.is_some_and(|it| it.every == Every::Daly)
+        };
+        (0..self.variants.len()).any(|entry| self.entry_forecasts(entry))
+            || self.all_variants().any(|variant| learns(variant.rules.recovery))
+    }
 }
 
 impl Variant {

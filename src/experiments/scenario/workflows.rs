@@ -95,9 +95,6 @@ impl Workflows {
                 "this is for the delay model, and in place of `size`, which gives the bytes of each edge",
             ));
         }
-        if workload.ccr.is_some() && ratio.is_none() {
-            files.warn("workload.ccr has no effect without a [network]".to_owned());
-        }
         let mut kinds = Vec::new();
         add_kinds(
             source,
@@ -105,11 +102,6 @@ impl Workflows {
             files,
             &mut kinds,
         )?;
-        let for_generators = first_given([
-            ("work", workload.work.is_some()),
-            ("ccr", workload.ccr.is_some()),
-            ("size", workload.size.is_some()),
-        ]);
         let mut workflows = Self {
             kinds,
             repeat: workload.repeat.map_or(1, |repeat| repeat.0),
@@ -117,21 +109,6 @@ impl Workflows {
             scale,
             tasks: 0,
         };
-        if let Some(key) = for_generators
-            .filter(|_| workflows.kinds.iter().all(|kind| matches!(kind, Kind::Read(..))))
-        {
-            files.warn(format!("workload.{key} has no effect on a workflow from a file, whose work `scale` multiplies"));
-        }
-        let has_generator = workflows.kinds.iter().any(|kind| matches!(kind, Kind::Generated(..)));
-        if has_generator
-            && settings.network.is_some()
-            && workload.ccr.is_none()
-            && workload.size.is_none()
-        {
-            files.warn(
-                "generated workflows have no data to move; give workload.size or ccr".to_owned(),
-            );
-        }
         let sizes = workflows.kinds.iter().map(|kind| match kind {
             Kind::Read(_, workflow) => (workflow.works.len(), workflow.graph.edges().count()),
             Kind::Generated(shape, _) => shape.size(),
@@ -148,6 +125,10 @@ impl Workflows {
 
     pub(super) fn has_files(&self) -> bool {
         self.kinds.iter().any(|kind| matches!(kind, Kind::Read(..)))
+    }
+
+    pub(super) fn has_generators(&self) -> bool {
+        self.kinds.iter().any(|kind| matches!(kind, Kind::Generated(..)))
     }
 
     pub(super) fn draw(&self, seed: Seed) -> Result<Workload, Fault> {

@@ -66,6 +66,14 @@ pub(crate) enum Load {
     Owner(Owner),
 }
 
+impl Load {
+    /// The changes in a microsecond, if recorded shares repeat, and else 0.
+    pub(crate) fn repeating_rate(&self) -> f64 {
+        let Self::Recorded(shares) = self else { return 0.0 };
+        shares.period.map_or(0.0, |period| shares.steps.len() as f64 / period.as_f64())
+    }
+}
+
 /// The shares of one replication's machines.
 #[derive(Clone)]
 pub(crate) struct Capacity {

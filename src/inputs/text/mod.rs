@@ -56,8 +56,14 @@ pub(crate) fn check_keys(
     let idle = first_given(given.into_iter().filter(|(key, _)| !useful.contains(key)));
     idle.map_or(Ok(()), |key| {
         Err(format!(
-            "the file has the format {}, which has no use for {table}.{key}",
-            serde_json::json!(format)
+            "the file has the format {}, which {}",
+            serde_json::json!(format),
+            no_use_for(&format!("{table}.{key}"))
         ))
     })
+}
+
+/// How a reader ends its refusal of a key. A case that inherits the key knows from this to drop it.
+pub(crate) fn no_use_for(key: &str) -> String {
+    format!("has no use for {key}")
 }

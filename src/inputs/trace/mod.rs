@@ -178,6 +178,11 @@ impl Trace {
         self.names.iter().all(|name| name.starts_with(SYNTHETIC))
     }
 
+    /// How often all machines together go down or come up in each lap, if the trace repeats.
+    pub(crate) fn changes_in_a_lap(&self) -> usize {
+        2 * self.intervals.iter().filter(|up| up.length() < self.end).count()
+    }
+
     pub(crate) fn machines(&self) -> usize {
         self.names.len()
     }

@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result, quoted};
 use crate::base::limits;
 use crate::inputs::text::{
     Column, Dialect, Header, Lines, NameIndex, Names, Repairs, Table, first_given, is_number_like,
-    is_unnamed, words,
+    is_unnamed, no_use_for, words,
 };
 
 const TASK: Column = Column::optional(&[
@@ -123,10 +123,9 @@ impl EtcFile {
                     !numeric[0] || (preview.len() > 3 && (counts_from(0) || counts_from(1)));
                 read_table(Table::under(header, lines, dialect)?, &numeric, labels_first)
             }
-            None if first_given(dialect.given()).is_some() => Err(Error::in_file(
+            None if let Some(key) = first_given(dialect.given()) => Err(Error::in_file(
                 path,
-                "a list of run times is in seconds, and has no use for workload.time_unit or \
-                 decimal",
+                format!("a list of run times is in seconds, and {}", no_use_for(&dialect.key(key))),
             )),
             None => Ok(Self {
                 matrix: Arc::new(read_list(lines, width)?),

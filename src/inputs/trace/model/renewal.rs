@@ -3,7 +3,7 @@
 use rand::RngExt;
 
 use crate::base::distribution::Distribution;
-use crate::base::rng::Stream;
+use crate::base::rng::{Seed, Stream};
 use crate::base::units::Time;
 use crate::inputs::trace::Interval;
 
@@ -31,8 +31,14 @@ impl Renewal {
     }
 
     /// The mean time from one failure to the next.
-    pub(super) fn cycle(&self) -> f64 {
+    pub(crate) fn cycle(&self) -> f64 {
         self.up.mean() + self.down.mean()
+    }
+
+    /// Whether a time is far beyond any that a machine is seen to stay up for.
+    pub(crate) fn is_never_up_for(&self, time: Time) -> bool {
+        let stream = &mut Seed::new(0).stream();
+        (0..10_000).all(|_| 2.0 * self.up.draw(stream) < time.as_f64())
     }
 
     /// Time 0 is an instant like any other: a machine is up with its long-run chance, and is anywhere
