@@ -183,26 +183,6 @@ impl SelectorSettings {
         Self { cases: other.cases, train_on: other.train_on, ..self.clone() } == *other
     }
 
-    /// Warnings on keys that the way of learning has no use for.
-    pub(super) fn idle_keys(&self) -> Vec<String> {
-        let usual = Self::default();
-        let keys = match self.learn_from {
-            LearnFrom::Rehearsals => vec![("futures", self.futures != usual.futures)],
-            LearnFrom::Outcomes => {
-                vec![("doubt", self.doubt != usual.doubt), ("margin", self.margin != usual.margin)]
-            }
-        };
-        let given = keys.into_iter().filter(|key| key.1);
-        given
-            .map(|(key, _)| {
-                format!(
-                    "selector.{key} has no effect with learn_from = {}",
-                    serde_json::json!(self.learn_from)
-                )
-            })
-            .collect()
-    }
-
     fn teacher(&self) -> Teacher {
         match self.learn_from {
             LearnFrom::Rehearsals => {
