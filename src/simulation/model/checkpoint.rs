@@ -15,7 +15,7 @@ pub(crate) struct Checkpoints {
     pub(crate) every: Every,
     /// The pause to write one.
     pub(crate) cost: Time,
-    /// The pause to start from one.
+    /// The pause to start from one. By default 0.
     #[serde(default)]
     pub(crate) restore: Time,
     /// Under shared links, the bytes that are uploaded to write one and downloaded to start from one.
