@@ -9,7 +9,7 @@ use crate::base::error::{Error, Result, printable, quoted};
 use crate::base::keeping::write_keeping;
 use crate::experiments::runs::{Audit, RunIndex};
 use crate::experiments::scenario::Catalog;
-use crate::library::{open_audit, redraw};
+use crate::library::{open_audit, other_version, redraw};
 
 #[derive(clap::Args)]
 pub(super) struct Plot {
@@ -49,14 +49,12 @@ struct Again {
 
 impl Again {
     fn audit(&self, catalog: &Catalog) -> Result<Audit> {
-        let audit = open_audit(&self.folder, self.inputs.as_deref(), self.allow_exec, catalog)?;
-        if let Some(version) = &audit.other_build {
-            tell(format_args!(
-                "The results are from another build, of version {}",
-                printable(version)
-            ));
+        // This comes first, as it may also be why the scenario is refused.
+        if let Some(version) = other_version(&self.folder)? {
+            let (then, now) = (printable(&version), env!("CARGO_PKG_VERSION"));
+            tell(format_args!("The results are from version {then}, and this is {now}."));
         }
-        Ok(audit)
+        open_audit(&self.folder, self.inputs.as_deref(), self.allow_exec, catalog)
     }
 }
 
@@ -68,7 +66,8 @@ fn compare(audit: &Audit, runs: Vec<RunIndex>, schedule: Option<&Path>) -> Resul
     if differences.is_empty() {
         Ok(())
     } else {
-        Err(Error::Failed(format!("{} of {count} runs differ from runs.csv", differences.len())))
+        let (differing, cause) = (differences.len(), audit.cause_of_differences());
+        Err(Error::Failed(format!("{differing} of {count} runs differ from runs.csv; {cause}")))
     }
 }
 

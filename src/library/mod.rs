@@ -18,7 +18,7 @@ mod studies;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use audit::open_audit;
+pub(crate) use audit::{open_audit, other_version};
 pub(crate) use classify::Classification;
 pub use experiment::Experiment;
 pub(crate) use experiment::threads;

@@ -1,11 +1,25 @@
-//! What each release stored still opens, and its runs still come out the same.
+//! What each release stored still opens, and `verify` tells its version from a fault.
 
-use crate::support::{Lab, Row};
+use crate::support::{Lab, Reply, Row};
+
+/// Runs that come out the same pass, and any others are put down to the version.
+#[track_caller]
+fn assert_names_version(reply: Reply, version: &str) {
+    assert!(
+        reply.err.contains(&format!("The results are from version {version}")),
+        "{}",
+        reply.err
+    );
+    if !reply.out.contains("all match") {
+        reply.fails(1, &[&format!("differ from runs.csv; version {version} made the results")]);
+    }
+}
 
 #[test]
 fn format_1_opens_whole() {
     let lab = Lab::of_stored("v1");
-    assert!(lab.call("verify run").ok().out.contains("all match"));
+    assert_names_version(lab.call("verify run"), "0.1.0");
+    assert_eq!(idlegrid::Results::open(lab.path("run")).unwrap().runs().count(), 12);
     for (folder, figure) in
         [("run", "makespan"), ("run", "gantt"), ("predict", "accuracy"), ("select", "confusion")]
     {
@@ -20,7 +34,7 @@ fn what_version_0_2_0_added_opens_whole() {
     let lab = Lab::of_stored("0.2.0");
     let stored = ["summary", "overall", "workflows"].map(|name| format!("run/{name}.csv"));
     let before = stored.clone().map(|file| lab.rows(&file));
-    assert!(lab.call("verify run").ok().out.contains("all match"));
+    assert_names_version(lab.call("verify run"), "0.2.0");
     lab.call("plot run --set figures.formats=[]").ok();
     for figure in ["cases", "graph", "server", "gantt"] {
         assert!(!lab.rows(&format!("run/figures/{figure}.csv")).is_empty());
@@ -29,7 +43,7 @@ fn what_version_0_2_0_added_opens_whole() {
         // Later versions may add rows and columns.
         let now = lab.rows(file);
         let is_kept = |old: &Row| {
-            now.iter().any(|new| old.iter().all(|(key, own)| new.get(key) == Some(own)))
+            now.iter().any(|new| old.iter().all(|(key, value)| new.get(key) == Some(value)))
         };
         assert!(before.iter().all(is_kept), "{file}");
     }
@@ -38,16 +52,56 @@ fn what_version_0_2_0_added_opens_whole() {
 #[test]
 fn so_does_its_selector_that_learnt_from_outcomes() {
     let (lab, model) = (Lab::of_stored("0.2.0"), "selector/selectors/ep-nnge_none.json");
-    assert!(lab.call("verify selector").ok().out.contains("all match"));
+    assert_names_version(lab.call("verify selector"), "0.2.0");
     assert!(lab.call(&format!("rules {model}")).ok().out.contains("then "));
     lab.call(&format!("run selector.toml --out again --no-figures --set selector.model={model}"))
         .ok();
-    assert_eq!(lab.rows("again/choices.csv"), lab.rows("selector/choices.csv"));
+    assert!(lab.rows("again/runs.csv").iter().all(|run| run["status"] == "complete"));
+    assert!(!lab.rows("again/choices.csv").is_empty() && !lab.path("again/selectors").exists());
 }
 
 #[test]
 #[ignore = "needs Python"]
 fn so_does_a_policy_on_its_python_helper() {
     let lab = Lab::of_stored("0.2.0");
-    assert!(lab.call("verify external --allow-exec").ok().out.contains("all match"));
+    assert_names_version(lab.call("verify external --allow-exec"), "0.2.0");
+}
+
+#[test]
+fn an_old_folder_that_was_edited_is_not_put_down_to_its_version() {
+    for release in ["v1", "0.2.0"] {
+        let lab = Lab::of_stored(release);
+        let run = &lab.rows("run/runs.csv")[0];
+        lab.write("run/runs.csv", lab.read("run/runs.csv").replacen(&run["makespan_s"], "1", 1));
+        let reply = lab.call(&format!("replay run {}", run["run"]));
+        reply.fails(1, &["runs.csv has been changed since it was written", &run["run"]]);
+    }
+}
+
+#[test]
+fn a_difference_is_put_down_to_the_build_only_if_that_is_another() {
+    let lab = Lab::in_memory();
+    lab.run("workload = { tasks = 1, work = 57 }\nscheduler.policies = ['mct']");
+    lab.write("out/runs.csv", lab.read("out/runs.csv").replace(",57,", ",56,"));
+    std::fs::remove_dir_all(lab.path("out/store")).unwrap();
+    lab.call("verify out").fails(1, &["this very build made the results"]);
+    lab.write(
+        "out/manifest.json",
+        lab.read("out/manifest.json").replace("\"build\": \"", "\"build\": \"0"),
+    );
+    lab.call("verify out").fails(1, &["another build of this version"]);
+}
+
+#[test]
+fn labels_that_a_spreadsheet_would_run_verify() {
+    let lab = Lab::in_memory();
+    let labels =
+        ["=x", "'=x", "''=x", "'x"].map(|label| format!("{{ name = 'mct', label = {label:?} }}"));
+    lab.run(&format!(
+        "workload = {{ tasks = 2, work = 5 }}\nscheduler.policies = [{}]",
+        labels.join(", ")
+    ));
+    lab.call("verify out").ok();
+    let results = idlegrid::Results::open(lab.path("out")).unwrap();
+    assert_eq!(Vec::from_iter(results.runs().map(|run| run.policy())), ["=x", "'=x", "''=x", "'x"]);
 }

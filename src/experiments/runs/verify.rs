@@ -1,14 +1,15 @@
 //! Does stored runs again, and compares them with `runs.csv`.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use super::execute::{Finished, Job, Progress};
 use super::manifest::{Manifest, RunIndex};
 use super::publish::RUNS;
 use super::record::header;
-use crate::base::error::{Error, Result, quoted};
+use super::store::Store;
+use crate::base::error::{Error, Result, printable, quoted};
 use crate::base::output;
 use crate::base::rng::{self, Seed};
 use crate::experiments::scenario::Scenario;
@@ -18,15 +19,16 @@ pub(crate) struct Audit {
     scenario: Scenario,
     /// As this program makes it.
     pub(crate) manifest: Manifest,
-    /// The version that made the results, if that was another build.
-    pub(crate) other_build: Option<String>,
+    /// As the folder has it.
+    original: Manifest,
+    folder: PathBuf,
     header: csv::StringRecord,
     rows: HashMap<String, csv::StringRecord>,
 }
 
 impl Audit {
     /// Fails if an input or the list of runs is not what it was.
-    pub(crate) fn new(folder: &Path, stored: &Manifest, scenario: Scenario) -> Result<Self> {
+    pub(crate) fn new(folder: &Path, stored: Manifest, scenario: Scenario) -> Result<Self> {
         let manifest = Manifest::of(&scenario, folder)?;
         let is_changed = |old: &&crate::experiments::scenario::InputFile| {
             manifest.inputs.iter().all(|new| (&new.path, &new.sha256) != (&old.path, &old.sha256))
@@ -57,9 +59,50 @@ impl Audit {
                 manifest.run_count()
             )));
         }
-        let other_build =
-            (manifest.program != stored.program).then(|| stored.program.version.clone());
-        Ok(Self { scenario, manifest, other_build, header, rows })
+        Ok(Self { scenario, manifest, original: stored, folder: folder.to_owned(), header, rows })
+    }
+
+    /// Says where it comes from that runs differ.
+    pub(crate) fn cause_of_differences(&self) -> String {
+        let (then, now) = (&self.original.program, &self.manifest.program);
+        if let Some(run) = self.edited_run() {
+            format!(
+                "{RUNS} has been changed since it was written: the folder's store has other \
+                 numbers for {run}"
+            )
+        } else if then.version != now.version {
+            let (then, now) = (printable(&then.version), &now.version);
+            format!(
+                "version {then} made the results, and {now} has other \
+                 defaults and rules, which CHANGELOG.md lists. Verify them with version {then}"
+            )
+        } else if then.build != now.build {
+            "another build of this version made the results, so its code may differ. Verify them \
+             with that build"
+                .to_owned()
+        } else {
+            format!(
+                "this very build made the results, so either {RUNS} has been changed, or the runs \
+                 depend on something outside the scenario and its inputs"
+            )
+        }
+    }
+
+    /// A run whose row is not what the store recorded. That shows whichever version made it.
+    fn edited_run(&self) -> Option<String> {
+        let original = &self.original;
+        let records = Store::open(&self.folder).ok()?.records(original).ok()?;
+        let is_edited = |&run: &RunIndex| {
+            let (Some(record), Some(row)) =
+                (records.get(&original.key(run)), self.rows.get(&original.run_id(run)))
+            else {
+                return false;
+            };
+            let row: HashMap<&str, &str> = self.header.iter().zip(row).collect();
+            let mut numbers = original.columns.iter().zip(record.numbers.split(','));
+            numbers.any(|(column, number)| row.get(&**column).is_some_and(|field| *field != number))
+        };
+        original.runs().find(is_edited).map(|run| original.run_id(run))
     }
 
     /// So many of the runs, picked at random by `seed`; by default all.
