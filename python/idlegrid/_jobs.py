@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import pandas as pd
@@ -58,8 +59,11 @@ def run(
     folder, host = Folder(out), Host(policies, predictors, classifiers, debug)
     arguments = source(scenario, set, folder), host.catalog(), folder.path
     options = RunOptions(figures, schedules, allow_exec, reuse)
-    wait_for(lambda job: job.run(*arguments, options), host, jobs, progress, debug)
-    return Results(folder, list(host.tracebacks.values()))
+
+    def read() -> Results:
+        return Results(folder, list(host.tracebacks.values()))
+
+    return wait_for(lambda job: job.run(*arguments, options, read), host, jobs, progress, debug)
 
 
 def predict(
@@ -77,9 +81,9 @@ def predict(
 ) -> Study:
     """Scores the scenario's predictors on its trace. The arguments are those of `run`."""
     folder, host = Folder(out), Host(policies, predictors, classifiers, debug)
-    arguments = source(scenario, set, folder), host.catalog(), folder.path
-    wait_for(lambda job: job.study("predict", *arguments, figures), host, jobs, progress, debug)
-    return Study(folder, "predict")
+    arguments = source(scenario, set, folder), host.catalog(), folder.path, figures
+    read = partial(Study, folder, "predict")
+    return wait_for(lambda job: job.study("predict", *arguments, read), host, jobs, progress, debug)
 
 
 def select(
@@ -97,9 +101,9 @@ def select(
 ) -> Study:
     """Compares classifiers as selectors, and trains one. The arguments are those of `run`."""
     folder, host = Folder(out), Host(policies, predictors, classifiers, debug)
-    arguments = source(scenario, set, folder), host.catalog(), folder.path
-    wait_for(lambda job: job.study("select", *arguments, figures), host, jobs, progress, debug)
-    return Study(folder, "select")
+    arguments = source(scenario, set, folder), host.catalog(), folder.path, figures
+    read = partial(Study, folder, "select")
+    return wait_for(lambda job: job.study("select", *arguments, read), host, jobs, progress, debug)
 
 
 def inspect(

@@ -1,6 +1,6 @@
 import os
-from collections.abc import Sequence
-from typing import Any, Literal, Self, SupportsIndex, TypeAlias, final
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, Self, SupportsIndex, TypeAlias, TypeVar, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,9 +22,11 @@ __all__ = [
     "findings",
     "fingerprint",
     "main",
+    "reading",
     "revive",
 ]
 
+_Read = TypeVar("_Read")
 _Path: TypeAlias = str | os.PathLike[str]
 _Id: TypeAlias = SupportsIndex
 _Ids: TypeAlias = Sequence[SupportsIndex] | NDArray[np.integer[Any]]
@@ -224,10 +226,23 @@ class Job:
     def __new__(cls, threads: int) -> Self: ...
     def stop(self) -> None: ...
     def news(self) -> tuple[int, int, str, list[str], list[str]]: ...
-    def run(self, source: Source, own: OwnCode, folder: _Path, options: RunOptions) -> None: ...
+    def run(
+        self,
+        source: Source,
+        own: OwnCode,
+        folder: _Path,
+        options: RunOptions,
+        read: Callable[[], _Read],
+    ) -> _Read: ...
     def study(
-        self, command: str, source: Source, own: OwnCode, folder: _Path, figures: bool
-    ) -> None: ...
+        self,
+        command: str,
+        source: Source,
+        own: OwnCode,
+        folder: _Path,
+        figures: bool,
+        read: Callable[[], _Read],
+    ) -> _Read: ...
     def inspect(self, file: _Path, kind: str | None, source: Source) -> str: ...
 
 @final
@@ -248,4 +263,5 @@ class Episode:
 def findings(folder: _Path, command: str) -> list[str]: ...
 def fingerprint(path: _Path) -> str: ...
 def main(arguments: list[str], launcher: _Path, build: str) -> int: ...
+def reading(folder: _Path, read: Callable[[], _Read]) -> _Read: ...
 def revive(field: str) -> str: ...

@@ -1,18 +1,22 @@
 """Result folders, as DataFrames and as a notebook shows them."""
 
 import base64
+import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
 from pathlib import Path, PurePosixPath
-from typing import Literal, overload
+from typing import Literal, TypeVar, overload
 
 import pandas as pd
 
 from . import _native
 from ._errors import IdlegridError, InputError
 from ._scenario import FilePath, Folder
+
+_Read = TypeVar("_Read")
 
 _INDEXES = {"run": "manifest.json", "predict": "predict.json", "select": "select.json"}
 # These hold names, which stay text even if they read "007" or "NA".
@@ -71,25 +75,40 @@ class Study:
         self._keeper, self.folder = folder, folder.path
         self.findings = _native.findings(self.folder, command)
         self._index = self.folder / _INDEXES[command]
-        self._written = self._index.stat().st_mtime_ns
+        self._written = self._stamp()
         self._files = [PurePosixPath(own) for own in json.loads(self._index.read_bytes())["files"]]
         self.tables = {own.stem: _read_table(self.folder / own) for own in self._in("", ".csv")}
 
     def _in(self, folder: str, suffix: str) -> list[PurePosixPath]:
         return [own for own in self._files if (own.parent.name, own.suffix) == (folder, suffix)]
 
-    def _path(self, file: PurePosixPath) -> Path:
-        if not self._index.exists() or self._index.stat().st_mtime_ns != self._written:
-            raise IdlegridError(f"{self.folder} has been written again since; load it anew")
-        return self.folder / file
+    def _stamp(self) -> tuple[int, bytes] | None:
+        """What tells one writing of the folder from the next."""
+        if not self._index.exists():
+            return None
+        return self._index.stat().st_mtime_ns, hashlib.sha256(self._index.read_bytes()).digest()
+
+    def _read_later(self, read: Callable[[], _Read]) -> _Read:
+        """Reads further files, unless they are those of another call by now."""
+
+        def checked() -> _Read:
+            if self._stamp() != self._written:
+                raise IdlegridError(f"{self.folder} has been written again since; load it anew")
+            return read()
+
+        return _native.reading(self.folder, checked)
 
     @cached_property
     def figures(self) -> dict[str, Figure]:
         """By name, those that were drawn as SVG or PNG."""
         files = {own.stem: own for own in self._in("figures", ".png") + self._in("figures", ".svg")}
         names = sorted(files, key=lambda name: (not name.startswith(_FIRST_FIGURES), name))
-        paths = {name: self._path(files[name]) for name in names}
-        return {name: Figure(path, path.read_bytes()) for name, path in paths.items()}
+        paths = {name: self.folder / files[name] for name in names}
+        if not paths:
+            return {}
+        return self._read_later(
+            lambda: {name: Figure(path, path.read_bytes()) for name, path in paths.items()}
+        )
 
     def __repr__(self) -> str:
         return "\n".join([f"Results in {self.folder}", *(f"- {own}" for own in self.findings)])
@@ -141,7 +160,10 @@ class Results(Study):
 
     def schedule(self, run: str) -> pd.DataFrame:
         """Every attempt of the run with this id, which is in the column `run`."""
-        path = self._path(PurePosixPath("schedules", f"{run}.csv"))
+        return self._read_later(lambda: self._schedule(run))
+
+    def _schedule(self, run: str) -> pd.DataFrame:
+        path = self.folder / "schedules" / f"{run}.csv"
         if not (self.runs["run"] == run).any():
             raise InputError(f"no run has the id `{run}`; the first is `{self.runs['run'][0]}`")
         if not path.exists():
@@ -151,7 +173,7 @@ class Results(Study):
     @cached_property
     def schedules(self) -> pd.DataFrame:
         """Those of all runs, with a first column `run`."""
-        each = {run: self.schedule(run) for run in self.runs["run"]}
+        each = self._read_later(lambda: {run: self._schedule(run) for run in self.runs["run"]})
         joined: pd.DataFrame = pd.concat(each, names=["run"])
         return joined.reset_index("run").reset_index(drop=True)
 
@@ -167,4 +189,7 @@ def load(folder: FilePath, command: str = "run") -> Study:
     held = [own for own, index in _INDEXES.items() if Path(folder, index).exists()]
     if held and command not in held:
         raise InputError(f'{folder} holds no results of `{command}`; try load(..., "{held[0]}")')
-    return Results(Folder(folder), []) if command == "run" else Study(Folder(folder), command)
+    kept = Folder(folder)
+    return _native.reading(
+        kept.path, lambda: Results(kept, []) if command == "run" else Study(kept, command)
+    )

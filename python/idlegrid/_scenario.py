@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import tempfile
+import uuid
 import weakref
 from collections.abc import Mapping
 from datetime import date, timedelta
@@ -39,7 +40,10 @@ class Folder:
         path = self.path / "inputs" / f"{stem}-{hashlib.sha256(content).hexdigest()[:16]}.csv"
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+            # Another call that shares the folder may be reading the file just now.
+            draft = path.with_name(f".part-{uuid.uuid4().hex}")
+            draft.write_bytes(content)
+            draft.replace(path)
         except OSError as cause:
             raise IdlegridError(f"cannot write {path}: {cause.strerror}") from cause
         return path

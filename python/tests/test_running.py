@@ -7,7 +7,9 @@ import threading
 import time
 import tomllib
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -311,3 +313,41 @@ print(idlegrid.run(scenario, policies={"slow": Slow}, figures=False).runs["statu
 """
     ended = command("-c", script, program=sys.executable)
     assert (ended.stdout, ended.returncode) == ("error\n", 0)
+
+
+def at_once(*calls):
+    with ThreadPoolExecutor(len(calls)) as pool:
+        return [future.result() for future in [pool.submit(call) for call in calls]]
+
+
+def test_calls_that_share_a_folder_get_their_own_results():
+    def makespan(work, out):
+        tasks = pd.DataFrame({"arrival": [0], "work": [work]})
+        scenario = {"workload": {"file": tasks}, "scheduler": {"policies": ["mct", "olb"]}}
+        return idlegrid.run(scenario, out, figures=False).runs["makespan_s"][0]
+
+    for turn in range(10):
+        calls = [partial(makespan, work, f"out{turn}") for work in (10, 20, 10)]
+        assert at_once(*calls) == [10, 20, 10]
+
+
+def test_so_do_two_policies_of_one_name():
+    class Always:
+        def __init__(self, machine):
+            self.machine = machine
+
+        def decide(self, plan):
+            for task in plan.pending():
+                plan.assign(task, self.machine)
+
+    def makespan(machine, out):
+        scenario = {
+            "machines": {"file": pd.DataFrame({"machine": ["slow", "fast"], "speed": [1, 2]})},
+            "workload": {"tasks": 1, "work": 8},
+            "scheduler": {"policies": ["mine"]},
+        }
+        results = idlegrid.run(scenario, out, policies={"mine": Always(machine)}, figures=False)
+        return results.runs["makespan_s"][0]
+
+    for turn in range(5):
+        assert at_once(*[partial(makespan, machine, f"out{turn}") for machine in (0, 1)]) == [8, 4]

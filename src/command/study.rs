@@ -18,6 +18,7 @@ pub(super) fn run(
     let scenario = arguments.source.load_for(Purpose::Study, catalog)?;
     let folder = arguments.folder(&scenario);
     let studied = study(&scenario, &folder, !arguments.no_figures, &Bar::new())?;
+    drop(studied.lock);
     studied.tables.iter().for_each(show);
     warn(&studied.warnings);
     say_where(&folder, studied.moved_aside.as_deref());

@@ -1,15 +1,16 @@
 //! Running a scenario.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::results::publish;
 use crate::base::error::{Error, Result, quoted};
 use crate::base::{interrupt, output};
 use crate::experiments::runs::{
-    Job, Manifest, Place, Progress, Results, Reuse, RunIndex, Shard, Store, StoredScenario,
-    Strategies,
+    FolderLock, Job, Manifest, Place, Progress, Results, Reuse, RunIndex, Shard, Store,
+    StoredScenario, Strategies,
 };
-use crate::experiments::scenario::Scenario;
+use crate::experiments::scenario::{Scenario, Setup};
 use crate::presentation::figure;
 use crate::presentation::gallery::Gallery;
 use crate::simulation::engine::Simulation;
@@ -118,8 +119,25 @@ impl Experiment {
         Ok((conditions.simulation(&world).keeping_schedule(true), (strategy.make)()))
     }
 
-    pub(crate) fn run_showing(mut self, folder: &Path, progress: &dyn Progress) -> Result<Results> {
+    pub(crate) fn run_showing(self, folder: &Path, progress: &dyn Progress) -> Result<Results> {
+        Ok(self.run_holding(folder, progress)?.0)
+    }
+
+    /// For a caller that reads the files itself: while it keeps the lock, they are its own.
+    pub(crate) fn run_holding(
+        mut self,
+        folder: &Path,
+        progress: &dyn Progress,
+    ) -> Result<(Results, Arc<FolderLock>)> {
         let store = self.open(folder)?;
+        let is_built_in =
+            |setup: &Setup| (0..setup.cells()).all(|cell| setup.is_all_in_build(cell));
+        let _turn = if self.scenario.setups.iter().all(is_built_in) {
+            None
+        } else {
+            let on_wait = || progress.stage("waiting for another run of your code in this folder");
+            Some(FolderLock::for_users_code(folder, on_wait)?)
+        };
         self.fill(&store, self.manifest.runs().collect(), progress)?;
         // Its traces and workloads may be most of the memory.
         drop(self.scenario);

@@ -29,7 +29,7 @@ impl Merger {
     pub(crate) fn publish(self, draws: bool) -> Result<Results> {
         let gallery =
             Gallery::of(&self.manifest, &self.manifest.scenario.source(&self.store.folder))?;
-        publish(&self.store, self.manifest, &gallery, draws)
+        Ok(publish(&self.store, self.manifest, &gallery, draws)?.0)
     }
 }
 

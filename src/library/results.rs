@@ -1,25 +1,28 @@
 //! Results, as a program reads them.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::redraw::redraw_runs;
-use crate::base::error::Result;
-use crate::experiments::runs::{Manifest, Publication, Results, RunRow, Series, Store};
+use crate::base::error::{Error, Result};
+use crate::experiments::runs::{FolderLock, Manifest, Publication, Results, RunRow, Series, Store};
 use crate::presentation::gallery::Gallery;
 use crate::presentation::pages::write_report;
 use crate::simulation::engine::Status;
 
-/// Writes all the files of an experiment whose runs are in the store.
+/// Writes all the files of an experiment whose runs are in the store. The lock keeps them in place.
 pub(super) fn publish(
     store: &Store,
     manifest: Manifest,
     gallery: &Gallery,
     draws: bool,
-) -> Result<Results> {
+) -> Result<(Results, Arc<FolderLock>)> {
     let publication = Publication::begin(store, manifest)?;
+    let lock = publication.lock();
     let results = Results::read(publication.staging(), publication.manifest.clone())?;
     let results = write_report(results, gallery, draws, publication.staging())?;
-    Ok(Results { folder: store.folder.clone(), moved_aside: publication.commit()?, ..results })
+    let moved_aside = publication.commit()?;
+    Ok((Results { folder: store.folder.clone(), moved_aside, ..results }, lock))
 }
 
 impl Results {
@@ -57,10 +60,26 @@ impl Results {
     ///
     /// # Errors
     ///
-    /// If the folder has been damaged, or cannot be written.
+    /// If the folder has been damaged, holds other results by now, or cannot be written.
     pub fn write_report(&mut self) -> Result<()> {
-        *self = redraw_runs(&self.folder, None, &[])?;
+        let redrawn = redraw_runs(&self.folder, None, &[])?;
+        if !self.has_same_runs(&redrawn) {
+            let folder = self.folder.display();
+            return Err(Error::Failed(format!(
+                "{folder} holds other results by now; open it anew"
+            )));
+        }
+        *self = redrawn;
         Ok(())
+    }
+
+    fn has_same_runs(&self, other: &Self) -> bool {
+        let columns = &self.manifest.columns;
+        let is_same = |(run, other): (Run, Run)| {
+            run.series.cell == other.series.cell
+                && columns.iter().all(|column| run.number(column) == other.number(column))
+        };
+        self.runs().count() == other.runs().count() && self.runs().zip(other.runs()).all(is_same)
     }
 }
 

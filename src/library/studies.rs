@@ -1,9 +1,10 @@
 //! The two papers' studies, from a scenario to a result folder.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::base::error::Result;
-use crate::experiments::runs::{Progress, Study, StudyFolder};
+use crate::experiments::runs::{FolderLock, Progress, Study, StudyFolder};
 use crate::experiments::scenario::{CASE, Fault, Scenario};
 use crate::experiments::studies::{PredictionStudy, SelectionStudy};
 use crate::presentation::figure::Theme;
@@ -16,6 +17,8 @@ pub(crate) struct Studied {
     pub(crate) warnings: Vec<String>,
     /// Where the different files that these replaced have been moved.
     pub(crate) moved_aside: Option<PathBuf>,
+    /// While it is kept, no other call replaces the files.
+    pub(crate) lock: Arc<FolderLock>,
 }
 
 /// Scores the scenario's predictors on its trace.
@@ -78,5 +81,5 @@ fn publish(
         .iter()
         .map(|(_, table)| table.relabelled(&theme.style))
         .collect();
-    Ok(Studied { tables, warnings, moved_aside: results.commit()? })
+    Ok(Studied { tables, warnings, lock: results.lock(), moved_aside: results.commit()? })
 }

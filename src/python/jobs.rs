@@ -13,8 +13,8 @@ use super::source::PySource;
 use crate::base::error::{Error, Result, find_name, printable, unknown_name};
 use crate::base::guard::panicked;
 use crate::base::interrupt::{self, Flag};
-use crate::experiments::runs::{Progress, Reuse};
-use crate::experiments::scenario::{Content, Document, Role, Scenario};
+use crate::experiments::runs::{FolderLock, Progress, Reuse};
+use crate::experiments::scenario::{Content, Purpose, Role, Scenario};
 use crate::library::{self, Experiment};
 use crate::presentation::report::content_facts;
 
@@ -84,8 +84,8 @@ impl Job {
         })
     }
 
-    fn load(&self, source: &PySource, embedded: Document, own: &OwnCode) -> Result<Scenario> {
-        let scenario = source.or(embedded).load(&own.catalog)?;
+    fn load(&self, source: &PySource, purpose: Purpose, own: &OwnCode) -> Result<Scenario> {
+        let scenario = source.or(purpose.embedded()).load_for(purpose, &own.catalog)?;
         self.warn(&own.warnings());
         self.warn(scenario.warnings());
         interrupt::check();
@@ -120,47 +120,49 @@ impl Job {
         (*done, *to_do, stage.clone(), std::mem::take(remarks), std::mem::take(warnings))
     }
 
-    fn run(
+    /// Returns what `read` makes of the folder, which no other call changes meanwhile.
+    fn run<'py>(
         &self,
-        py: Python,
         source: &PySource,
         own: &OwnCode,
         folder: PathBuf,
         options: RunOptions,
-    ) -> Result<()> {
+        read: Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyAny>> {
         let reuse =
             find_name("reuse", &options.reuse, &["none", "safe", "all"]).map_err(Error::input)?;
-        self.work(py, || {
-            let mut experiment = Experiment::new(self.load(source, Document::first_run(), own)?)?
+        let _lock = self.work(read.py(), || {
+            let mut experiment = Experiment::new(self.load(source, Purpose::Run, own)?)?
                 .figures(options.figures)
                 .schedules(options.schedules)
                 .allow_exec(options.allow_exec);
             experiment.reuse = [Reuse::Nothing, Reuse::Safe, Reuse::All][reuse];
             self.warn(&experiment.scenario.doubts_on_time());
-            let results = experiment.run_showing(&folder, self)?;
+            let (results, lock) = experiment.run_holding(&folder, self)?;
             self.warn(&results.warnings());
             self.warn_of_move(results.moved_aside());
-            Ok(())
-        })
+            Ok(lock)
+        })?;
+        read.call0()
     }
 
-    fn study(
+    fn study<'py>(
         &self,
-        py: Python,
         command: &str,
         source: &PySource,
         own: &OwnCode,
         folder: PathBuf,
         figures: bool,
-    ) -> Result<()> {
+        read: Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyAny>> {
         let study = if command == "predict" { library::predict } else { library::select };
-        self.work(py, || {
-            let studied =
-                study(&self.load(source, Document::first_study(), own)?, &folder, figures, self)?;
+        let _lock = self.work(read.py(), || {
+            let studied = study(&self.load(source, Purpose::Study, own)?, &folder, figures, self)?;
             self.warn(&studied.warnings);
             self.warn_of_move(studied.moved_aside.as_deref());
-            Ok(())
-        })
+            Ok(studied.lock)
+        })?;
+        read.call0()
     }
 
     /// The JSON of what the file holds. Of the `source`, only its overrides count.
@@ -191,4 +193,14 @@ impl Job {
 #[pyfunction]
 pub(super) fn findings(py: Python, folder: PathBuf, command: &str) -> Result<Vec<String>> {
     py.detach(|| library::findings(&folder, command))
+}
+
+/// Returns what `read` makes of a folder, once no call is writing there, and before the next does.
+#[pyfunction]
+pub(super) fn reading<'py>(
+    folder: PathBuf,
+    read: Bound<'py, PyAny>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let _lock = read.py().detach(|| FolderLock::for_reading(&folder));
+    read.call0()
 }

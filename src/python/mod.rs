@@ -60,7 +60,7 @@ mod _native {
     #[pymodule_export]
     use crate::python::episodes::{Episode, Worlds};
     #[pymodule_export]
-    use crate::python::jobs::{Job, findings};
+    use crate::python::jobs::{Job, findings, reading};
     #[pymodule_export]
     use crate::python::own_code::{OwnCode, Supervisor};
     #[pymodule_export]

@@ -44,6 +44,7 @@ mod renewal;
 mod replications;
 mod sanity;
 mod selection;
+mod shared_folder;
 mod sharing;
 mod speculation;
 mod stale;

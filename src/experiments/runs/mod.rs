@@ -4,6 +4,7 @@ mod compare;
 mod details;
 mod execute;
 mod graph;
+mod lock;
 mod manifest;
 mod overall;
 mod planning;
@@ -23,6 +24,7 @@ mod warnings;
 
 pub(crate) use compare::{ALPHA, Comparison, Verdict, least_of};
 pub(crate) use execute::{Job, Progress, Reuse};
+pub(crate) use lock::FolderLock;
 pub(crate) use manifest::{Cell, Manifest, RunIndex, StoredScenario};
 pub(crate) use overall::{Regret, Standing, pooled_ratio};
 pub(crate) use publish::Publication;

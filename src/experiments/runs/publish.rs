@@ -1,8 +1,10 @@
 //! Turns stored results into the files that users read.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, io};
 
+use super::lock::FolderLock;
 use super::manifest::{FILE, Manifest};
 use super::record::header;
 use super::selectors::SELECTORS;
@@ -50,6 +52,11 @@ impl Publication {
     /// Where further files are to be written.
     pub(crate) fn staging(&self) -> &Path {
         &self.staging.path
+    }
+
+    /// Whoever keeps this after the commit can read the files before others replace them.
+    pub(crate) fn lock(&self) -> Arc<FolderLock> {
+        self.staging.lock.clone()
     }
 
     fn write_runs(&self, records: &Records) -> Result<()> {

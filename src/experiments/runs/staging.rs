@@ -4,13 +4,16 @@
 //! written, they are moved into place, and the index that lists them goes last.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::lock::FolderLock;
 use super::manifest::FORMAT;
+use super::store::clock;
 use crate::base::error::{Error, Result};
 use crate::base::keeping::{move_file, next_aside, would_be_lost};
 
@@ -20,7 +23,7 @@ use crate::base::{digest, output, versioned};
 pub(super) struct Staging {
     folder: PathBuf,
     pub(super) path: PathBuf,
-    _lock: File,
+    pub(super) lock: Arc<FolderLock>,
 }
 
 /// The part of a folder's index that lists its files.
@@ -31,17 +34,15 @@ struct Listing {
 
 impl Staging {
     pub(super) fn begin(folder: &Path) -> Result<Self> {
-        let (path, lock_path) =
-            (folder.join("store").join("staging"), folder.join("store").join("lock"));
-        let lock = fs::create_dir_all(folder.join("store"))
-            .and_then(|()| File::create(&lock_path))
-            .map_err(Error::writing(&lock_path))?;
-        // Some cluster file systems have no locks, and say so with errors of all kinds. Each file is still replaced whole.
-        let _ = lock.lock();
+        let lock = FolderLock::for_writing(folder)?;
+        // Without a lock, two processes in one staging folder would read each other's tables.
+        let name =
+            if lock.is_held() { "staging".to_owned() } else { format!("staging-{}", clock()) };
+        let path = folder.join("store").join(name);
         if path.exists() {
             fs::remove_dir_all(&path).map_err(Error::writing(&path))?;
         }
-        Ok(Self { folder: folder.to_owned(), path, _lock: lock })
+        Ok(Self { folder: folder.to_owned(), path, lock: lock.into() })
     }
 
     /// Puts the new files in place, with the `index` that is made from their list. If a new one of

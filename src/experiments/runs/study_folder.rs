@@ -1,10 +1,12 @@
 //! The result folder of `predict` or `select`. Its index is named after the command.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::lock::FolderLock;
 use super::manifest::{Build, FORMAT, StoredScenario};
 use super::publish::link;
 use super::staging::Staging;
@@ -102,6 +104,11 @@ impl<T: Serialize + DeserializeOwned> StudyFolder<T> {
 
     pub(crate) fn staging(&self) -> &Path {
         &self.staging.path
+    }
+
+    /// Whoever keeps this after the commit can read the files before others replace them.
+    pub(crate) fn lock(&self) -> Arc<FolderLock> {
+        self.staging.lock.clone()
     }
 
     pub(crate) fn command(&self) -> &'static str {
