@@ -173,6 +173,18 @@ impl Measure {
         ) || self.needs_deadlines()
     }
 
+    /// Whether it adds up what happened, so that an incomplete run has it too.
+    pub(crate) fn is_count(self) -> bool {
+        matches!(
+            self,
+            Self::Failures | Self::LostWork | Self::WastedTime | Self::TransferTime | Self::Missed
+        ) || self.is_bytes()
+    }
+
+    pub(crate) fn is_bytes(self) -> bool {
+        matches!(self, Self::BytesDown | Self::BytesWasted)
+    }
+
     pub(crate) fn needs_deadlines(self) -> bool {
         matches!(self, Self::Missed | Self::TardinessMean)
     }

@@ -16,5 +16,6 @@ pub(crate) fn findings(folder: &Path, command: &str) -> Result<Vec<String>> {
     let results = Results::open(folder)?;
     let gallery = Gallery::of(&results.manifest, &results.manifest.scenario.source(folder))?;
     let words = Wording::new(&results.manifest, &gallery.theme.style);
-    Ok(Narrator::new(&results, &words)?.of_experiment())
+    let sections = Narrator::new(&results, &words)?.of_experiment();
+    Ok(sections.into_iter().flat_map(|section| section.sentences).collect())
 }

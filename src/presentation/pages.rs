@@ -6,8 +6,8 @@ use maud::html;
 
 use super::figure::{self, Figure};
 use super::gallery::Gallery;
-use super::report::{self, Narrator, POLICY, PREDICTOR, Report, Table, Wording};
-use crate::base::error::{Error, Result, printable};
+use super::report::{self, Narrator, POLICY, PREDICTOR, Pivot, Report, Section, Table, Wording};
+use crate::base::error::{Error, Result};
 use crate::base::output::{point_suffix, shell_line};
 use crate::experiments::runs::{Results, StoredScenario};
 use crate::experiments::scenario::{InputFile, Style};
@@ -50,9 +50,7 @@ pub(crate) fn write_report(
         headlines if headlines.is_empty() => (tables, findings),
         headlines => (headlines, narrator.in_brief()),
     };
-    let findings = findings.iter().map(|sentence| format!("- {}\n", printable(sentence))).collect();
-    let overview =
-        tables.iter().map(Table::to_string).chain([findings]).collect::<Vec<_>>().join("\n");
+    let overview = report::overview(tables, &findings);
     how_to_reproduce(&mut page, "run", &manifest.scenario, &manifest.inputs);
     page.add(html! {
         @if manifest.starts_programs() {
@@ -73,13 +71,16 @@ fn present_findings(
     words: &Wording,
     narrator: &Narrator,
     page: &mut Report,
-) -> Vec<String> {
+) -> Vec<Section> {
     let count = results.manifest.points.len();
     let whole = narrator.of_experiment();
     page.add(html! { h2 { "Findings" } });
-    page.list(&whole);
-    for series in results.by_point().take(TABULATED_POINTS).filter(|_| count > 1) {
-        page.folded(&words.point(series[0].point), &narrator.of_point(series));
+    for section in &whole {
+        page.add(html! { @if !section.heading.is_empty() { h3 { (section.heading) } } });
+        page.list(&section.sentences);
+    }
+    for point in (0..count).take(TABULATED_POINTS).filter(|_| count > 1) {
+        page.folded(&words.point(point), &narrator.of_point(point));
     }
     if count > TABULATED_POINTS {
         page.add(html! {
@@ -107,24 +108,31 @@ fn present_tables(
         .map(|pivot| (pivot.name.clone(), &pivot.style, pivot.table(results)))
         .collect();
     let mut usual = Vec::new();
-    if points.len() > 1 && results.series.len() > points.len() {
-        let mut all = Vec::from_iter(&results.series);
-        all.sort_by_cached_key(|own| {
-            [POLICY, PREDICTOR].map(|index| gallery.whole.place(results, own, index))
+    if let Some(pivot) = Pivot::usual(results, words.style, &gallery.whole) {
+        usual.push((pivot.name.clone(), pivot.table(results)));
+    }
+    let mut all = Vec::from_iter(&results.series);
+    if points.len() > 1 && all.iter().any(|series| series.identity() != all[0].identity()) {
+        all.sort_by_cached_key(|series| {
+            [POLICY, PREDICTOR].map(|index| gallery.whole.place(results, series, index))
         });
-        usual.push(("overall".to_owned(), report::overall_table(results, words, &all), true));
+        usual.extend(report::overall_tables(results, words, &all));
     }
-    for series in results.by_point().take(TABULATED_POINTS) {
-        let suffix = point_suffix(&points[series[0].point].swept);
-        let own = report::run_tables(results, words, series).into_iter();
-        usual
-            .extend(own.map(|(name, table)| (name.to_owned() + &suffix, table, points.len() == 1)));
+    let is_free = |name: &str| gallery.pivots.iter().all(|pivot| pivot.name != name);
+    let mut whole = tables.len() + usual.iter().filter(|(name, _)| is_free(name)).count();
+    for (point, plan) in points.iter().enumerate().take(TABULATED_POINTS) {
+        let named = report::run_tables(results, words, point).into_iter();
+        usual.extend(named.map(|(name, table)| (name + &point_suffix(&plan.swept), table)));
     }
-    usual.retain(|own| gallery.pivots.iter().all(|pivot| pivot.name != own.0));
-    let whole = tables.len() + usual.iter().filter(|own| own.2).count();
-    tables.extend(usual.into_iter().map(|(name, table, _)| (name, words.style, table)));
+    usual.retain(|(name, _)| is_free(name));
+    tables.extend(usual.into_iter().map(|(name, table)| (name, words.style, table)));
+    if points.len() == 1 {
+        whole = tables.len();
+    }
     page.add(html! { h2 { "Tables" } });
-    for (name, style, table) in &tables {
+    let warnings = [&results.manifest.warnings[..], &results.doubts()].concat();
+    for (name, style, table) in &mut tables {
+        table.warnings.clone_from(&warnings);
         report::write_table(table, name, style, folder)?;
         page.table(name, table);
     }

@@ -11,13 +11,13 @@ fn an_incomplete_run_ranks_last_and_stays_in_the_comparison() {
         "a,0,10 b,0,10",
         "experiment.replications = 6\nscheduler.policies = ['mct', 'met']",
     );
-    // Six losses of six: 2 / 2^6.
+    // Six losses of six, but they are one loss repeated, so there is no test.
     assert_eq!(
         pick(
             &lab.rows("out/comparisons.csv")[1],
             "measure complete_pairs ratio wins ties losses wilcoxon_p effect_size mean_rank"
         ),
-        "makespan_s 0  0 0 6 0.03125 1 2"
+        "makespan_s 0  0 0 6   2"
     );
     assert_eq!(
         pick(&lab.rows("out/summary.csv")[1], "runs complete incomplete makespan_s_mean"),

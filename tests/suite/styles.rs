@@ -34,11 +34,8 @@ fn the_bars_of_a_case_are_ratios_within_it() {
         .collect();
     assert_eq!(shown, ["six met 1.000", "six mct 0.667", "one met 0.500", "one mct 0.500"]);
     let ranks = lab.rows("out/figures/critical-difference.csv");
-    // Demšar's q is 2.343 for three, and the root of 3 × 4 / (6 × 2) is 1.
-    assert!(
-        pick(&ranks[0], "policy mean_rank") == "mct 1.25"
-            && (number(&ranks[0], "critical_difference") - 2.343).abs() < 1e-3
-    );
+    // With one replication there are ranks, but no test.
+    assert_eq!(pick(&ranks[0], "policy mean_rank critical_difference"), "mct 1.25 ");
 }
 
 #[test]
@@ -69,10 +66,11 @@ fn colours_limits_and_the_legends_place_follow_the_scenario() {
 }
 
 #[test]
-fn sweep_points_share_their_draws_and_so_count_as_one_ranking() {
+fn sweep_points_share_their_draws_and_so_add_no_rankings() {
     let lab = Lab::new();
-    lab.run("machines.heterogeneity = 2\nworkload.work = 1\nscheduler.policies = ['mct', 'met']\nsweep.workload.tasks = [2, 3, 4]");
-    assert!(drawn(&lab, "", "kind = 'critical-difference'").contains("1.96"));
+    lab.run("experiment.replications = 4\nmachines.heterogeneity = 2\nworkload.work.uniform = [1, 9]\nscheduler.policies = ['mct', 'met']\nsweep.workload.tasks = [2, 3, 4]");
+    // Demšar's q is 1.96 for two, and the root of 2 × 3 / (6 × 4) is a half.
+    assert!(drawn(&lab, "", "kind = 'critical-difference'").contains("0.98"));
 }
 
 #[test]

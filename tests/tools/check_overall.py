@@ -42,6 +42,10 @@ def check(measure):
             "regret_worst": regret.max(),
             "mean_rank": rank,
         }
+        if row is stored[0]:
+            # The baseline's ratio to itself never varies, and has no interval.
+            assert row["ratio_low"] == row["ratio_high"] == ""
+            del expected["ratio_low"], expected["ratio_high"]
         for column, value in expected.items():
             assert np.isclose(float(row[column]), value, rtol=1e-6), (row, column, value)
 

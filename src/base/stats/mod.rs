@@ -2,11 +2,13 @@
 
 mod ranks;
 
+use std::cmp::Ordering;
+
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 pub(crate) use self::ranks::{Friedman, SignedRank, critical_difference, holm};
 
-/// A mean, with its 95% interval if there are at least two values.
+/// A mean, with its 95% interval if the values vary.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Estimate {
     pub(crate) value: f64,
@@ -21,7 +23,7 @@ impl Estimate {
     /// By Student's t. `None` without values.
     pub(crate) fn of_mean(values: &[f64]) -> Option<Self> {
         let value = mean(values)?;
-        let interval = deviation(values).map(|deviation| {
+        let interval = deviation(values).filter(|_| varies(values)).map(|deviation| {
             let t = StudentsT::new(0.0, 1.0, values.len() as f64 - 1.0)
                 .expect("there are two values")
                 .inverse_cdf(0.975);
@@ -61,6 +63,15 @@ impl Estimate {
         }
     }
 
+    /// On which side of a number it lies with its whole interval, if on one.
+    pub(crate) fn side_of(self, number: f64) -> Option<Ordering> {
+        if self.high() < number {
+            Some(Ordering::Less)
+        } else {
+            (self.low() > number).then_some(Ordering::Greater)
+        }
+    }
+
     pub(crate) fn low(self) -> f64 {
         self.interval.map_or(self.value, |interval| interval.0)
     }
@@ -68,6 +79,15 @@ impl Estimate {
     pub(crate) fn high(self) -> f64 {
         self.interval.map_or(self.value, |interval| interval.1)
     }
+}
+
+/// Whether some values differ by more than the rounding of floats could make them.
+pub(crate) fn varies(values: &[f64]) -> bool {
+    values.iter().any(|&value| {
+        let size = value.abs().min(values[0].abs());
+        value != values[0]
+            && (size.is_infinite() || (value - values[0]).abs() > 1e-9 + 1e-12 * size)
+    })
 }
 
 pub(crate) fn mean(values: &[f64]) -> Option<f64> {
@@ -174,5 +194,6 @@ mod tests {
         let estimate = Estimate::of_mean(&[1.0, 2.0, 3.0]).unwrap();
         assert!((estimate.high() - (2.0 + 4.302_653 / 3f64.sqrt())).abs() < 1e-5);
         assert_eq!(Estimate::of_mean(&[5.0]).unwrap().interval, None);
+        assert_eq!(Estimate::of_mean(&[0.3, 0.1 + 0.2]).unwrap().interval, None);
     }
 }

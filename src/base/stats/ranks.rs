@@ -92,9 +92,10 @@ pub(crate) struct Friedman {
 impl Friedman {
     /// Each treatment has a value for every block.
     pub(crate) fn of(treatments: &[Vec<f64>]) -> Self {
-        let (count, blocks) = (treatments.len() as f64, treatments[0].len() as f64);
+        let shared = treatments.iter().map(Vec::len).min().unwrap_or(0);
+        let (count, blocks) = (treatments.len() as f64, shared as f64);
         let (mut sums, mut ties) = (vec![0.0; treatments.len()], 0.0);
-        for block in 0..treatments[0].len() {
+        for block in 0..shared {
             let (ranks, tied) =
                 ranks(&treatments.iter().map(|values| values[block]).collect::<Vec<_>>());
             sums.iter_mut().zip(ranks).for_each(|(sum, rank)| *sum += rank);

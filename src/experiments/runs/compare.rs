@@ -1,4 +1,6 @@
-//! Paired comparisons of the policies at one sweep point. A run that did not complete ranks last.
+//! Paired comparisons of the policies at one sweep point. A run that has no value ranks last.
+
+use std::cmp::Ordering;
 
 use super::results::Series;
 use crate::base::stats::{self, Estimate, Friedman, SignedRank};
@@ -9,36 +11,34 @@ use crate::simulation::engine::Status;
 pub(crate) const ALPHA: f64 = 0.05;
 
 pub(crate) struct Comparison {
-    pub(crate) friedman: Friedman,
-    has_errors: bool,
+    /// Friedman's statistic and its p-value, unless a run had an error or nothing varies.
+    pub(crate) friedman: Option<(f64, f64)>,
     /// For each series.
     pub(crate) verdicts: Vec<Verdict>,
 }
 
 /// One series against the baseline. Less is better.
 pub(crate) struct Verdict {
-    /// The replications in which both completed, and the ratio over those.
+    /// The replications in which both have a value, and the ratio over those.
     pub(crate) complete_pairs: usize,
     pub(crate) ratio: Option<Estimate>,
     /// Over all replications.
     pub(crate) wins: usize,
     pub(crate) ties: usize,
     pub(crate) losses: usize,
-    /// The test, and its p-value after Holm's correction; none for the baseline itself, nor
-    /// where either had an error, which says nothing of how it schedules.
+    /// The test, and its p-value after Holm's correction. There is none where the difference
+    /// never varies, nor where either had an error, which says nothing of how it schedules.
     pub(crate) test: Option<(SignedRank, f64)>,
-    /// The mean percentage above each replication's best, over its complete runs.
+    /// On which side of the baseline it lies, if the test, the means and the ratio all say the same.
+    pub(crate) significant: Option<Ordering>,
+    /// A yardstick has neither of these.
+    pub(crate) mean_rank: Option<f64>,
+    /// The mean percentage above each replication's best, over the runs that have a value.
     pub(crate) degradation: Option<f64>,
 }
 
-impl Verdict {
-    pub(crate) fn is_significant(&self) -> bool {
-        self.test.is_some_and(|(_, p)| p < ALPHA)
-    }
-}
-
 impl Series {
-    /// A value for every replication: infinite where the run did not complete.
+    /// A value for every replication: infinite where the run has none.
     pub(crate) fn ranked(&self, measure: Measure) -> Vec<f64> {
         self.runs.iter().map(|run| run.measure(measure).unwrap_or(f64::INFINITY)).collect()
     }
@@ -51,76 +51,114 @@ impl Series {
             .collect()
     }
 
-    /// Over the replications in which both completed.
+    fn differences(&self, other: &Self, measure: Measure) -> Vec<f64> {
+        let pairs = self.ranked(measure).into_iter().zip(other.ranked(measure));
+        pairs.map(|(a, b)| if a == b { 0.0 } else { a - b }).collect()
+    }
+
+    /// Whether chance has a part in how the two differ. If not, the replications are one
+    /// observation repeated, which supports no test and no interval.
+    pub(crate) fn varies_against(&self, other: &Self, measure: Measure) -> bool {
+        let differences = self.differences(other, measure);
+        if differences.iter().all(|difference| difference.is_infinite()) {
+            return [self, other].iter().any(|series| stats::varies(&series.ranked(measure)));
+        }
+        stats::varies(&differences)
+    }
+
+    /// Over the replications in which both have a value.
     pub(crate) fn ratio_to(&self, other: &Self, measure: Measure) -> Option<Estimate> {
         let pairs = self.pairs(other, measure);
-        if measure.is_often_zero() {
-            Estimate::of_sums(&pairs)
+        let ratio = if measure.is_often_zero() {
+            Estimate::of_sums(&pairs)?
         } else {
-            Estimate::of_ratios(&pairs)
-        }
+            Estimate::of_ratios(&pairs)?
+        };
+        Some(if self.varies_against(other, measure) { ratio } else { Estimate::exact(ratio.value) })
     }
 }
 
 /// The least value of each replication.
 pub(crate) fn least_of(values: &[Vec<f64>]) -> Vec<f64> {
-    (0..values[0].len())
-        .map(|run| values.iter().map(|own| own[run]).fold(f64::INFINITY, f64::min))
+    (0..values.iter().map(Vec::len).min().unwrap_or(0))
+        .map(|run| values.iter().map(|series| series[run]).fold(f64::INFINITY, f64::min))
         .collect()
 }
 
 impl Comparison {
-    pub(crate) fn of(series: &[Series], baseline: usize, measure: Measure) -> Self {
-        let values: Vec<Vec<f64>> = series.iter().map(|series| series.ranked(measure)).collect();
-        let least = least_of(&values);
-        let is_sound = |index: usize| series[index].count(Status::Error) == 0;
-        let verdict = |(index, own): (usize, &Vec<f64>)| {
-            let differences: Vec<f64> = own
-                .iter()
-                .zip(&values[baseline])
-                .map(|(a, b)| if a == b { 0.0 } else { a - b })
-                .collect();
-            let count = |sign| {
-                differences
-                    .iter()
-                    .filter(|difference| difference.partial_cmp(&&0.0) == Some(sign))
-                    .count()
-            };
-            let above_best =
-                own.iter().zip(&least).filter(|pair| pair.0.is_finite()).map(|(own, least)| {
-                    if own == least { 0.0 } else { 100.0 * (own / least - 1.0) }
-                });
-            Verdict {
-                complete_pairs: series[index].pairs(&series[baseline], measure).len(),
-                ratio: series[index].ratio_to(&series[baseline], measure),
-                wins: count(std::cmp::Ordering::Less),
-                ties: count(std::cmp::Ordering::Equal),
-                losses: count(std::cmp::Ordering::Greater),
-                test: (index != baseline && is_sound(index) && is_sound(baseline))
-                    .then(|| (SignedRank::of(&differences), 1.0)),
-                degradation: stats::mean(&above_best.collect::<Vec<_>>())
-                    .filter(|mean| mean.is_finite()),
-            }
-        };
-        let mut verdicts: Vec<Verdict> = values.iter().enumerate().map(verdict).collect();
+    pub(crate) fn of(all: &[Series], baseline: usize, measure: Measure) -> Self {
+        let baseline = &all[baseline];
+        let mut verdicts: Vec<Verdict> =
+            all.iter().map(|series| Verdict::uncorrected(series, baseline, measure)).collect();
         let family: Vec<f64> =
             verdicts.iter().filter_map(|verdict| Some(verdict.test?.0.p)).collect();
-        verdicts
-            .iter_mut()
-            .filter_map(|verdict| verdict.test.as_mut())
-            .zip(stats::holm(&family))
-            .for_each(|(test, p)| test.1 = p);
+        let tests = verdicts.iter_mut().filter_map(|verdict| verdict.test.as_mut());
+        for (test, p) in tests.zip(stats::holm(&family)) {
+            test.1 = p;
+        }
+        for (verdict, series) in verdicts.iter_mut().zip(all) {
+            verdict.significant = verdict.agreed_side(series, baseline, measure);
+        }
+
+        let rivals: Vec<usize> = (0..all.len()).filter(|&index| !all[index].is_yardstick).collect();
+        let Some(&first) = rivals.first() else { return Self { friedman: None, verdicts } };
+        let values: Vec<Vec<f64>> =
+            rivals.iter().map(|&index| all[index].ranked(measure)).collect();
+        let (ranks, least) = (Friedman::of(&values), least_of(&values));
+        for ((&index, values), &rank) in rivals.iter().zip(&values).zip(&ranks.mean_ranks) {
+            verdicts[index].mean_rank = Some(rank);
+            verdicts[index].degradation = degradation(values, &least);
+        }
+        let is_testable = rivals.iter().all(|&index| all[index].count(Status::Error) == 0)
+            && rivals.iter().any(|&index| all[index].varies_against(&all[first], measure));
+        Self { friedman: is_testable.then_some((ranks.statistic, ranks.p)), verdicts }
+    }
+}
+
+impl Verdict {
+    /// As far as the two series alone decide it.
+    fn uncorrected(series: &Series, baseline: &Series, measure: Measure) -> Self {
+        let differences = series.differences(baseline, measure);
+        let wins = differences.iter().filter(|&&difference| difference < 0.0).count();
+        let losses = differences.iter().filter(|&&difference| difference > 0.0).count();
+        let is_testable = series.count(Status::Error) + baseline.count(Status::Error) == 0
+            && series.varies_against(baseline, measure);
         Self {
-            friedman: Friedman::of(&values),
-            has_errors: !(0..series.len()).all(is_sound),
-            verdicts,
+            complete_pairs: series.pairs(baseline, measure).len(),
+            ratio: series.ratio_to(baseline, measure),
+            wins,
+            ties: differences.len() - wins - losses,
+            losses,
+            test: is_testable.then(|| (SignedRank::of(&differences), 1.0)),
+            significant: None,
+            mean_rank: None,
+            degradation: None,
         }
     }
 
-    /// Friedman's statistic and its p-value, unless a run had an error.
-    pub(crate) fn friedman_test(&self) -> Option<(f64, f64)> {
-        (!self.has_errors).then_some((self.friedman.statistic, self.friedman.p))
+    /// The test is of ranks, so outliers or incomplete runs can turn it against the numbers that a
+    /// reader sees. A star beside those would then mislead.
+    fn agreed_side(
+        &self,
+        series: &Series,
+        baseline: &Series,
+        measure: Measure,
+    ) -> Option<Ordering> {
+        let (test, _) = self.test.filter(|test| test.1 < ALPHA && self.complete_pairs > 1)?;
+        let side = test.effect.total_cmp(&0.0);
+        let [mean, base] = [series, baseline].map(|series| stats::mean(&series.values(measure)));
+        let agrees = mean?.total_cmp(&base?) == side
+            && self.ratio.is_none_or(|ratio| ratio.side_of(1.0) == Some(side));
+        agrees.then_some(side)
     }
+}
+
+fn degradation(values: &[f64], least: &[f64]) -> Option<f64> {
+    let mut percentages = Vec::new();
+    for (&value, &least) in values.iter().zip(least).filter(|pair| pair.0.is_finite()) {
+        percentages.push(if value == least { 0.0 } else { 100.0 * (value / least - 1.0) });
+    }
+    stats::mean(&percentages).filter(|mean| mean.is_finite())
 }
 
 /// The fewest replications with which one of so many tests can be significant.

@@ -11,6 +11,7 @@ mod planning;
 mod publish;
 mod record;
 mod results;
+mod roles;
 mod selectors;
 mod shard;
 mod staging;
@@ -22,15 +23,16 @@ mod traffic;
 mod verify;
 mod warnings;
 
-pub(crate) use compare::{ALPHA, Comparison, Verdict, least_of};
+pub(crate) use compare::{ALPHA, least_of};
 pub(crate) use execute::{Job, Progress, Reuse};
 pub(crate) use lock::FolderLock;
 pub(crate) use manifest::{Cell, Manifest, RunIndex, StoredScenario};
-pub(crate) use overall::{Regret, Standing, pooled_ratio};
+pub(crate) use overall::{Standing, pooled_ratio};
 pub(crate) use publish::Publication;
 
 pub use results::Results;
 pub(crate) use results::{RunRow, Series};
+pub(crate) use roles::parameter_of;
 pub(crate) use shard::{Shard, Survey};
 pub(crate) use store::Store;
 pub(crate) use strategies::{Place, Strategies};

@@ -1,6 +1,6 @@
 //! A result folder, read back. Tables and figures are made from this alone.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,13 +10,13 @@ use super::compare::Comparison;
 use super::manifest::{Cell, Manifest};
 use super::overall::Standing;
 use super::publish::RUNS;
-use crate::simulation::engine::Status;
-
+use super::roles;
 use super::store::BATCH;
 use crate::base::error::{Error, Result, quoted};
-use crate::base::stats::Estimate;
+use crate::base::stats::{self, Estimate};
 use crate::experiments::columns::is_signed;
 use crate::experiments::measure::Measure;
+use crate::simulation::engine::Status;
 
 pub(crate) struct RunRow {
     pub(crate) status: Status,
@@ -47,9 +47,12 @@ impl RunRow {
             .filter(|number| !number.is_nan())
     }
 
-    /// Only a complete run has measures: one that was cut short would look better than it is.
+    /// An incomplete run has only its counts. A mean over the tasks that it did finish would flatter it.
     fn derive(&self, measure: Measure) -> Option<f64> {
-        let makespan = self.number("makespan_s")?;
+        let makespan = self.number("makespan_s");
+        if makespan.is_none() && !(measure.is_count() && self.status == Status::Incomplete) {
+            return None;
+        }
         match measure {
             Measure::WastedTime => ["lost_time_s", "cancelled_time_s", "overhead_time_s"]
                 .into_iter()
@@ -58,7 +61,7 @@ impl RunRow {
             Measure::BoundRatio => self
                 .number("lower_bound_s")
                 .filter(|&bound| bound > 0.0)
-                .map(|bound| makespan / bound),
+                .and_then(|bound| Some(makespan? / bound)),
             _ => self.number(measure.column()),
         }
     }
@@ -69,6 +72,13 @@ pub(crate) struct Series {
     pub(crate) point: usize,
     pub(crate) cell: Cell,
     pub(crate) runs: Vec<RunRow>,
+    /// Whether it reads the future. It then shows what could be gained, and does not compete.
+    pub(crate) is_yardstick: bool,
+    /// The first point that differs from its own only in parameters of policies and predictors.
+    /// All series of one situation face the same problem, and so are rivals.
+    pub(crate) situation: usize,
+    /// The swept parameters of its policy or predictor, as keys with their values.
+    pub(crate) parameters: Vec<(String, String)>,
 }
 
 impl Series {
@@ -87,6 +97,28 @@ impl Series {
     /// The runs that are incomplete or ended in an error.
     pub(crate) fn unfinished(&self) -> usize {
         self.runs.len() - self.count(Status::Complete)
+    }
+
+    /// The runs that may make a measure look better than it is, by being left out or cut short.
+    pub(crate) fn flattering_runs(&self, measure: Measure) -> usize {
+        // A task that never completes misses its deadline, so giving up gains nothing there.
+        if measure == Measure::Missed { self.count(Status::Error) } else { self.unfinished() }
+    }
+
+    /// Whether the replications differ in any outcome.
+    pub(crate) fn varies(&self) -> bool {
+        let varies = |&measure: &Measure| stats::varies(&self.ranked(measure));
+        Measure::ALL.iter().any(varies)
+    }
+
+    /// In how many situations some series are.
+    pub(crate) fn situations(all: &[&Self]) -> usize {
+        all.iter().map(|series| series.situation).collect::<HashSet<_>>().len()
+    }
+
+    /// What tells it from its rivals, in any situation.
+    pub(crate) fn identity(&self) -> (&str, &str, &[(String, String)]) {
+        (&self.cell.policy, &self.cell.predictor, &self.parameters)
     }
 }
 
@@ -107,9 +139,32 @@ impl Results {
     /// The usual ones, and those that any run has.
     pub(crate) fn measures(&self) -> Vec<Measure> {
         let is_had = |measure| {
-            self.series.iter().flat_map(|own| &own.runs).any(|run| run.measure(measure).is_some())
+            self.series
+                .iter()
+                .flat_map(|series| &series.runs)
+                .any(|run| run.measure(measure).is_some())
         };
         Measure::ALL.into_iter().filter(|&measure| measure.is_usual() || is_had(measure)).collect()
+    }
+
+    /// What some series are about: the selectors' objective if the scenario sets one, else missed
+    /// deadlines if all have deadlines, else the makespan.
+    pub(crate) fn subject(&self, all: &[&Series]) -> Measure {
+        let points = Vec::from_iter(all.chunk_by(|a, b| a.point == b.point));
+        let plan = |point: &[&Series]| &self.manifest.points[point[0].point];
+        let objective = plan(points[0]).objective();
+        let has_deadlines = |point: &&[&Series]| {
+            point.iter().any(|series| !series.values(Measure::Missed).is_empty())
+        };
+        if objective != Measure::Makespan
+            && points.iter().all(|point| plan(point).objective() == objective)
+        {
+            objective
+        } else if points.iter().all(has_deadlines) {
+            Measure::Missed
+        } else {
+            Measure::Makespan
+        }
     }
 
     pub(crate) fn compared_measures(&self) -> impl Iterator<Item = Measure> {
@@ -134,9 +189,14 @@ impl Results {
                     point,
                     cell: cell.clone(),
                     runs: (0..plan.replications).map(row).collect::<Result<_>>()?,
+                    is_yardstick: false,
+                    situation: point,
+                    parameters: Vec::new(),
                 });
             }
         }
+        roles::mark_yardsticks(&mut series, &manifest);
+        roles::mark_parameters(&mut series, &manifest);
         Ok(Self {
             folder: folder.to_owned(),
             manifest,
@@ -166,7 +226,7 @@ impl Results {
         Comparison::of(series, self.manifest.points[series[0].point].baseline, measure)
     }
 
-    /// Some series over all of their points, in the order in which they first appear.
+    /// Some series over all of their situations, in the order in which they first appear.
     pub(crate) fn standings<'a>(
         &'a self,
         series: &[&'a Series],

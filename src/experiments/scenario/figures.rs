@@ -155,6 +155,8 @@ pub(crate) struct FigureSpec {
     pub(crate) y: Option<String>,
     /// For bars, boxes and ratios: what gets a row.
     pub(crate) group: Option<Group>,
+    /// The key whose values each get a panel, or "none". By default the case.
+    pub(crate) panels: Option<String>,
     /// A value or a list, for `policy`, `predictor`, `replication` or a swept key.
     #[schemars(with = "BTreeMap<String, serde_json::Value>")]
     pub(crate) filter: toml::Table,

@@ -90,9 +90,17 @@ impl Style {
 
     /// A swept value's label. Without one, a table or a list is put in words.
     pub(crate) fn value_label(&self, value: &str) -> String {
-        let words = || compound(value).map_or(value.to_owned(), |value| value_in_words(&value));
-        given_for(value, &self.labels).cloned().unwrap_or_else(|| self.label(&words()))
+        let words =
+            || compound(value).map_or(value.to_owned(), |value| value_in_words(&spaced(value)));
+        given_for(value, &self.labels).cloned().unwrap_or_else(words)
     }
+}
+
+/// With spaces in place of the underscores in its keys.
+fn spaced(value: toml::Value) -> toml::Value {
+    let toml::Value::Table(table) = value else { return value };
+    let entries = table.into_iter().map(|(key, value)| (key.replace('_', " "), spaced(value)));
+    toml::Value::Table(entries.collect())
 }
 
 /// The table or list that a text writes out.
@@ -106,7 +114,8 @@ pub(crate) fn is_key_for(key: &str, name: &str) -> bool {
     folded(key) == folded(name)
         || compound(name).is_some_and(|value| {
             key == value_in_words(&value)
-                || compound(key).is_some_and(|own| value_text(&own) == name)
+                || key == value_in_words(&spaced(value))
+                || compound(key).is_some_and(|table| value_text(&table) == name)
         })
 }
 

@@ -10,9 +10,11 @@ pub(crate) struct AxisSpec {
     pub(crate) includes: Vec<f64>,
     /// Whether it ends at the data rather than at a round value.
     pub(crate) tight: bool,
+    /// Whether it does so where the next round value is far, as a short axis has no room to waste.
+    pub(crate) snug: bool,
     /// Where it begins and ends, whatever the data.
     pub(crate) limits: [Option<f64>; 2],
-    /// Positions and labels, in place of round numbers if they fit.
+    /// Positions and labels, in place of round numbers. Those that would collide are left out.
     pub(crate) ticks: Vec<(f64, String)>,
 }
 
@@ -85,17 +87,19 @@ impl Axis {
             (low, _) if least.is_some() => (low, low + low.abs().max(1.0)),
             (_, high) => (high - if high == 0.0 { 1.0 } else { high.abs() / 2.0 }, high),
         };
-        let fits = |axis: &Self| {
+        let are_apart = |axis: &Self, a: &(f64, String), b: &(f64, String)| {
             let room = |label: &str| match direction {
-                Direction::Across => text.width(label) + 0.9 * text.size,
-                Direction::Up => 1.9 * text.size,
+                Direction::Across => {
+                    text.width(label) + text.size * if spec.snug { 0.6 } else { 0.9 }
+                }
+                Direction::Up => text.size * if spec.snug { 1.4 } else { 1.9 },
             };
-            axis.ticks.windows(2).all(|pair| {
-                (axis.share(pair[1].0) - axis.share(pair[0].0)) * length
-                    >= (room(&pair[0].1) + room(&pair[1].1)) / 2.0
-            })
+            (axis.share(b.0) - axis.share(a.0)) * length >= (room(&a.1) + room(&b.1)) / 2.0
         };
+        let fits =
+            |axis: &Self| axis.ticks.windows(2).all(|pair| are_apart(axis, &pair[0], &pair[1]));
         let with = |(ticks, ends): (Vec<(f64, String)>, (f64, f64))| {
+            let ends = if spec.snug && !spec.log { snug(ends, (low, high), &ticks) } else { ends };
             let (low, high) = if spec.tight {
                 (low, high)
             } else {
@@ -112,17 +116,39 @@ impl Axis {
                 ticks: ticks.into_iter().filter(inside).collect(),
             }
         };
-        let candidate = |coarseness: usize| match () {
-            () if coarseness == 0 && !spec.ticks.is_empty() => {
-                (spec.ticks.clone(), padded(low, high, spec.log))
+        if !spec.ticks.is_empty() {
+            let mut axis = with((spec.ticks.clone(), padded(low, high, spec.log)));
+            for tick in std::mem::take(&mut axis.ticks) {
+                if axis.ticks.last().is_none_or(|last| are_apart(&axis, last, &tick)) {
+                    axis.ticks.push(tick);
+                }
             }
-            () if spec.log && high / low > 4.0 => log_ticks(low, high, coarseness),
-            () => round_ticks(low, high, coarseness, spec.log),
+            if axis.ticks.len() >= spec.ticks.len().min(2) {
+                return axis;
+            }
+        }
+        let candidate = |coarseness: usize| {
+            if spec.log && high / low > 4.0 {
+                log_ticks(low, high, coarseness)
+            } else {
+                round_ticks(low, high, coarseness, spec.log)
+            }
         };
-        (0..40)
+        let mut axis = (0..40)
             .map(|coarseness| with(candidate(coarseness)))
             .find(fits)
-            .unwrap_or_else(|| with((Vec::new(), (low, high))))
+            .unwrap_or_else(|| with((Vec::new(), (low, high))));
+        // One tick gives no scale. The outermost of the finest round values are the furthest apart.
+        if axis.ticks.len() < 2 {
+            let mut finest = with(candidate(0));
+            if let [first, .., last] = &finest.ticks[..]
+                && are_apart(&finest, first, last)
+            {
+                finest.ticks = vec![first.clone(), last.clone()];
+                axis = finest;
+            }
+        }
+        axis
     }
 
     /// How far along the axis a value lies, from 0 to 1.
@@ -139,9 +165,27 @@ impl Axis {
         (scale(value) - scale(self.low)) / (scale(self.high) - scale(self.low))
     }
 
+    /// How far its first and its last label reach beyond its ends, if it runs across.
+    pub(super) fn overhangs(&self, length: f64, text: &Lettering) -> [f64; 2] {
+        let overhang = |tick: Option<&(f64, String)>, end: f64| {
+            let Some((value, label)) = tick else { return 0.0 };
+            (text.width(label) / 2.0 - (self.share(*value) - end).abs() * length).max(0.0)
+        };
+        [overhang(self.ticks.first(), 0.0), overhang(self.ticks.last(), 1.0)]
+    }
+
     pub(super) fn widest_label(&self, text: &Lettering) -> f64 {
         text.widest(self.ticks.iter().map(|tick| &tick.1))
     }
+}
+
+/// The round `ends`, each drawn in to the data if it lies far from them, provided that two ticks remain.
+fn snug(ends: (f64, f64), (low, high): (f64, f64), ticks: &[(f64, String)]) -> (f64, f64) {
+    let (far, margin) = (0.15 * (high - low), 0.05 * (high - low));
+    let low = if low - ends.0 > far { low - margin } else { ends.0 };
+    let high = if ends.1 - high > far { high + margin } else { ends.1 };
+    let kept = ticks.iter().filter(|tick| (low..=high).contains(&tick.0)).count();
+    if kept >= 2 { (low, high) } else { ends }
 }
 
 fn padded(low: f64, high: f64, log: bool) -> (f64, f64) {

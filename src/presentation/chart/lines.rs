@@ -5,7 +5,8 @@ use super::axis::AxisSpec;
 use super::canvas::{Align, Canvas};
 use super::export::Picture;
 use super::look::{INK, Look};
-use super::page::{Frame, Page, Sheet};
+use super::overlap::{along, twin_shifts};
+use super::page::{Frame, Page};
 use crate::base::stats::Estimate;
 
 /// A curve with more points than this has markers only now and then.
@@ -14,10 +15,12 @@ const MARKER_GAP: f64 = 55.0;
 /// Markers nearer than this hide each other.
 const CLEARANCE: f64 = 3.5;
 const MOST_MOVES: u32 = 80;
+/// The share of the distance between two points of a curve over which the curves may be staggered.
+const STAGGER_SHARE: f64 = 0.4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Joint {
-    /// Straight lines, with intervals as a band.
+    /// Straight lines, with intervals as bands, or as whiskers where bands would mix their colours.
     Straight,
     /// Each value holds until the next.
     Steps,
@@ -41,11 +44,13 @@ impl Spot {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Curve {
     pub(crate) look: Look,
     pub(crate) spots: Vec<Spot>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Lines {
     pub(crate) x: AxisSpec,
     pub(crate) y: AxisSpec,
@@ -57,26 +62,19 @@ pub(crate) struct Lines {
 
 impl Lines {
     pub(crate) fn draw(mut self, page: &Page) -> Picture {
-        let mut page = self.noting_gaps(page);
-        let mut sheet = Sheet::new(&page);
-        let mut frame = sheet.frame(&self.x, &self.y, self.extent());
-        if self.joint == Joint::None
-            && self.spread(&frame).iter().any(|(spot, marker)| spot != marker)
-        {
-            page.add_note("A marker that would hide another is moved aside, on a black line.");
-            sheet = Sheet::new(&page);
-            frame = sheet.frame(&self.x, &self.y, self.extent());
-        }
-        self.draw_curves(&mut sheet.canvas, &frame, &self.curves);
-        sheet.finish()
+        let mut page = page.clone();
+        self.note_gaps(&mut page);
+        page.drawn_with_notes(|sheet| {
+            let frame = sheet.frame(&self.x, &self.y, self.extent());
+            self.draw_curves(&mut sheet.canvas, &frame)
+        })
     }
 
     /// Drops the spots that a logarithmic axis has no place for, and says what will not be seen.
-    pub(super) fn noting_gaps(&mut self, page: &Page) -> Page {
+    pub(super) fn note_gaps(&mut self, page: &mut Page) {
         let has_place = |spot: &Spot| {
             (!self.x.log || spot.x.value > 0.0) && (!self.y.log || spot.y.value > 0.0)
         };
-        let mut page = page.clone();
         if !self.spots().all(has_place) {
             self.curves.iter_mut().for_each(|curve| curve.spots.retain(has_place));
             page.add_note("Points at 0 have no place on a logarithmic axis.");
@@ -85,7 +83,6 @@ impl Lines {
         if self.joint == Joint::None && !self.spots().all(is_shown) {
             page.add_note("Some points lie beyond the axes.");
         }
-        page
     }
 
     fn spots(&self) -> impl Iterator<Item = &Spot> + Clone {
@@ -119,91 +116,147 @@ impl Lines {
         places
     }
 
-    pub(super) fn draw_curves(&self, canvas: &mut Canvas, frame: &Frame, curves: &[Curve]) {
-        let area = frame.area;
-        let guide: Vec<Point> = self.guide.iter().map(|&(x, y)| frame.at(x, y)).collect();
-        area.parts_of(&guide).iter().for_each(|part| canvas.dashed(part, &[1.5, 1.5], INK, 0.5));
-        curves.iter().for_each(|curve| self.draw_intervals(canvas, frame, curve));
-        let mut spread = if self.joint == Joint::None { self.spread(frame) } else { Vec::new() };
-        for &(spot, marker) in spread.iter().filter(|(spot, marker)| spot != marker) {
-            canvas.line(&[spot, marker], INK, 0.5);
+    /// Returns notes on what it moved.
+    pub(super) fn draw_curves(&self, canvas: &mut Canvas, frame: &Frame) -> Vec<&'static str> {
+        let guide = self.joined(&Vec::from_iter(self.guide.iter().map(|&(x, y)| frame.at(x, y))));
+        for part in frame.area.parts_of(&guide) {
+            canvas.dashed(&part, &[1.5, 1.5], INK, 0.5);
         }
-        for (number, curve) in curves.iter().enumerate() {
-            let points: Vec<Point> =
-                curve.spots.iter().map(|spot| frame.at(spot.x.value, spot.y.value)).collect();
-            let parts = match self.joint {
-                Joint::Steps | Joint::BareSteps => area.parts_of(&stepped(&points)),
-                Joint::Straight => area.parts_of(&points),
-                Joint::None => Vec::new(),
-            };
-            parts.iter().for_each(|part| curve.look.line(canvas, part));
-            let phase = (number as f64 + 0.5) / curves.len() as f64;
-            let marked = match self.joint {
-                Joint::BareSteps => Vec::new(),
-                Joint::None => spread.drain(..points.len()).map(|(_, marker)| marker).collect(),
-                Joint::Straight if points.len() <= ALL_MARKED => points,
-                _ => parts.iter().flat_map(|part| along(part, phase)).collect(),
-            };
-            marked
-                .into_iter()
-                .filter(|&point| area.holds(point))
-                .for_each(|point| curve.look.marker(canvas, point));
+        let notes = if self.joint == Joint::None {
+            self.draw_scattered(canvas, frame)
+        } else {
+            self.draw_joined(canvas, frame)
+        };
+        for spot in self.spots().filter(|spot| spot.flagged) {
+            let (x, y) = frame.at(spot.x.value, spot.y.value);
+            if frame.area.holds((x, y)) {
+                let place = ((x + 5.0).min(frame.area.right + 2.5), (y - 4.0).max(frame.area.top));
+                canvas.text(place, "†", Align::Centre, INK);
+            }
         }
-        let flagged = curves.iter().flat_map(|curve| &curve.spots).filter(|spot| spot.flagged);
-        for (x, y) in flagged
-            .map(|spot| frame.at(spot.x.value, spot.y.value))
-            .filter(|&point| area.holds(point))
-        {
-            canvas.text(
-                ((x + 5.0).min(area.right + 2.5), (y - 4.0).max(area.top)),
-                "†",
-                Align::Centre,
-                INK,
-            );
-        }
+        notes
     }
 
-    fn draw_intervals(&self, canvas: &mut Canvas, frame: &Frame, curve: &Curve) {
-        if self.joint == Joint::None || curve.spots.len() == 1 {
-            for Spot { x, y, .. } in &curve.spots {
-                let across = [frame.at(x.low(), y.value), frame.at(x.high(), y.value)];
-                let up = [frame.at(x.value, y.low()), frame.at(x.value, y.high())];
-                for part in [across, up].iter().flat_map(|whisker| frame.area.parts_of(whisker)) {
-                    canvas.line(&part, curve.look.ink(), 0.45);
+    fn draw_scattered(&self, canvas: &mut Canvas, frame: &Frame) -> Vec<&'static str> {
+        for curve in &self.curves {
+            curve.draw_whiskers(canvas, frame, 0.0);
+        }
+        let (places, mut notes) = (self.spread(frame), Vec::new());
+        for &(spot, marker) in places.iter().filter(|(spot, marker)| spot != marker) {
+            canvas.line(&[spot, marker], INK, 0.5);
+            notes.push("A marker that would hide another is moved aside, on a black line.");
+        }
+        let looks = self.curves.iter().flat_map(|curve| curve.spots.iter().map(|_| curve.look));
+        for (look, (_, marker)) in looks.zip(places).filter(|(_, place)| frame.area.holds(place.1))
+        {
+            look.marker(canvas, marker);
+        }
+        notes
+    }
+
+    fn draw_joined(&self, canvas: &mut Canvas, frame: &Frame) -> Vec<&'static str> {
+        let place = |spot: &Spot| frame.at(spot.x.value, spot.y.value);
+        let points: Vec<Vec<Point>> =
+            self.curves.iter().map(|curve| curve.spots.iter().map(place).collect()).collect();
+        let paths = Vec::from_iter(points.iter().map(|points| self.joined(points)));
+        let (shifts, has_bands) = (twin_shifts(&paths), !self.would_bands_mix());
+        let marks_all =
+            self.joint == Joint::Straight && points.iter().all(|points| points.len() <= ALL_MARKED);
+        let is_staggered = !has_bands || (marks_all && do_markers_meet(&points));
+        let step = if is_staggered { stagger(&points) } else { 0.0 };
+        let offset = |number: usize| (number as f64 - (self.curves.len() - 1) as f64 / 2.0) * step;
+        for (number, curve) in self.curves.iter().enumerate() {
+            if has_bands && curve.spots.len() > 1 {
+                curve.draw_band(canvas, frame);
+            } else {
+                curve.draw_whiskers(canvas, frame, offset(number));
+            }
+        }
+        let mut markers = Vec::new();
+        for (number, curve) in self.curves.iter().enumerate() {
+            let (dx, dy) = shifts[number];
+            let shift = (if is_staggered { offset(number) } else { dx }, dy);
+            let parts = frame.area.parts_of(&paths[number]).into_iter();
+            for part in parts.map(|part| moved(&part, shift)) {
+                curve.look.line(canvas, &part);
+                if !marks_all && self.joint != Joint::BareSteps {
+                    // Curves differ in phase, so that their markers do not hide each other.
+                    let phase = (number as f64 + 0.5) / self.curves.len() as f64;
+                    markers.push((curve.look, along(&part, phase, MARKER_GAP)));
                 }
             }
-        } else if curve.spots.iter().any(|spot| spot.y.interval.is_some()) {
-            let upper = curve.spots.iter().map(|spot| frame.at(spot.x.value, spot.y.high()));
-            let lower = curve.spots.iter().rev().map(|spot| frame.at(spot.x.value, spot.y.low()));
-            canvas.polygon(
-                &frame.area.part_of(&upper.chain(lower).collect::<Vec<_>>()),
-                curve.look.colour,
-                (0.8 / self.curves.len() as f64).min(0.18),
-            );
+            let inside =
+                points[number].iter().filter(|&&point| marks_all && frame.area.holds(point));
+            markers
+                .push((curve.look, moved(&Vec::from_iter(inside.copied()), (offset(number), 0.0))));
+        }
+        for (look, places) in markers {
+            places.into_iter().for_each(|place| look.marker(canvas, place));
+        }
+        let is_moved = is_staggered || shifts.iter().any(|&shift| shift != (0.0, 0.0));
+        Vec::from_iter(is_moved.then_some("Lines are offset slightly, to show all."))
+    }
+
+    fn joined(&self, points: &[Point]) -> Vec<Point> {
+        if !matches!(self.joint, Joint::Steps | Joint::BareSteps) {
+            return points.to_vec();
+        }
+        let steps = points.windows(2).flat_map(|pair| [(pair[1].0, pair[0].1), pair[1]]);
+        points.first().copied().into_iter().chain(steps).collect()
+    }
+
+    /// Whether two bands of different colours would overlap. Those that do merge into grey.
+    fn would_bands_mix(&self) -> bool {
+        let banded = Vec::from_iter(self.curves.iter().filter(|curve| curve.has_intervals()));
+        let is_above = |a: &Curve, b: &Curve| {
+            let mut pairs = a.spots.iter().flat_map(|a| b.spots.iter().map(move |b| (a, b)));
+            pairs.all(|(a, b)| a.x.value != b.x.value || a.y.low() >= b.y.high())
+        };
+        let mut pairs = banded.iter().flat_map(|a| banded.iter().map(move |b| (a, b)));
+        pairs.any(|(a, b)| a.look.colour != b.look.colour && !is_above(a, b) && !is_above(b, a))
+    }
+}
+
+impl Curve {
+    fn has_intervals(&self) -> bool {
+        self.spots.iter().any(|spot| spot.y.interval.is_some())
+    }
+
+    fn draw_whiskers(&self, canvas: &mut Canvas, frame: &Frame, offset: f64) {
+        for Spot { x, y, .. } in &self.spots {
+            let across = [frame.at(x.low(), y.value), frame.at(x.high(), y.value)];
+            let up = [frame.at(x.value, y.low()), frame.at(x.value, y.high())];
+            for part in [across, up].iter().flat_map(|whisker| frame.area.parts_of(whisker)) {
+                canvas.line(&moved(&part, (offset, 0.0)), self.look.ink(), 0.55);
+            }
+        }
+    }
+
+    fn draw_band(&self, canvas: &mut Canvas, frame: &Frame) {
+        if self.has_intervals() {
+            let upper = self.spots.iter().map(|spot| frame.at(spot.x.value, spot.y.high()));
+            let lower = self.spots.iter().rev().map(|spot| frame.at(spot.x.value, spot.y.low()));
+            let corners = frame.area.part_of(&Vec::from_iter(upper.chain(lower)));
+            canvas.polygon(&corners, self.look.colour, 0.18);
         }
     }
 }
 
-pub(super) fn stepped(points: &[Point]) -> Vec<Point> {
-    points
-        .first()
-        .copied()
-        .into_iter()
-        .chain(points.windows(2).flat_map(|pair| [(pair[1].0, pair[0].1), pair[1]]))
-        .collect()
+fn moved(points: &[Point], (dx, dy): Point) -> Vec<Point> {
+    points.iter().map(|(x, y)| (x + dx, y + dy)).collect()
 }
 
-/// Points at even distances along a path. Curves differ in `phase`, so that their markers do not hide each other.
-fn along(path: &[Point], phase: f64) -> Vec<Point> {
-    let (mut points, mut left) = (Vec::new(), phase * MARKER_GAP);
-    for pair in path.windows(2) {
-        let (dx, dy) = (pair[1].0 - pair[0].0, pair[1].1 - pair[0].1);
-        let length = (dx * dx + dy * dy).sqrt();
-        while left < length {
-            points.push((pair[0].0 + dx * left / length, pair[0].1 + dy * left / length));
-            left += MARKER_GAP;
-        }
-        left -= length;
-    }
-    if points.is_empty() { path[..1].to_vec() } else { points }
+fn do_markers_meet(curves: &[Vec<Point>]) -> bool {
+    (0..curves.len()).any(|number| {
+        let mut earlier = curves[..number].iter().flatten();
+        earlier.any(|&a| curves[number].iter().any(|&b| distance(a, b) < CLEARANCE / 2.0))
+    })
+}
+
+/// How far each curve is moved across from the one before, so that its markers and whiskers show.
+fn stagger(curves: &[Vec<Point>]) -> f64 {
+    const WIDEST: f64 = 8.0;
+    let gaps = curves.iter().flat_map(|points| points.windows(2)).map(|pair| pair[1].0 - pair[0].0);
+    let room = (STAGGER_SHARE * gaps.fold(f64::INFINITY, f64::min)).min(WIDEST);
+    (room / (curves.len() - 1) as f64).min(CLEARANCE)
 }

@@ -33,6 +33,8 @@ const DASHES: [&[f64]; 6] = [
     &[4.0, 1.2, 1.0, 1.2, 1.0, 1.2],
 ];
 
+const DOTTED: usize = 2;
+
 const MARKERS: [&[Point]; 8] = [
     &[
         (1.0, 0.0),
@@ -130,6 +132,8 @@ pub(crate) struct Look {
     pierced: bool,
     /// Whether its colour is the user's, and so is not darkened in lines.
     is_exact: bool,
+    /// Whether its bars are empty, with a broken outline.
+    is_ghost: bool,
 }
 
 impl Look {
@@ -144,6 +148,7 @@ impl Look {
             hollow: round % 2 == 1,
             pierced: round % 4 > 1,
             is_exact: false,
+            is_ghost: false,
         }
     }
 
@@ -163,6 +168,11 @@ impl Look {
     pub(crate) fn variant(self, number: usize, count: usize) -> Self {
         let hollow = if count > 1 { number % 2 == 1 } else { self.hollow };
         Self { dash: (self.dash * count + number) % DASHES.len(), hollow, ..self.hatched(number) }
+    }
+
+    /// For what could be rather than what is: an empty bar, a dotted line, and a ring with a dot.
+    pub(crate) fn ghost(self) -> Self {
+        Self { is_ghost: true, dash: DOTTED, hollow: true, pierced: true, ..self }
     }
 
     pub(crate) fn hatched(self, number: usize) -> Self {
@@ -188,6 +198,13 @@ impl Look {
     }
 
     pub(super) fn bar(self, canvas: &mut Canvas, area: Area) {
+        if self.is_ghost {
+            let Area { left, top, right, bottom } = area;
+            let (top, bottom) = (top + 0.3, bottom - 0.3);
+            let outline = [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)];
+            canvas.rectangle(area, WHITE);
+            return canvas.dashed(&outline, &[2.0, 1.0], self.ink(), 0.8);
+        }
         self.fill(canvas, area);
         canvas.outline(area, blend(self.colour, INK, 0.55), 0.4);
     }

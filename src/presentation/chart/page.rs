@@ -24,8 +24,24 @@ pub(crate) struct Page {
 }
 
 impl Page {
-    pub(super) fn add_note(&mut self, sentence: &str) {
-        self.note = format!("{} {sentence}", self.note).trim_start().to_owned();
+    pub(crate) fn add_note(&mut self, sentence: &str) {
+        if !self.note.contains(sentence) {
+            self.note = format!("{} {sentence}", self.note).trim_start().to_owned();
+        }
+    }
+
+    /// `draw` returns notes on what it had to do. Those take room, so it then draws once more.
+    pub(super) fn drawn_with_notes(
+        mut self,
+        draw: impl Fn(&mut Sheet) -> Vec<&'static str>,
+    ) -> Picture {
+        loop {
+            let (mut sheet, before) = (Sheet::new(&self), self.note.len());
+            draw(&mut sheet).into_iter().for_each(|note| self.add_note(note));
+            if self.note.len() == before {
+                return sheet.finish();
+            }
+        }
     }
 }
 
@@ -122,22 +138,45 @@ impl Sheet {
         self.paragraph(lines, x, y - lines.len() as f64 * self.line_height() / 2.0, align);
     }
 
-    /// The height of a plot with `below` under it: what the page's height leaves, else `usual`.
-    pub(super) fn plot_height(&self, below: f64, usual: f64, least: f64) -> f64 {
+    /// What a page of some `height` leaves for a plot that has `below` under it.
+    fn height_left(&self, height: f64, below: f64) -> f64 {
         let note = if self.note.is_empty() {
             0.0
         } else {
             2.0 + self.note.len() as f64 * self.line_height()
         };
-        let (below, least) = match self.page.legend_place {
-            Place::Below => (below + 2.0 + self.legend.height, least),
-            Place::Inside { .. } => (below, least.max(self.legend.height + 4.0 * MARGIN)),
-            _ => (below, least),
+        let legend =
+            if self.page.legend_place == Place::Below { 2.0 + self.legend.height } else { 0.0 };
+        height - self.top - below - legend - note - MARGIN
+    }
+
+    /// The height of a plot that makes the page as tall as it is wide.
+    pub(super) fn square_height(&self, below: f64) -> f64 {
+        self.height_left(self.full_width - 0.5, below)
+    }
+
+    /// The height of a plot with `below` under it: what the page's height leaves, else `usual`.
+    pub(super) fn plot_height(&self, below: f64, usual: f64, least: f64) -> f64 {
+        let least = match self.page.legend_place {
+            Place::Inside { .. } => least.max(self.legend.height + 4.0 * MARGIN),
+            _ => least,
         };
-        self.page
-            .height
-            .map_or(usual, |height| height - self.top - below - note - MARGIN)
-            .max(least)
+        self.page.height.map_or(usual, |height| self.height_left(height, below)).max(least)
+    }
+
+    /// The height that the tallest of some panels' titles takes.
+    pub(super) fn titles_height(&self, titles: &[Vec<String>]) -> f64 {
+        match titles.iter().map(Vec::len).max().unwrap_or(0) {
+            0 => 0.0,
+            lines => 2.5 + lines as f64 * self.line_height(),
+        }
+    }
+
+    pub(super) fn title_over(&mut self, lines: &[String], area: Area) {
+        let top = area.top - 2.5 - lines.len() as f64 * self.line_height();
+        let half = self.page.text.widest(lines) / 2.0;
+        let x = ((area.left + area.right) / 2.0).min(self.page.width - half - 0.5);
+        self.paragraph(lines, x, top, Align::Centre);
     }
 
     /// Fits a horizontal axis that starts at `left`, and returns it with its right end.
@@ -251,9 +290,10 @@ impl Sheet {
         y: &AxisSpec,
         points: impl Iterator<Item = Point> + Clone,
     ) -> Frame {
+        let below = self.across_height(&x.title);
         let height = self.plot_height(
-            self.across_height(&x.title),
-            (0.52 * self.page.width).clamp(90.0, 170.0),
+            below,
+            (0.52 * self.page.width).clamp(90.0, 170.0).min(self.square_height(below)),
             50.0,
         );
         let y = Axis::fit(

@@ -1,84 +1,119 @@
-//! Small multiples: curves that would tangle, a few to a panel, on common axes.
+//! Small multiples: curves that would tangle, or that are of different cases, a few to a panel.
 
 use super::area::Area;
-use super::axis::{Axis, Direction};
+use super::axis::{Axis, AxisSpec, Direction};
 use super::canvas::Align;
 use super::export::Picture;
-use super::lines::{Joint, Lines, stepped};
+use super::lines::Lines;
 use super::page::{Frame, MARGIN, Page, Sheet};
 
-const LEAST_WIDTH: f64 = 80.0;
+/// The least width of a panel, in ems.
+const LEAST_WIDTH: f64 = 10.0;
 const MOST_COLUMNS: usize = 4;
+const LEAST_HEIGHT: f64 = 24.0;
 
-impl Lines {
-    /// Each of the `panels` has a title, and takes so many of the curves. The guide is in all.
-    pub(crate) fn draw_in_panels(mut self, page: &Page, panels: &[(String, usize)]) -> Picture {
-        if self.joint == Joint::Steps {
-            self.guide = stepped(&self.guide);
+pub(crate) struct LinePanel {
+    pub(crate) title: String,
+    pub(crate) lines: Lines,
+    /// Neighbours with the same number have the same axes.
+    pub(crate) scale: usize,
+}
+
+pub(crate) struct LinePanels {
+    pub(crate) panels: Vec<LinePanel>,
+    /// If there are any, each heads a column, and the first title of each row stands for the row.
+    pub(crate) heads: Vec<String>,
+    /// Whether all have the same axis across, whatever their scales.
+    pub(crate) shares_x: bool,
+}
+
+impl LinePanels {
+    pub(crate) fn draw(mut self, page: &Page) -> Picture {
+        let mut page = page.clone();
+        for panel in &mut self.panels {
+            panel.lines.note_gaps(&mut page);
         }
-        let mut sheet = Sheet::new(&self.noting_gaps(page));
-        let (text, width) = (&page.text, sheet.page.width);
-        let columns = ((width / LEAST_WIDTH) as usize).clamp(1, MOST_COLUMNS).min(panels.len());
-        let rows = panels.len().div_ceil(columns);
-        let room = (width - 5.0 * text.size) / columns as f64;
-        let titles: Vec<Vec<String>> =
-            panels.iter().map(|panel| sheet.wrap(&panel.0, room - 2.0)).collect();
-        let above =
-            7.0 + titles.iter().map(Vec::len).max().unwrap_or(1) as f64 * sheet.line_height();
-        let rows_of = |height: f64| rows as f64 * (above + height);
-        let all = sheet.plot_height(
-            sheet.across_height(&self.x.title),
-            rows_of((0.65 * room).min(70.0)),
-            rows_of(30.0),
-        );
-        let height = all / rows as f64 - above;
-        let y = Axis::fit(&self.y, self.extent().map(|point| point.1), height, Direction::Up, text);
-        let left = sheet.beside_up(&y, all);
-        let fit = |gap: f64| {
-            let length = (width - MARGIN - left + gap / 2.0) / columns as f64 - gap;
-            (
-                Axis::fit(
-                    &self.x,
-                    self.extent().map(|point| point.0),
-                    length,
-                    Direction::Across,
-                    text,
-                ),
-                length,
-            )
+        page.drawn_with_notes(|sheet| self.draw_on(sheet))
+    }
+
+    fn columns(&self, page: &Page) -> usize {
+        if !self.heads.is_empty() {
+            return self.heads.len();
+        }
+        let most = ((page.width / (LEAST_WIDTH * page.text.size)) as usize).clamp(1, MOST_COLUMNS);
+        // A further column is worth its narrowness only where it saves a third row.
+        let most = if self.panels.len() <= 4 && most == 3 { 2 } else { most };
+        self.panels.len().div_ceil(self.panels.len().div_ceil(most))
+    }
+
+    fn draw_on(&self, sheet: &mut Sheet) -> Vec<&'static str> {
+        let (text, count, first) = (sheet.page.text.clone(), self.panels.len(), &self.panels[0]);
+        let columns = self.columns(&sheet.page);
+        let (rows, is_crossed) = (count.div_ceil(columns), !self.heads.is_empty());
+        let room = (sheet.page.width - 4.0 * text.size) / columns as f64;
+        let title_room = if is_crossed { columns as f64 * room } else { room - text.size };
+        let titles =
+            Vec::from_iter(self.panels.iter().map(|panel| sheet.wrap(&panel.title, title_room)));
+        let heads = Vec::from_iter(self.heads.iter().map(|head| sheet.wrap(head, room - 2.0)));
+        let top = sheet.top + sheet.titles_height(&heads);
+        sheet.top = top;
+        let has_one_x = self.shares_x || self.panels.iter().all(|panel| panel.scale == first.scale);
+        let between = if has_one_x { 5.0 } else { sheet.across_height("") + 2.0 };
+        let above = sheet.titles_height(&titles);
+        let whole_at = |height: f64| rows as f64 * (above + height + between) - between;
+        let below = sheet.across_height(&first.lines.x.title);
+        let usual = whole_at(room.min(120.0)).min(sheet.square_height(below));
+        let whole = sheet.plot_height(below, usual, whole_at(LEAST_HEIGHT));
+        let height = (whole + between) / rows as f64 - above - between;
+
+        let extent = |panel: &LinePanel, is_shared: bool| {
+            let alike = self.panels.iter().filter(|other| is_shared || other.scale == panel.scale);
+            Vec::from_iter(alike.flat_map(|other| other.lines.extent()))
         };
-        // The last label of one panel and the first of the next must not meet.
-        let gap = fit(text.size).0.widest_label(text) + 3.0;
-        let (x, length) = fit(gap);
-        let whole = Area {
-            left,
-            top: sheet.top,
-            right: width - MARGIN - gap / 2.0,
-            bottom: sheet.top + all,
+        let fit = |spec: &AxisSpec, values: Vec<f64>, length, direction| {
+            let spec = AxisSpec { snug: true, ..spec.clone() };
+            Axis::fit(&spec, values.into_iter(), length, direction, &text)
         };
-        let (mut frame, mut curves) = (Frame { area: whole, x, y }, &self.curves[..]);
-        for (number, (title, &(_, count))) in titles.iter().zip(panels).enumerate() {
+        let mut ups = Vec::new();
+        for panel in &self.panels {
+            let values = extent(panel, false).iter().map(|point| point.1).collect();
+            ups.push(fit(&panel.lines.y, values, height, Direction::Up));
+        }
+        let has_labels = |number: usize| {
+            number.is_multiple_of(columns)
+                || self.panels[number].scale != self.panels[number - 1].scale
+        };
+        let labels = ups.iter().map(|axis| axis.widest_label(&text)).fold(0.0, f64::max) + 4.0;
+        let has_inner_labels = (0..count).any(|number| number % columns > 0 && has_labels(number));
+        let gap = if has_inner_labels { labels + 0.8 * text.size } else { 2.2 * text.size };
+        let left = sheet.title_up(&first.lines.y.title, whole) + labels;
+        let plot =
+            Area::between((left, top), (sheet.page.width - MARGIN - 0.6 * text.size, top + whole));
+        let length = (plot.width() + gap) / columns as f64 - gap;
+
+        let mut notes = Vec::new();
+        for (number, (panel, y)) in self.panels.iter().zip(ups).enumerate() {
             let (row, column) = (number / columns, number % columns);
-            let (left, top) = (
-                left + column as f64 * (length + gap),
-                whole.top + row as f64 * (above + height) + above,
-            );
-            frame.area = Area::between((left, top), (left + length, top + height));
-            sheet.paragraph(
-                title,
-                left + length / 2.0,
-                top - 2.5 - title.len() as f64 * text.line_height(),
-                Align::Centre,
-            );
-            sheet.ticks_up(&frame.y, frame.area, column == 0);
-            sheet.ticks_across(&frame.x, frame.area, true, number + columns >= panels.len());
-            self.draw_curves(
-                &mut sheet.canvas,
-                &frame,
-                curves.split_off(..count).unwrap_or_default(),
-            );
+            let left = left + column as f64 * (length + gap);
+            let top = top + above + row as f64 * (above + height + between);
+            let area = Area::between((left, top), (left + length, top + height));
+            if !is_crossed {
+                sheet.title_over(&titles[number], area);
+            } else if column == 0 {
+                let top = top - 2.5 - titles[number].len() as f64 * text.line_height();
+                sheet.paragraph(&titles[number], left, top, Align::Left);
+            }
+            if let Some(head) = heads.get(number) {
+                sheet.title_over(head, Area { top: plot.top, ..area });
+            }
+            let values = extent(panel, self.shares_x).iter().map(|point| point.0).collect();
+            let frame =
+                Frame { area, x: fit(&panel.lines.x, values, length, Direction::Across), y };
+            sheet.ticks_up(&frame.y, area, has_labels(number));
+            sheet.ticks_across(&frame.x, area, true, !has_one_x || number + columns >= count);
+            notes.extend(panel.lines.draw_curves(&mut sheet.canvas, &frame));
         }
-        sheet.close_plot(whole, &self.x.title);
-        sheet.finish()
+        sheet.close_plot(plot, &first.lines.x.title);
+        notes
     }
 }

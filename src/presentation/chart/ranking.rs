@@ -2,7 +2,6 @@
 //! bar joins those that are too close to tell apart.
 
 use super::area::Area;
-use super::axis::{Axis, AxisSpec, Direction};
 use super::canvas::Align;
 use super::export::Picture;
 use super::look::{INK, Look};
@@ -14,18 +13,18 @@ pub(crate) struct Ranking {
     pub(crate) title: String,
     /// Each with its mean rank, from the best on.
     pub(crate) names: Vec<(String, Look, f64)>,
-    /// The least difference of ranks that is significant.
-    pub(crate) critical: f64,
+    /// The least difference of ranks that is significant; none if there is no test.
+    pub(crate) critical: Option<f64>,
 }
 
 impl Ranking {
     /// The first and last rank of each group within which no difference is significant.
     fn groups(&self) -> Vec<(f64, f64)> {
+        let Some(critical) = self.critical else { return Vec::new() };
         let reach = |first: usize| {
             (
                 first,
-                self.names.partition_point(|other| other.2 - self.names[first].2 < self.critical)
-                    - 1,
+                self.names.partition_point(|other| other.2 - self.names[first].2 < critical) - 1,
             )
         };
         let mut groups: Vec<_> =
@@ -43,30 +42,36 @@ impl Ranking {
         let [left, right] = [&labels[..half], &labels[half..]]
             .map(|side| MARGIN + text.widest(side.iter().flatten()) + 6.0);
         let (right, count) = (page.width - right, self.names.len().max(2));
-        let ticks = (1..=count).map(|rank| (rank as f64, rank.to_string())).collect();
-        let spec = AxisSpec { ticks, ..AxisSpec::default().tight() };
-        let axis = Axis::fit(
-            &spec,
-            [1.0, count as f64].into_iter(),
-            right - left,
-            Direction::Across,
-            text,
-        );
-        let x = |rank: f64| left + axis.share(rank) * (right - left);
+        let pitch = (right - left) / (count - 1) as f64;
+        let x = |rank: f64| (left + (rank - 1.0) * pitch).min(right);
 
         sheet.top -= 0.5 * text.size;
         sheet.centred_under(&self.title, Area::between((left, 0.0), (right, 0.0)));
-        let (ruler, end) = (sheet.top + line / 2.0 + 1.0, x(1.0 + self.critical));
-        sheet.canvas.line(&[(left, ruler), (end, ruler)], INK, 0.8);
-        for x in [left, end] {
-            sheet.canvas.line(&[(x, ruler - 2.0), (x, ruler + 2.0)], INK, 0.6);
+        if let Some(critical) = self.critical {
+            let (ruler, end) = (sheet.top + line / 2.0 + 1.0, x(1.0 + critical));
+            sheet.canvas.line(&[(left, ruler), (end, ruler)], INK, 0.8);
+            for x in [left, end] {
+                sheet.canvas.line(&[(x, ruler - 2.0), (x, ruler + 2.0)], INK, 0.6);
+            }
+            sheet.canvas.text((left - 3.0, ruler), "CD", Align::Right, INK);
+            sheet.top += line;
         }
-        sheet.canvas.text((left - 3.0, ruler), "CD", Align::Right, INK);
-        let level = ruler + 1.5 * line + 3.0;
+        let level = sheet.top + line + 4.0;
         sheet.canvas.line(&[(left, level), (right, level)], INK, 0.6);
-        for (rank, label) in &axis.ticks {
-            sheet.canvas.line(&[(x(*rank), level - 3.0), (x(*rank), level)], INK, 0.5);
-            sheet.canvas.text((x(*rank), level - 3.5 - line / 2.0), label, Align::Centre, INK);
+        // Every rank has a tick, and as many as fit have a number, from 1 on.
+        let stride = ((text.width(&count.to_string()) + 0.5 * text.size) / pitch).ceil().max(1.0);
+        for rank in 1..=count {
+            let (x, has_number) = (x(rank as f64), (rank - 1).is_multiple_of(stride as usize));
+            let length = if has_number { 3.5 } else { 2.0 };
+            sheet.canvas.line(&[(x, level - length), (x, level)], INK, 0.5);
+            if has_number {
+                sheet.canvas.text(
+                    (x, level - 4.0 - line / 2.0),
+                    &rank.to_string(),
+                    Align::Centre,
+                    INK,
+                );
+            }
         }
         let groups = self.groups();
         let mut bottoms = [level + 5.0 + groups.len() as f64 * BAR_PITCH; 2];
@@ -99,7 +104,7 @@ mod tests {
     fn a_bar_joins_only_ranks_within_the_critical_difference() {
         let names =
             [1.0, 1.5, 1.9, 2.7, 4.0].map(|rank| (String::new(), Look::nth(0), rank)).into();
-        let ranking = Ranking { title: String::new(), names, critical: 1.0 };
+        let ranking = Ranking { title: String::new(), names, critical: Some(1.0) };
         assert_eq!(ranking.groups(), [(1.0, 1.9), (1.9, 2.7)]);
     }
 }

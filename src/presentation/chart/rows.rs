@@ -1,15 +1,14 @@
 //! Labelled rows of bars, boxes or dots. Rows run across, so that long labels stay level.
 
 use super::area::Area;
-use super::axis::AxisSpec;
+use super::axis::{Axis, AxisSpec};
 use super::canvas::{Align, Canvas};
 use super::export::Picture;
 use super::look::{GRID, INK, Look, WHITE};
-use super::page::{MARGIN, Page, Sheet};
+use super::page::Page;
+use super::row_panels::RowPanels;
+use super::text::Lettering;
 use crate::base::stats::{Estimate, FiveNumbers};
-
-/// The share of the page's width that labels may take before they wrap.
-const LABEL_SHARE: f64 = 0.36;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Mark {
@@ -54,86 +53,79 @@ impl Mark {
 }
 
 impl Rows {
-    pub(crate) fn draw(mut self, page: &Page) -> Picture {
-        for item in self.rows.iter_mut().flat_map(|row| &mut row.items) {
-            item.spell_out_zero(self.axis.log);
-            item.spell_out_beyond(&self.axis);
-        }
-        self.draw_marks(page)
+    pub(crate) fn draw(self, page: &Page) -> Picture {
+        RowPanels(vec![(String::new(), self)]).draw(page)
     }
 
-    fn draw_marks(&self, page: &Page) -> Picture {
-        let mut sheet = Sheet::new(page);
-        let items = || self.rows.iter().flat_map(|row| &row.items);
-        let labels: Vec<Vec<String>> = self
-            .rows
-            .iter()
-            .map(|row| sheet.wrap(&row.label, LABEL_SHARE * sheet.page.width))
-            .collect();
-        let has_remarks = items().any(|item| !item.remark.is_empty());
-        let least_pitch = if has_remarks { page.text.size + 0.5 } else { 5.5 };
-        let height_at = |pitch: f64, number: usize| {
-            (self.rows[number].items.len() as f64 * pitch)
-                .max(labels[number].len() as f64 * sheet.line_height() - 2.0)
-                + 4.0
-        };
-        let total_at =
-            |pitch: f64| (0..self.rows.len()).map(|number| height_at(pitch, number)).sum::<f64>();
-        let usual_pitch = (110.0 / items().count() as f64).clamp(least_pitch.max(6.5), 11.0);
-        let height = sheet.plot_height(
-            sheet.across_height(&self.axis.title),
-            total_at(usual_pitch),
-            total_at(least_pitch),
-        );
-        let pitch = (0..)
-            .map(|step| 14.0 - 0.25 * f64::from(step))
-            .find(|&pitch| pitch <= least_pitch || total_at(pitch) <= height)
-            .unwrap_or(least_pitch);
-        let heights: Vec<f64> = (0..self.rows.len())
-            .map(|number| height_at(pitch, number) * height / total_at(pitch))
-            .collect();
+    fn items(&self) -> impl Iterator<Item = &RowItem> {
+        self.rows.iter().flat_map(|row| &row.items)
+    }
 
-        let left =
-            sheet.title_up(&self.title, height) + page.text.widest(labels.iter().flatten()) + 4.0;
-        let remarks = page.text.widest(items().map(|item| &item.remark))
-            + if has_remarks { 5.0 } else { MARGIN };
-        let values: Vec<f64> =
-            items().flat_map(|item| item.mark.values()).chain(self.reference).collect();
-        let (axis, right) = sheet.fit_across(&self.axis, values.iter().copied(), left, remarks);
-        let area = Area { left, top: sheet.top, right, bottom: sheet.top + height };
-        let x = |value: f64| left + axis.share(value) * area.width();
-        sheet.draw_across(&axis, area, true);
+    /// Those that the axis must reach.
+    pub(super) fn values(&self) -> impl Iterator<Item = f64> {
+        self.items().flat_map(|item| item.mark.values()).chain(self.reference)
+    }
+
+    /// Puts into words what the marks cannot show.
+    pub(super) fn spell_out(&mut self) {
+        for row in &mut self.rows {
+            for item in &mut row.items {
+                item.spell_out_zero(self.axis.log);
+                item.spell_out_beyond(&self.axis);
+            }
+            // One 0 does for a whole row of them.
+            if row.items.iter().all(|item| item.remark == "0") {
+                let middle = row.items.len() / 2;
+                for (_, item) in row.items.iter_mut().enumerate().filter(|(at, _)| *at != middle) {
+                    item.remark.clear();
+                }
+            }
+        }
+    }
+
+    /// If so, its marks must be a line of text apart.
+    pub(super) fn has_adjacent_remarks(&self) -> bool {
+        let mut neighbours = self.rows.iter().flat_map(|row| row.items.windows(2));
+        neighbours.any(|pair| pair.iter().all(|item| !item.remark.is_empty()))
+    }
+
+    /// The room that remarks need beyond the end of the axis.
+    pub(super) fn remarks_width(&self, text: &Lettering) -> f64 {
+        let beyond = self.items().filter(|item| !["", "0"].contains(&item.remark.as_str()));
+        beyond.map(|item| text.width(&item.remark) + 5.0).fold(0.0, f64::max)
+    }
+
+    /// The rows have these `heights`, and the marks within one are a `pitch` apart.
+    pub(super) fn draw_marks(
+        &self,
+        canvas: &mut Canvas,
+        axis: &Axis,
+        area: Area,
+        heights: &[f64],
+        pitch: f64,
+    ) {
+        let x = |value: f64| area.left + axis.share(value) * area.width();
         if let Some(reference) = self.reference.filter(|&value| self.axis.admits(value)) {
-            sheet.canvas.dashed(
-                &[(x(reference), area.top), (x(reference), area.bottom)],
-                &[2.5, 1.5],
-                INK,
-                0.6,
-            );
+            let line = [(x(reference), area.top), (x(reference), area.bottom)];
+            canvas.dashed(&line, &[2.5, 1.5], INK, 0.6);
         }
         let mut top = area.top;
-        for ((row, label), height) in self.rows.iter().zip(&labels).zip(heights) {
-            sheet.label(label, (left - 4.0, top + height / 2.0), Align::Right);
+        for (row, height) in self.rows.iter().zip(heights) {
             if row.items.iter().any(|item| matches!(item.mark, Mark::Dot(_))) {
-                sheet.canvas.line(&[(left, top), (right, top)], GRID, 0.4);
+                canvas.line(&[(area.left, top), (area.right, top)], GRID, 0.4);
             }
             for (number, item) in row.items.iter().enumerate() {
                 let y = top
                     + height / 2.0
                     + (number as f64 - (row.items.len() - 1) as f64 / 2.0) * pitch;
-                item.draw(&mut sheet.canvas, &self.axis, &x, y, pitch);
+                item.draw(canvas, &self.axis, &x, y, pitch);
                 if !item.remark.is_empty() {
-                    sheet.canvas.text(
-                        (item.mark.values().into_iter().map(x).fold(left, f64::max) + 4.0, y),
-                        &item.remark,
-                        Align::Left,
-                        INK,
-                    );
+                    let end = item.mark.values().into_iter().map(x).fold(area.left, f64::max);
+                    canvas.text((end + 3.0, y), &item.remark, Align::Left, INK);
                 }
             }
             top += height;
         }
-        sheet.finish()
     }
 }
 
@@ -196,8 +188,9 @@ impl RowItem {
                 );
                 if let Some((low, high)) = estimate.interval {
                     // A pale edge keeps the interval visible on a dark bar.
-                    whisker(canvas, low, low, WHITE, 1.3);
-                    canvas.line(&[(x(low), y), (x(estimate.value), y)], WHITE, 1.3);
+                    let edge = (0.25 * pitch).min(1.3);
+                    whisker(canvas, low, low, WHITE, edge);
+                    canvas.line(&[(x(low), y), (x(estimate.value), y)], WHITE, edge);
                     whisker(canvas, low, high, INK, 0.6);
                 }
             }

@@ -1,32 +1,43 @@
-//! Figures with a row for each policy or predictor.
+//! Figures with a row for each policy or predictor, in a panel for each case.
 
-use super::scene::{LEFT_OUT, Scene, dagger};
-use super::{Figure, Plotted};
+use super::Figure;
+use super::panels::{Panel, SEPARATE_SCALES};
+use super::scene::{Scene, dagger};
 use crate::base::output::number;
-use crate::base::stats::FiveNumbers;
+use crate::base::stats::{Estimate, FiveNumbers};
 use crate::experiments::runs::Series;
-use crate::presentation::chart::{Mark, Row, RowItem, Rows, Swatch};
-use crate::presentation::report::{POLICY, PREDICTOR};
+use crate::presentation::chart::{
+    AxisSpec, Key, Look, Mark, Picture, Row, RowItem, RowPanels, Rows, Swatch,
+};
+use crate::presentation::report::{POLICY, PREDICTOR, value_of};
 
 impl<'a> Scene<'a> {
-    pub(super) fn bars(&self) -> Figure {
-        let measure = self.request.measure();
-        let (scale, data) = (self.scale(measure), self.estimates(measure.column()));
-        // A bar's length means nothing on a logarithmic axis.
-        let (shape, swatch): (fn(_) -> Mark, _) = if self.values_axis("").log {
+    /// A bar, unless the axis is logarithmic, where its length would mean nothing.
+    pub(super) fn bar_or_dot(&self) -> (fn(Estimate) -> Mark, Swatch) {
+        if self.values_axis("").log {
             (Mark::Dot, Swatch::Marker)
         } else {
             (Mark::Bar, Swatch::Fill)
-        };
-        let mark = |series: &Series| {
-            series.mean(measure).map(|mean| shape(mean.map(|value| value / scale.divisor)))
-        };
-        self.rows(&scale.title, None, swatch, &self.of_runs("Means"), data, mark)
+        }
+    }
+
+    pub(super) fn bars(&self) -> Figure {
+        let (measure, (shape, swatch)) = (self.request.measure(), self.bar_or_dot());
+        let mut panels = self.panels();
+        let scales = self.scales_of(measure, &mut panels);
+        let mut drawn = Vec::new();
+        for (panel, scale) in panels.iter().zip(&scales) {
+            let mark = |series: &Series| {
+                Some(shape(series.mean(measure)?.map(|mean| mean / scale.divisor)))
+            };
+            drawn.push(self.rows(panel, self.values_axis(&scale.title), None, mark));
+        }
+        let picture = self.draw_rows(drawn, self.row_keys(swatch), &self.of_runs("Means"));
+        self.figure(picture, self.estimates(measure.column()))
     }
 
     pub(super) fn boxes(&self) -> Figure {
         let measure = self.request.measure();
-        let scale = self.scale(measure);
         let five = |series: &Series, divisor: f64| {
             FiveNumbers::of(series.values(measure).iter().map(|value| value / divisor).collect())
         };
@@ -38,70 +49,83 @@ impl<'a> Scene<'a> {
                 five.into_iter().flat_map(|five| five.outliers).map(number).collect();
             ends.map(number).into_iter().chain([outliers.join(" ")])
         };
+        let median = format!("median_{}", measure.column());
         let data = self.plotted(
-            &[
-                "low_whisker",
-                "q1",
-                &format!("median_{}", measure.column()),
-                "q3",
-                "high_whisker",
-                "outliers",
-            ],
+            &["low_whisker", "q1", &median, "q3", "high_whisker", "outliers"],
             self.series.iter().map(|&series| (series, numbers(five(series, 1.0)))),
         );
+        let mut panels = self.panels();
+        let scales = self.scales_of(measure, &mut panels);
+        let mut drawn = Vec::new();
+        for (panel, scale) in panels.iter().zip(&scales) {
+            let mark = |series: &Series| five(series, scale.divisor).map(Mark::Box);
+            drawn.push(self.rows(panel, self.values_axis(&scale.title), None, mark));
+        }
         let about = self.of_runs_with("Quartiles", "; whiskers reach up to 1.5 boxes");
-        self.rows(&scale.title, None, Swatch::Fill, &about, data, |series| {
-            five(series, scale.divisor).map(Mark::Box)
-        })
+        self.figure(self.draw_rows(drawn, self.row_keys(Swatch::Fill), &about), data)
     }
 
     pub(super) fn ratios(&self) -> Figure {
-        let (measure, baseline) =
-            (self.request.measure(), self.results.baseline(self.series[0].point));
-        let data = self.estimates("ratio");
-        let title = format!("{} relative to {}", self.words.title(measure), self.name_of(baseline));
-        let about = self.of_runs(if measure.is_often_zero() {
-            "Ratios of sums"
-        } else {
-            "Paired geometric means"
-        });
-        self.rows(&title, Some(1.0), Swatch::Marker, &about, data, |series| {
-            self.shown(series).map(Mark::Dot)
-        })
+        let baseline = self.words.baseline(self.results, &self.series);
+        let title = format!("{} relative to {baseline}", self.words.title(self.request.measure()));
+        let mark = |series: &Series| self.shown(series).map(Mark::Dot);
+        let rows = |panel| self.rows(panel, self.values_axis(&title), Some(1.0), mark);
+        let drawn = self.panels().iter().map(rows).collect();
+        let picture = self.draw_rows(drawn, self.row_keys(Swatch::Marker), &self.of_ratios(1));
+        self.figure(picture, self.estimates("ratio"))
     }
 
-    fn rows(
+    /// Where a row is a predictor, it is the policies that need telling apart, in greyscale too.
+    fn look_in_row(&self, look: Look, policy: usize) -> Look {
+        if self.request.spec.group() == PREDICTOR { look.hatched(policy) } else { look }
+    }
+
+    /// The legend of what tells the marks of a row apart.
+    pub(super) fn row_keys(&self, swatch: Swatch) -> Vec<Key> {
+        if self.request.spec.group() == POLICY {
+            return self.predictor_keys(swatch);
+        }
+        let keys = self.policy_keys(swatch).into_iter().enumerate();
+        keys.map(|(place, key)| Key { look: self.look_in_row(key.look, place), ..key }).collect()
+    }
+
+    pub(super) fn rows(
         &self,
-        title: &str,
+        panel: &Panel<'a>,
+        axis: AxisSpec,
         reference: Option<f64>,
-        swatch: Swatch,
-        about: &str,
-        data: Plotted,
         mark: impl Fn(&'a Series) -> Option<Mark>,
-    ) -> Figure {
-        let group = self.request.spec.group();
-        // Within a row it is the policies that need telling apart, in greyscale too.
-        let hatched = |look: crate::presentation::chart::Look, place: usize| {
-            if group == PREDICTOR { look.hatched(place) } else { look }
-        };
-        let item = |series: &'a Series| RowItem {
-            look: hatched(self.look(series), self.place(series, POLICY)),
-            mark: mark(series).unwrap_or(Mark::None),
-            remark: dagger(series.unfinished()),
-        };
-        let row = |value: &String| Row {
-            label: self.label(value),
-            items: self.with(group, value).map(item).collect(),
-        };
-        let mut legend =
-            if group == POLICY { self.predictor_keys(swatch) } else { self.policy_keys(swatch) };
-        legend.iter_mut().enumerate().for_each(|(place, key)| key.look = hatched(key.look, place));
-        let rows = Rows {
-            axis: self.values_axis(title),
-            title: self.y_axis("").title,
-            reference,
-            rows: self.slice.dimensions[group].values.iter().map(row).collect(),
-        };
-        self.figure(rows.draw(&self.page(legend, about, LEFT_OUT)), data)
+    ) -> (String, Rows) {
+        let (group, mut rows) = (self.request.spec.group(), Vec::new());
+        for value in &self.slice.dimensions[group].values {
+            let mut items = Vec::new();
+            for &series in &panel.series {
+                if value_of(self.results, series, group) == value {
+                    items.push(RowItem {
+                        look: self.look_in_row(self.look(series), self.place(series, POLICY)),
+                        mark: mark(series).unwrap_or(Mark::None),
+                        remark: dagger(series.unfinished()),
+                    });
+                }
+            }
+            rows.push(Row { label: self.label(value), items });
+        }
+        (panel.title.clone(), Rows { axis, title: self.y_axis("").title, reference, rows })
+    }
+
+    /// Cases get a scale each, and other panels share one.
+    pub(super) fn draw_rows(
+        &self,
+        mut panels: Vec<(String, Rows)>,
+        legend: Vec<Key>,
+        about: &str,
+    ) -> Picture {
+        let mut about = about.to_owned();
+        if self.has_separate_scales() && panels.len() > 1 {
+            about += &format!(" {SEPARATE_SCALES}");
+        } else {
+            RowPanels::share_scale(&mut panels);
+        }
+        RowPanels(panels).draw(&self.page(legend, &about, self.on_unfinished()))
     }
 }

@@ -7,6 +7,7 @@ mod dots;
 mod graph;
 mod over_time;
 mod overall;
+mod panels;
 mod prediction;
 mod request;
 mod scene;
@@ -88,7 +89,9 @@ pub(crate) fn of_results(
         None => {
             let reason = match request.spec.kind {
                 FigureKind::Gains => "no forecast or variant has a ratio to a plainer one",
-                FigureKind::CriticalDifference => "fewer than two policies run at every point",
+                FigureKind::CriticalDifference => {
+                    "fewer than two policies, apart from any with the oracle, run at every point"
+                }
                 _ => "no selector made a choice",
             };
             format!("the figure {} has nothing to show: {reason}", request.name)
@@ -121,7 +124,7 @@ fn draw(scene: &Scene) -> Result<Option<Figure>> {
             && spans.iter().all(|span| span.kind != "down");
         Ok((!spans.is_empty() && !is_dull).then(|| draw(scene, run, &spans)))
     };
-    let lacks = |measure| scene.request.is_usual && scene.is_all_zero(measure);
+    let lacks = |measure| scene.request.is_usual && scene.has_nothing_of(measure);
     Ok(Some(match kind {
         FigureKind::Bars | FigureKind::Lines if lacks(scene.request.measure()) => return Ok(None),
         FigureKind::TradeOff if lacks(Measure::WastedTime) => return Ok(None),

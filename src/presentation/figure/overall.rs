@@ -1,204 +1,264 @@
 //! Figures that sum up several cases or sweep points.
 
-use super::scene::{LEFT_OUT, Scene, dagger};
+use super::panels::Panel;
+use super::scene::{Scene, dagger};
 use super::{Figure, Plotted};
 use crate::base::output::number;
 use crate::base::stats::{Estimate, critical_difference};
 use crate::experiments::runs::{ALPHA, Series, Standing, pooled_ratio};
 use crate::experiments::scenario::CASE;
-use crate::presentation::chart::{Key, Look, Mark, Ranking, Row, RowItem, Rows, Swatch};
-use crate::presentation::report::{POLICY, PREDICTOR, estimate_columns, estimate_fields};
+use crate::presentation::chart::{Key, Look, Mark, Ranking, Row, RowItem, RowPanels, Rows, Swatch};
+use crate::presentation::report::{POLICY, PREDICTOR, estimate_columns, estimate_fields, value_of};
+
+/// With more bars than this, the figure of the cases gives each a panel.
+const MOST_STACKED: usize = 24;
 
 impl<'a> Scene<'a> {
     /// In the order in which they are shown.
     fn standings(&self, series: &[&'a Series]) -> Vec<Standing<'a>> {
         let mut standings = self.results.standings(series, self.request.measure());
-        standings
-            .sort_by_key(|own| [POLICY, PREDICTOR].map(|index| self.place(own.first(), index)));
+        standings.sort_by_key(|standing| {
+            [POLICY, PREDICTOR].map(|index| self.place(standing.first(), index))
+        });
         standings
     }
 
-    /// Says what ratios are, and over how many points each is pooled.
-    fn of_ratios(&self, points: usize) -> String {
-        let what = if self.request.measure().is_often_zero() {
-            "Ratios of sums"
-        } else {
-            "Paired geometric means"
-        };
-        let pooled = if points > 1 {
-            format!(" Each is over {}.", self.words.points(points))
-        } else {
-            String::new()
-        };
-        self.of_runs(what) + &pooled
+    /// Where a row holds several policies, they need telling apart in greyscale too.
+    pub(super) fn look_among_policies(&self, look: Look, policy: usize) -> Look {
+        if self.words.has_predictors { look } else { look.hatched_unless_exact(policy) }
+    }
+
+    pub(super) fn keys_among_policies(&self, swatch: Swatch) -> Vec<Key> {
+        let keys = self.legend(swatch).into_iter().enumerate();
+        keys.map(|(place, key)| Key { look: self.look_among_policies(key.look, place), ..key })
+            .collect()
     }
 
     /// Bars for each case, as ratios to the baseline there.
     pub(super) fn cases(&self) -> Figure {
-        let along = self.request.axes[0];
+        let (along, (shape, swatch)) = (self.request.axes[0], self.bar_or_dot());
         let dimension = &self.slice.dimensions[along];
-        // A bar's length means nothing on a logarithmic axis.
-        let (shape, swatch): (fn(_) -> Mark, _) = if self.values_axis("").log {
-            (Mark::Dot, Swatch::Marker)
-        } else {
-            (Mark::Bar, Swatch::Fill)
-        };
-        // Within a case it is the policies that need telling apart, in greyscale too.
-        let hatched = |look: Look, place: usize| {
-            if self.words.has_predictors { look } else { look.hatched_unless_exact(place) }
-        };
-        let (mut data, mut rows, mut points) = (ratio_header(&[&dimension.key]), Vec::new(), 1);
+        let axis = self.values_axis(&format!(
+            "{} relative to {}",
+            self.words.title(self.request.measure()),
+            self.words.baseline(self.results, &self.series)
+        ));
+        let (mut data, mut points) = (ratio_header(&[&dimension.key]), 1);
+        let (mut rows, mut panels) = (Vec::new(), Vec::new());
         for value in &dimension.values {
+            let standings = self.standings(&self.with(along, value).collect::<Vec<_>>());
             let mut items = Vec::new();
-            for standing in self.standings(&self.with(along, value).collect::<Vec<_>>()) {
+            for standing in &standings {
                 let series = standing.first();
                 items.push(RowItem {
-                    look: hatched(self.look(series), self.place(series, POLICY)),
+                    look: self.look_among_policies(self.look(series), self.place(series, POLICY)),
                     mark: standing.ratio.map_or(Mark::None, shape),
                     remark: dagger(standing.unfinished()),
                 });
-                data.push(ratio_row(&standing, &[value], standing.ratio));
+                data.push(ratio_row(standing, &[value], standing.ratio));
                 points = points.max(standing.pairs.len());
             }
+            let panel = Panel {
+                title: self.label(value),
+                series: standings.iter().map(Standing::first).collect(),
+            };
+            let mark = |series: &Series| {
+                Some(shape(standings.iter().find(|one| std::ptr::eq(one.first(), series))?.ratio?))
+            };
+            let mut drawn = self.rows(&panel, axis.clone(), Some(1.0), mark);
+            // A pooled ratio has the incomplete runs of all its points.
+            for (item, stacked) in
+                drawn.1.rows.iter_mut().flat_map(|row| &mut row.items).zip(&items)
+            {
+                item.remark.clone_from(&stacked.remark);
+            }
+            panels.push(drawn);
             rows.push(Row { label: self.label(value), items });
         }
-        let keys = self.legend(swatch).into_iter().enumerate();
-        let legend =
-            keys.map(|(place, key)| Key { look: hatched(key.look, place), ..key }).collect();
-        let baseline = self.words.baseline(self.results, &self.series);
-        let title = if dimension.key == CASE { String::new() } else { self.label(&dimension.key) };
-        let rows = Rows {
-            axis: self.values_axis(&format!(
-                "{} relative to {baseline}",
-                self.words.title(self.request.measure())
-            )),
-            title: self.y_axis(&title).title,
-            reference: Some(1.0),
-            rows,
+        let page = |legend| self.page(legend, &self.of_ratios(points), self.on_unfinished());
+        if data.len() - 1 > MOST_STACKED && panels.len() <= self.series.len() / panels.len() * 2 {
+            RowPanels::share_scale(&mut panels);
+            return self.figure(RowPanels(panels).draw(&page(self.row_keys(swatch))), data);
+        }
+        let title = if dimension.key == CASE {
+            String::new()
+        } else {
+            self.words.key_title(&dimension.key)
         };
-        self.figure(rows.draw(&self.page(legend, &self.of_ratios(points), LEFT_OUT)), data)
+        let rows = Rows { axis, title: self.y_axis(&title).title, reference: Some(1.0), rows };
+        self.figure(rows.draw(&page(self.keys_among_policies(swatch))), data)
+    }
+
+    /// The row of a forecast is its policy's, and a variant has its own.
+    fn gain_label(&self, series: &Series, control: &Series) -> String {
+        if series.cell.policy == control.cell.policy {
+            self.words.policy(series)
+        } else {
+            format!("{} against {}", self.words.policy(series), self.name_of(control))
+        }
     }
 
     /// Each forecast and variant against its control; nothing if there are none.
     pub(super) fn gains(&self) -> Option<Figure> {
-        let measure = self.request.measure();
-        let (mut data, mut rows) =
-            (ratio_header(&["control_policy", "control_predictor"]), Vec::<Row>::new());
+        let (measure, split) = (self.request.measure(), self.request.panels);
+        let keys = split.map(|index| self.slice.dimensions[index].key.as_str());
+        let mut data = ratio_header(&Vec::from_iter(
+            ["control_policy", "control_predictor"].into_iter().chain(keys),
+        ));
+        let (mut labels, mut panels) = (Vec::<String>::new(), Vec::new());
         let (mut shown, mut points) = (Vec::new(), 1);
-        for standing in self.standings(&self.series) {
-            let pairs = standing.controlled(self.results);
-            let Some(&(own, control)) = pairs.first() else { continue };
-            let (ratio, unfinished) =
-                (pooled_ratio(&pairs, measure), pairs.iter().map(|pair| pair.0.unfinished()).sum());
-            let label = match own.cell.policy == control.cell.policy {
-                true => self.label(&own.cell.policy),
-                false => {
-                    format!("{} against {}", self.label(&own.cell.policy), self.name_of(control))
+        for panel in self.panels() {
+            let mut items = Vec::new();
+            for standing in self.standings(&panel.series) {
+                let pairs = standing.controlled(self.results);
+                let Some(&(series, control)) = pairs.first() else { continue };
+                let (ratio, label) =
+                    (pooled_ratio(&pairs, measure), self.gain_label(series, control));
+                let item = RowItem {
+                    look: self.look(series),
+                    mark: ratio.map_or(Mark::None, Mark::Dot),
+                    remark: dagger(pairs.iter().map(|pair| pair.0.unfinished()).sum()),
+                };
+                if !labels.contains(&label) {
+                    labels.push(label.clone());
                 }
-            };
-            let item = RowItem {
-                look: self.look(own),
-                mark: ratio.map_or(Mark::None, Mark::Dot),
-                remark: dagger(unfinished),
-            };
-            match rows.last_mut().filter(|row| row.label == label) {
-                Some(row) => row.items.push(item),
-                None => rows.push(Row { label, items: vec![item] }),
+                items.push((label, item));
+                let mut further = vec![control.cell.policy.as_str(), &control.cell.predictor];
+                further.extend(split.map(|index| value_of(self.results, series, index)));
+                data.push(ratio_row(&standing, &further, ratio));
+                shown.extend(ratio.map(|_| (series, control)));
+                points = points.max(pairs.len());
             }
-            data.push(ratio_row(
-                &standing,
-                &[&control.cell.policy, &control.cell.predictor],
-                ratio,
-            ));
-            shown.extend(ratio.map(|_| (own, control)));
-            points = points.max(pairs.len());
+            panels.push((panel.title, items));
         }
         let first = &shown.first()?.1.cell.predictor;
-        let against = match shown.iter().all(|(own, control)| {
-            own.cell.policy == control.cell.policy && control.cell.predictor == *first
-        }) {
-            true if first == "none" => "the same policy with no predictor".to_owned(),
-            true => format!("the same policy with {}", self.label(first)),
-            false => "the plainer variant".to_owned(),
+        let is_of_forecasts = shown.iter().all(|(series, control)| {
+            series.cell.policy == control.cell.policy && control.cell.predictor == *first
+        });
+        let against = if !is_of_forecasts {
+            "the plainer variant".to_owned()
+        } else if first == "none" {
+            "the same policy with no predictor".to_owned()
+        } else {
+            format!("the same policy with {}", self.label(first))
         };
+        let axis =
+            self.values_axis(&format!("{} relative to {against}", self.words.title(measure)));
+        let mut drawn = Vec::new();
+        for (title, mut items) in panels {
+            let mut rows = Vec::new();
+            for label in &labels {
+                let items =
+                    items.extract_if(.., |item| item.0 == *label).map(|item| item.1).collect();
+                rows.push(Row { label: label.clone(), items });
+            }
+            let rows = Rows {
+                axis: axis.clone(),
+                title: self.y_axis("").title,
+                reference: Some(1.0),
+                rows,
+            };
+            drawn.push((title, rows));
+        }
         let mut legend = self.predictor_keys(Swatch::Marker);
-        legend
-            .retain(|key| shown.iter().any(|pair| self.label(&pair.0.cell.predictor) == key.label));
-        let rows = Rows {
-            axis: self.values_axis(&format!("{} relative to {against}", self.words.title(measure))),
-            title: self.y_axis("").title,
-            reference: Some(1.0),
-            rows,
+        let is_shown = |key: &Key| {
+            shown.iter().any(|pair| self.predictor_name(&pair.0.cell.predictor, false) == key.label)
         };
-        Some(self.figure(rows.draw(&self.page(legend, &self.of_ratios(points), LEFT_OUT)), data))
+        legend.retain(is_shown);
+        Some(self.figure(self.draw_rows(drawn, legend, &self.of_ratios(points)), data))
     }
 
-    /// Of those that run at every point; nothing without two.
+    /// Of those that run in every situation; nothing without two.
     pub(super) fn critical_difference(&self) -> Option<Figure> {
-        let everyone = self.standings(&self.series);
-        let points =
-            std::collections::BTreeSet::from_iter(self.series.iter().map(|series| series.point))
-                .len();
-        let everywhere = everyone.iter().filter(|own| own.pairs.len() == points);
-        let series: Vec<&Series> =
-            everywhere.flat_map(|own| own.pairs.iter().map(|pair| pair.0)).collect();
-        let mut standings =
-            Some(self.standings(&series)).filter(|standings| standings.len() > 1)?;
-        standings.sort_by(|a, b| a.mean_rank.total_cmp(&b.mean_rank));
+        let (everyone, points) = (self.standings(&self.series), Series::situations(&self.series));
+        let everywhere = everyone.iter().filter(|standing| standing.pairs.len() == points);
+        let series: Vec<&Series> = everywhere.flat_map(Standing::series).collect();
+        let standings = self.standings(&series);
+        let mut ranked =
+            Vec::from_iter(standings.iter().filter_map(|one| Some((one, one.mean_rank?))));
+        ranked.sort_by(|a, b| a.1.total_cmp(&b.1));
+        ranked.get(1)?;
         // Points share their seeds, so they add no rankings. Cases count as Demšar's data sets do.
         let cases = self.slice.dimensions.iter().find(|dimension| dimension.key == CASE);
         let cases = cases.map_or(1, |cases| cases.values.len().min(points));
-        let blocks = series.iter().map(|own| own.runs.len()).min()?.max(cases);
-        let critical = critical_difference(standings.len(), blocks, ALPHA);
-        let mut data = vec![
-            ["policy", "predictor", "mean_rank", "critical_difference", "not_complete"]
-                .map(str::to_owned)
-                .to_vec(),
+        let blocks = series.iter().map(|series| series.runs.len()).min()?.max(cases);
+        let measure = self.request.measure();
+        let varies = |standing: &Standing| {
+            standing.series().zip(standings[0].series()).any(|(a, b)| a.varies_against(b, measure))
+        };
+        let critical =
+            standings.iter().any(varies).then(|| critical_difference(ranked.len(), blocks, ALPHA));
+        let header = [
+            "policy",
+            "predictor",
+            "mean_rank",
+            "critical_difference",
+            "not_complete",
+            "parameters",
         ];
-        for own in &standings {
-            let (cell, unfinished) = (&own.first().cell, own.unfinished().to_string());
+        let (mut data, mut names) = (vec![header.map(str::to_owned).to_vec()], Vec::new());
+        for &(standing, rank) in &ranked {
+            let (series, unfinished) = (standing.first(), standing.unfinished());
+            let (policy, predictor) = (series.cell.policy.clone(), series.cell.predictor.clone());
             data.push(vec![
-                cell.policy.clone(),
-                cell.predictor.clone(),
-                number(own.mean_rank),
+                policy,
+                predictor,
+                number(rank),
                 number(critical),
-                unfinished,
+                unfinished.to_string(),
+                parameters(series),
             ]);
+            let mark = if unfinished > 0 { "†" } else { "" };
+            names.push((self.words.entry(series) + mark, self.look(series), rank));
         }
-        let name = |own: &Standing| {
-            let mark = if own.unfinished() > 0 { "†" } else { "" };
-            (self.name_of(own.first()) + mark, self.look(own.first()), own.mean_rank)
-        };
-        let ranking = Ranking {
-            title: self
-                .x_axis(&format!("Mean rank by {}", self.words.noun(self.request.measure())))
-                .title,
-            names: standings.iter().map(name).collect(),
-            critical,
-        };
+        let title = self.x_axis(&format!("Mean rank by {}", self.words.noun(measure))).title;
         let over =
             if points > 1 { format!("{} of ", self.words.points(points)) } else { String::new() };
-        let mut about = format!(
-            "Over {over}{}. A bar joins ranks that Nemenyi's test at {ALPHA} cannot tell apart (CD {critical:.2}, N = {blocks}).",
-            self.runs()
-        );
+        let mut about = format!("Over {over}{}. ", self.runs());
+        about += &match critical {
+            Some(critical) => format!(
+                "A bar joins ranks that Nemenyi's test at {ALPHA} cannot tell apart (CD {critical:.2}, N = {blocks})."
+            ),
+            None => "No difference varies between runs, so these are the ranks alone.".to_owned(),
+        };
         if standings.len() < everyone.len() {
             about += " Those that do not run everywhere are left out.";
         }
-        Some(self.figure(
-            ranking.draw(&self.page(Vec::new(), &about, "†\u{a0}Incomplete runs rank last.")),
-            data,
-        ))
+        let unfinished = if measure.is_count() {
+            self.on_unfinished()
+        } else {
+            "†\u{a0}Incomplete runs rank last."
+        };
+        let picture =
+            Ranking { title, names, critical }.draw(&self.page(Vec::new(), &about, unfinished));
+        Some(self.figure(picture, data))
     }
+}
+
+/// What tells apart the rows of one policy whose parameter is swept.
+fn parameters(series: &Series) -> String {
+    let settings = series.parameters.iter().map(|(key, value)| format!("{key}={value}"));
+    settings.collect::<Vec<_>>().join(" ")
 }
 
 fn ratio_header(further: &[&str]) -> Plotted {
     let names = ["policy", "predictor"].iter().chain(further).map(|&name| name.to_owned());
-    vec![names.chain(estimate_columns("ratio")).chain(["not_complete".to_owned()]).collect()]
+    vec![
+        names
+            .chain(estimate_columns("ratio"))
+            .chain(["not_complete", "parameters"].map(str::to_owned))
+            .collect(),
+    ]
 }
 
-fn ratio_row(standing: &Standing, further: &[&String], ratio: Option<Estimate>) -> Vec<String> {
+fn ratio_row(standing: &Standing, further: &[&str], ratio: Option<Estimate>) -> Vec<String> {
     let cell = &standing.first().cell;
-    let names = [&cell.policy, &cell.predictor].into_iter().chain(further.iter().copied()).cloned();
-    names.chain(estimate_fields(ratio)).chain([standing.unfinished().to_string()]).collect()
+    let names = [cell.policy.as_str(), &cell.predictor]
+        .into_iter()
+        .chain(further.iter().copied())
+        .map(str::to_owned);
+    names
+        .chain(estimate_fields(ratio))
+        .chain([standing.unfinished().to_string(), parameters(standing.first())])
+        .collect()
 }

@@ -5,7 +5,7 @@ use super::usual::usual;
 use crate::base::error::{folded, quoted};
 use crate::base::output::file_stem;
 use crate::experiments::measure::Measure;
-use crate::experiments::runs::{Manifest, RunIndex};
+use crate::experiments::runs::{Manifest, RunIndex, parameter_of};
 use crate::experiments::scenario::FigureKind::{
     self, Availability, Bars, Boxes, Cases, Choices, CriticalDifference, Flow, Gains, Gantt, Graph,
     Heatmap, Lines, Profile, Raster, Ratios, Server, TradeOff,
@@ -15,6 +15,8 @@ use crate::presentation::report::{POLICY, PREDICTOR, SWEPT, Slice};
 
 /// The tasks and machines up to which a timeline is kept of each policy.
 const SMALL: usize = 5000;
+/// With more cases than this, they get panels only if the scenario asks.
+pub(super) const MOST_PANELS: usize = 24;
 
 pub(crate) struct Request {
     pub(super) name: String,
@@ -25,6 +27,8 @@ pub(crate) struct Request {
     pub(super) slice: Slice,
     /// The positions of those along its axes.
     pub(super) axes: Vec<usize>,
+    /// That of the one whose values each get a panel.
+    pub(super) panels: Option<usize>,
     pub(super) replication: Option<usize>,
     /// For a figure of one run.
     pub(super) run: Option<RunIndex>,
@@ -93,6 +97,7 @@ impl Request {
             is_usual: false,
             slice,
             axes: Vec::new(),
+            panels: None,
             replication: None,
             run: None,
         };
@@ -101,10 +106,16 @@ impl Request {
         spec.order.iter().try_for_each(|order| request.slice.order(order, spec.group()))?;
         let is_single =
             matches!(spec.kind, Heatmap | Gantt | Graph | Server | Availability | Raster);
+        request.choose_panels(manifest)?;
+        // Bars that pooled the values of a policy's parameter would show none of them.
+        let is_pooled = |index: usize| {
+            let is_parameter = parameter_of(&request.slice.dimensions[index].key).is_some();
+            spec.pools() && !(spec.kind == Cases && is_parameter)
+        };
         let mut loose: Vec<usize> =
-            (SWEPT..request.slice.dimensions.len()).filter(|_| !spec.pools()).collect();
+            (SWEPT..request.slice.dimensions.len()).filter(|&index| !is_pooled(index)).collect();
         loose.extend([POLICY, PREDICTOR].into_iter().filter(|_| is_single));
-        loose.retain(|index| !request.axes.contains(index));
+        loose.retain(|&index| !request.axes.contains(&index) && request.panels != Some(index));
         loose
             .into_iter()
             .for_each(|index| request.settle(index, filtered.contains(&index), manifest));
@@ -156,9 +167,11 @@ impl Request {
                 .transpose()
         };
         let given = [named("x", &self.spec.x)?, named("y", &self.spec.y)?];
+        let panels = self.spec.panels.as_ref().and_then(|key| self.slice.position(key).ok());
         let mut spare = (SWEPT..self.slice.dimensions.len())
             .chain([POLICY, PREDICTOR])
-            .filter(|&index| !given.contains(&Some(index)));
+            .filter(|&index| !given.contains(&Some(index)))
+            .filter(|&index| Some(index) != panels);
         self.axes =
             given[..count].iter().filter_map(|index| index.or_else(|| spare.next())).collect();
         match self.axes[..] {
@@ -169,6 +182,30 @@ impl Request {
             [x, y] if x == y => Err(Fault::at("y", "this is the same as `x`")),
             _ => Ok(()),
         }
+    }
+
+    fn choose_panels(&mut self, manifest: &Manifest) -> Result<(), Fault> {
+        let dimensions = &self.slice.dimensions;
+        self.panels = match &self.spec.panels {
+            Some(name) if folded(name) == "none" => None,
+            Some(name) => {
+                let index =
+                    self.slice.position(name).map_err(|cause| Fault::at("panels", cause))?;
+                if index < SWEPT || self.axes.contains(&index) {
+                    let cause = "panels need cases or a key of [sweep] that is on no axis";
+                    return Err(Fault::at("panels", cause));
+                }
+                Some(index)
+            }
+            None => Some(SWEPT).filter(|case| {
+                manifest.has_cases()
+                    && self.spec.takes_panels()
+                    && !self.axes.contains(case)
+                    && dimensions[SWEPT].values.len() <= MOST_PANELS
+            }),
+        };
+        self.panels = self.panels.filter(|&index| dimensions[index].values.len() > 1);
+        Ok(())
     }
 
     /// Returns the dimensions that the filter names.
@@ -198,7 +235,11 @@ impl FigureSpec {
         if self.group == Some(Group::Predictor) { PREDICTOR } else { POLICY }
     }
 
-    /// Whether it sums up all the cases and sweep points that its filter leaves.
+    fn takes_panels(&self) -> bool {
+        matches!(self.kind, Bars | Boxes | Ratios | Gains | Lines | TradeOff | Profile | Flow)
+    }
+
+    /// Whether it sums up all the cases and sweep points that its filter and its panels leave.
     pub(super) fn pools(&self) -> bool {
         matches!(self.kind, Gains | Cases | CriticalDifference)
     }
@@ -231,6 +272,7 @@ fn check_keys(spec: &FigureSpec) -> Result<(), Fault> {
         ("x", spec.x.is_some(), among(&[Lines, Heatmap, Cases])),
         ("y", spec.y.is_some(), spec.kind == Heatmap),
         ("group", spec.group.is_some(), among(&[Bars, Boxes, Ratios])),
+        ("panels", spec.panels.is_some(), spec.takes_panels()),
         ("order", spec.order.is_some(), !is_of_runs && spec.kind != CriticalDifference),
         ("log_x", spec.log_x, has_x && !is_of_runs),
         ("log_y", spec.log_y, has_rows || among(&[Lines, TradeOff])),

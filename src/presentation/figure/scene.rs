@@ -1,5 +1,7 @@
 //! The results that one figure shows, with their labels, looks and page.
 
+use std::collections::HashSet;
+
 use super::request::Request;
 use super::{Figure, Plotted};
 use crate::base::stats::Estimate;
@@ -22,6 +24,8 @@ pub(super) struct Scene<'a> {
     pub(super) request: &'a Request,
     /// Everything in the experiment, shown or not, so that a filter changes no look.
     all: &'a [Dimension],
+    /// The policies, and the predictors, that are yardsticks wherever they run.
+    yardsticks: [HashSet<&'a str>; 2],
     pub(super) words: Wording<'a>,
     pub(super) slice: Slice,
     pub(super) series: Vec<&'a Series>,
@@ -30,20 +34,35 @@ pub(super) struct Scene<'a> {
 impl<'a> Scene<'a> {
     pub(super) fn new(results: &'a Results, request: &'a Request, all: &'a [Dimension]) -> Self {
         let (mut slice, mut series) = (request.slice.clone(), request.slice.series(results));
+        // These show who is best, for which a yardstick does not compete.
+        let ranks =
+            matches!(request.spec.kind, FigureKind::Profile | FigureKind::CriticalDifference);
+        if ranks && series.iter().any(|series| !series.is_yardstick) {
+            series.retain(|series| !series.is_yardstick);
+        }
         for index in [POLICY, PREDICTOR] {
-            let is_shown =
-                |value: &String| series.iter().any(|own| value_of(results, own, index) == value);
+            let is_shown = |value: &String| {
+                series.iter().any(|series| value_of(results, series, index) == value)
+            };
             slice.dimensions[index].values.retain(is_shown);
         }
         if let Some(Order::ByValue(direction)) = request.spec.order {
-            slice.sort(request.spec.group(), direction, results, |own| {
-                Some(shown(results, request, own)?.value)
+            slice.sort(request.spec.group(), direction, results, |series| {
+                Some(shown(results, request, series)?.value)
             });
         }
-        series.sort_by_cached_key(|own| {
-            [POLICY, PREDICTOR].map(|index| slice.place(results, own, index))
+        series.sort_by_cached_key(|series| {
+            [POLICY, PREDICTOR].map(|index| slice.place(results, series, index))
+        });
+        let yardsticks = [POLICY, PREDICTOR].map(|index| {
+            let mut values = HashSet::from_iter(all[index].values.iter().map(String::as_str));
+            for rival in results.series.iter().filter(|series| !series.is_yardstick) {
+                values.remove(value_of(results, rival, index));
+            }
+            values
         });
         Self {
+            yardsticks,
             results,
             request,
             all,
@@ -57,10 +76,12 @@ impl<'a> Scene<'a> {
         shown(self.results, self.request, series)
     }
 
-    /// Whether a measure is 0 in every run that is shown.
-    pub(super) fn is_all_zero(&self, measure: Measure) -> bool {
+    /// Whether a measure is 0 in every run that is shown, or is not one of this experiment's.
+    pub(super) fn has_nothing_of(&self, measure: Measure) -> bool {
         self.series.iter().all(|series| {
-            series.unfinished() == 0 && series.values(measure).iter().all(|&value| value == 0.0)
+            let values = series.values(measure);
+            let is_lacking = measure.is_usual() && values.len() < series.runs.len();
+            !is_lacking && values.iter().all(|&value| value == 0.0)
         })
     }
 
@@ -109,23 +130,45 @@ impl<'a> Scene<'a> {
         if !self.words.has_predictors {
             return look;
         }
-        let predictors = &self.all[PREDICTOR].values;
+        if self.is_yardstick(PREDICTOR, predictor) {
+            return look.ghost();
+        }
+        let mut predictors = Vec::from_iter(&self.all[PREDICTOR].values);
+        predictors.retain(|other| !self.is_yardstick(PREDICTOR, other));
         look.variant(
-            predictors.iter().position(|other| other == predictor).unwrap_or(0),
+            predictors.iter().position(|other| *other == predictor).unwrap_or(0),
             predictors.len(),
         )
     }
 
+    /// Whether all that have this policy or predictor read the future.
+    fn is_yardstick(&self, dimension: usize, value: &str) -> bool {
+        self.yardsticks[dimension].contains(value)
+    }
+
+    /// Among the policies of a legend, a predictor needs a word before it so as not to pass for one.
+    pub(super) fn predictor_name(&self, predictor: &str, has_word_before: bool) -> String {
+        let (label, before) = (self.label(predictor), if has_word_before { "with " } else { "" });
+        if label == "none" {
+            "no predictor".to_owned()
+        } else if self.is_yardstick(PREDICTOR, predictor) && label == predictor {
+            format!("{label} (yardstick)")
+        } else {
+            format!("{before}{label}")
+        }
+    }
+
     pub(super) fn look(&self, series: &Series) -> Look {
-        self.varied(self.policy_look(&series.cell.policy), &series.cell.predictor)
+        let look = self.varied(self.policy_look(&series.cell.policy), &series.cell.predictor);
+        if series.is_yardstick { look.ghost() } else { look }
     }
 
     pub(super) fn policy_keys(&self, swatch: Swatch) -> Vec<Key> {
-        let key = |policy: &String| Key {
-            label: self.label(policy),
-            look: self
-                .varied(self.policy_look(policy), &self.slice.dimensions[PREDICTOR].values[0]),
-            swatch,
+        let key = |policy: &String| {
+            let look =
+                self.varied(self.policy_look(policy), &self.slice.dimensions[PREDICTOR].values[0]);
+            let look = if self.is_yardstick(POLICY, policy) { look.ghost() } else { look };
+            Key { label: self.label(policy), look, swatch }
         };
         self.slice.dimensions[POLICY].values.iter().map(key).collect()
     }
@@ -133,7 +176,7 @@ impl<'a> Scene<'a> {
     /// None if predictors need no naming.
     pub(super) fn predictor_keys(&self, swatch: Swatch) -> Vec<Key> {
         let key = |predictor: &String| Key {
-            label: self.label(predictor),
+            label: self.predictor_name(predictor, false),
             look: self.varied(Look::neutral(), predictor),
             swatch,
         };
@@ -147,32 +190,24 @@ impl<'a> Scene<'a> {
 
     /// Policies and predictors apart, unless a look does not split that way or there are few.
     pub(super) fn legend(&self, swatch: Swatch) -> Vec<Key> {
+        let predictors = &self.slice.dimensions[PREDICTOR].values;
         let splits = self.all[POLICY].values.len() <= fixed_looks().len()
-            && self.slice.dimensions[PREDICTOR].values.len()
+            && predictors.iter().filter(|name| !self.is_yardstick(PREDICTOR, name)).count()
                 <= if swatch == Swatch::Marker { 2 } else { 6 };
         if !self.words.has_predictors
-            || self.slice.dimensions[PREDICTOR].values.len() == 1
+            || predictors.len() == 1
             || (splits && self.slice.dimensions[POLICY].values.len() > 2)
         {
-            // Among the policies, a bare `none` would pass for one of them.
-            let worded = |key: Key| Key {
-                label: if key.label == "none" {
-                    "no predictor".to_owned()
-                } else {
-                    format!("with {}", key.label)
-                },
-                ..key
-            };
-            return self
-                .policy_keys(swatch)
-                .into_iter()
-                .chain(self.predictor_keys(swatch).into_iter().map(worded))
-                .collect();
+            let mut keys = self.policy_keys(swatch);
+            for (key, predictor) in self.predictor_keys(swatch).into_iter().zip(predictors) {
+                keys.push(Key { label: self.predictor_name(predictor, true), ..key });
+            }
+            return keys;
         }
         let first_of_each = self
             .series
             .chunk_by(|a, b| a.cell.policy == b.cell.policy && a.cell.predictor == b.cell.predictor)
-            .map(|own| own[0]);
+            .map(|alike| alike[0]);
         first_of_each
             .map(|series| Key { label: self.name_of(series), look: self.look(series), swatch })
             .collect()
@@ -220,7 +255,29 @@ impl<'a> Scene<'a> {
 
     /// Says what the marks are, as in "Means of 30 runs, 95% intervals."
     pub(super) fn of_runs(&self, what: &str) -> String {
-        self.of_runs_with(what, ", 95% intervals")
+        let varies = self.series.iter().any(|series| series.varies());
+        self.of_runs_with(what, if varies { ", 95% intervals" } else { ", all identical" })
+    }
+
+    /// Says what ratios are, and over how many points each is pooled.
+    pub(super) fn of_ratios(&self, points: usize) -> String {
+        let is_of_sums = self.request.measure().is_often_zero();
+        let about =
+            self.of_runs(if is_of_sums { "Ratios of sums" } else { "Paired geometric means" });
+        if points > 1 {
+            format!("{about} Each is over {}.", self.words.points(points))
+        } else {
+            about
+        }
+    }
+
+    /// Says what became of incomplete runs in a mean or a ratio.
+    pub(super) fn on_unfinished(&self) -> &'static str {
+        if self.request.measure().is_count() {
+            "†\u{a0}Incomplete runs, counted up to their end."
+        } else {
+            "†\u{a0}Incomplete runs, left out."
+        }
     }
 
     pub(super) fn of_runs_with(&self, what: &str, spread: &str) -> String {
@@ -236,10 +293,19 @@ impl<'a> Scene<'a> {
         let (spec, style) = (&self.request.spec, &self.request.theme.style);
         let swept = self.slice.dimensions.iter().enumerate().skip(SWEPT);
         let fixed = swept
-            .filter(|(index, own)| !self.request.axes.contains(index) && own.values.len() == 1);
-        let fixed: Vec<String> =
-            fixed.map(|(_, own)| self.words.setting(&own.key, &own.values[0])).collect();
+            .filter(|(index, swept)| !self.request.axes.contains(index) && swept.values.len() == 1);
+        let fixed: Vec<String> = fixed
+            .map(|(_, swept)| self.words.setting_title(&swept.key, &swept.values[0]))
+            .collect();
         let source = traces(self.results, &self.series, style.notes).unwrap_or_default();
+        // A predictor's key in the legend says so itself.
+        let unnamed = self.slice.dimensions[POLICY]
+            .values
+            .iter()
+            .filter(|policy| self.is_yardstick(POLICY, policy) && !self.words.has_predictors);
+        let yardsticks: Vec<String> =
+            unnamed.map(|policy| format!("{} reads the future.", self.label(policy))).collect();
+        let yardsticks = yardsticks.join(" ");
         let is_marked = self.series.iter().any(|series| series.unfinished() > 0);
         // A title of the user's own takes the place of the one that names the fixed keys.
         let is_untold = style.notes && spec.title.is_some() && !fixed.is_empty();
@@ -248,6 +314,7 @@ impl<'a> Scene<'a> {
             setting.as_str(),
             if style.notes { about } else { "" },
             &source,
+            &yardsticks,
             if is_marked { unfinished } else { "" },
         ];
         Page {
@@ -302,5 +369,3 @@ fn shown(results: &Results, request: &Request, series: &Series) -> Option<Estima
 pub(super) fn dagger(unfinished: usize) -> String {
     if unfinished > 0 { format!("†{unfinished}") } else { String::new() }
 }
-
-pub(super) const LEFT_OUT: &str = "†\u{a0}Incomplete runs, left out.";

@@ -1,13 +1,15 @@
 //! The figures that an experiment gets unasked.
 
+use super::panels::{MOST_CROSSED, MOST_TOGETHER};
+use super::request::MOST_PANELS;
 use crate::experiments::measure::Measure;
 use crate::experiments::runs::Manifest;
 use crate::experiments::scenario::FigureKind::{
     Availability, Bars, Cases, Choices, CriticalDifference, Flow, Gains, Gantt, Graph, Heatmap,
     Lines, Profile, Raster, Ratios, Server, TradeOff,
 };
-use crate::experiments::scenario::FigureSpec;
-use crate::presentation::report::{Dimension, SWEPT};
+use crate::experiments::scenario::{CASE, FigureSpec};
+use crate::presentation::report::{Dimension, POLICY, PREDICTOR, SWEPT};
 
 /// The tasks and machines up to which a timeline is drawn.
 const DRAWABLE: usize = 400_000;
@@ -27,11 +29,23 @@ pub(super) fn usual(manifest: &Manifest, all: &[Dimension]) -> Vec<FigureSpec> {
         .take(MOST_KEYS)
         .collect();
     let mut specs = Vec::new();
+    // What the scenario is about comes first. Without deadlines, the figure of those is left out.
+    let mut measures = vec![first.objective(), Measure::Missed];
+    measures.retain(|&measure| measure != Measure::Makespan);
     for measure in [Measure::Makespan, Measure::Failures] {
+        if !measures.contains(&measure) {
+            measures.push(measure);
+        }
+    }
+    measures.dedup();
+    for measure in measures {
         let along = |(number, dimension): (usize, &&Dimension)| {
             let name = (number > 0).then(|| {
                 format!("{}-by-{}", measure.stem(), dimension.key.replace(['.', '_'], "-"))
             });
+            if dimension.key == CASE && dimension.values.len() <= MOST_PANELS {
+                return FigureSpec { measure: Some(measure), ..of(Bars) };
+            }
             FigureSpec { name, x: Some(dimension.key.clone()), measure: Some(measure), ..of(Lines) }
         };
         specs.extend(varied.iter().enumerate().map(along));
@@ -68,6 +82,15 @@ pub(super) fn usual(manifest: &Manifest, all: &[Dimension]) -> Vec<FigureSpec> {
         (Raster, is_drawable && has_trace),
     ];
     specs.extend(kinds.into_iter().filter(|kind| kind.1).map(|kind| of(kind.0)));
+    // The small panels of many cases have no room for the curves of every predictor.
+    let has_many_cases = manifest.has_cases() && all[SWEPT].values.len() > MOST_CROSSED;
+    let is_crossed = all[POLICY].values.len() < first.cells.len();
+    if has_many_cases && is_crossed && first.cells.len() > MOST_TOGETHER[1] {
+        let predictor = &all[PREDICTOR];
+        for spec in specs.iter_mut().filter(|spec| matches!(spec.kind, Profile | Flow)) {
+            spec.filter.insert(predictor.key.clone(), predictor.values[0].clone().into());
+        }
+    }
     specs.extend(compares.then(|| FigureSpec { measure: Some(Measure::LostWork), ..of(Gains) }));
     specs
 }

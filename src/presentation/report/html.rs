@@ -65,7 +65,7 @@ impl Report {
                     }
                 } }
             } }
-            p.note { "tables/" (name) ". " (table.notes.join(" ")) }
+            p.note { "tables/" (name) ". " @for remark in table.remarks() { (remark) " " } }
         });
     }
 

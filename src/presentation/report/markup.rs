@@ -14,6 +14,10 @@ pub(crate) fn write_table(table: &Table, name: &str, style: &Style, folder: &Pat
 }
 
 impl Table {
+    pub(super) fn warning_lines(&self) -> impl Iterator<Item = String> {
+        self.warnings.iter().map(|warning| format!("Warning: {warning}"))
+    }
+
     fn markdown(&self) -> String {
         let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
         let rule = (0..self.header.len())
@@ -31,7 +35,11 @@ impl Table {
             line(self.header.iter().map(|title| markdown(title)).collect()),
             line(rule.collect()),
             self.rows.iter().map(|row| line(row.iter().map(marked).collect())).collect::<String>(),
-            self.notes.iter().map(|note| format!("\n{}\n", markdown(note))).collect::<String>()
+            self.remarks()
+                .cloned()
+                .chain(self.warning_lines())
+                .map(|note| format!("\n{}\n", markdown(&note)))
+                .collect::<String>()
         )
     }
 }

@@ -1,10 +1,11 @@
 //! Tables, made from stored results alone.
 
-mod columns;
+mod caveats;
+mod cells;
 mod content;
 mod findings;
-mod gains;
 mod html;
+mod keys;
 mod latex;
 mod markup;
 mod pivot;
@@ -17,16 +18,20 @@ mod slice;
 mod study_findings;
 mod summary;
 mod table;
+mod terminal;
+mod transfers;
+mod units;
 mod wording;
 
+pub(crate) use caveats::traces;
 pub(crate) use content::content_facts;
-pub(crate) use findings::Narrator;
+pub(crate) use findings::{Narrator, Section};
 pub(crate) use html::Report;
 pub(crate) use markup::write_table;
 pub(crate) use pivot::{Pivot, pivots};
 pub(crate) use prediction::{prediction_tables, write_prediction};
 pub(crate) use rules::rules;
-pub(crate) use runs::{overall_table, run_tables, traces};
+pub(crate) use runs::{overall_tables, run_tables};
 pub(crate) use scale::Scale;
 pub(crate) use selection::{selection_tables, write_selection};
 pub(crate) use slice::{Dimension, POLICY, PREDICTOR, SWEPT, Slice, value_of};
@@ -35,4 +40,6 @@ pub(crate) use summary::{
     estimate_columns, estimate_fields, write_comparisons, write_overall, write_summary,
 };
 pub(crate) use table::Table;
+pub(crate) use terminal::overview;
+pub(crate) use units::Units;
 pub(crate) use wording::Wording;

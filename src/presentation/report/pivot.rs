@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::runs::{marked, ratio_text};
+use super::cells::{Numbers, Quantity, ratio_cell, star_note};
+use super::runs::led_by;
 use super::slice::{POLICY, PREDICTOR, SWEPT, Slice};
 use super::table::{Cell, Table};
+use super::units::Units;
 use super::wording::{Wording, capitalised};
 use crate::base::error::{folded, quoted};
 use crate::base::output::file_stem;
 use crate::base::stats::Estimate;
 use crate::experiments::measure::Measure;
-use crate::experiments::runs::{ALPHA, Manifest, Results, Series, pooled_ratio};
+use crate::experiments::runs::{Manifest, Results, Series, parameter_of, pooled_ratio};
 use crate::experiments::scenario::{
     CASE, Drawing, Fault, Order, Several, Style, TableSpec, Values,
 };
@@ -30,7 +32,7 @@ pub(crate) struct Pivot {
     columns: Vec<usize>,
 }
 
-/// The tables that the scenario asks for, and one of the makespan over all its cases or its whole sweep.
+/// The tables that the scenario asks for.
 pub(crate) fn pivots(
     manifest: &Manifest,
     drawing: &Drawing,
@@ -48,18 +50,6 @@ pub(crate) fn pivots(
         };
         pivots.push(pivot.map_err(|fault| fault.within(&format!("table.{index}")))?);
     }
-    let name = if manifest.has_cases() { "cases" } else { "sweep" };
-    let values: usize = manifest.points.iter().map(|point| point.cells.len()).sum();
-    if manifest.points.len() > 1
-        && values <= MOST_USUAL
-        && pivots.iter().all(|pivot| pivot.name != name)
-    {
-        let spec = TableSpec {
-            columns: Some(Several(usual_columns(manifest, whole))),
-            ..TableSpec::default()
-        };
-        pivots.push(resolve(&spec, name.to_owned())?);
-    }
     Ok(pivots)
 }
 
@@ -72,6 +62,22 @@ fn usual_columns(manifest: &Manifest, whole: &Slice) -> Vec<String> {
 }
 
 impl Pivot {
+    /// The table of all cases or of the whole sweep, which an experiment gets unasked.
+    pub(crate) fn usual(results: &Results, style: &Style, whole: &Slice) -> Option<Self> {
+        let manifest = &results.manifest;
+        if manifest.points.len() == 1 || results.series.len() > MOST_USUAL {
+            return None;
+        }
+        let subject = results.subject(&Vec::from_iter(&results.series));
+        let spec = TableSpec {
+            measures: Some(Several(led_by(subject, &[Measure::Makespan]))),
+            columns: Some(Several(usual_columns(manifest, whole))),
+            ..TableSpec::default()
+        };
+        let name = if manifest.has_cases() { "cases" } else { "sweep" };
+        Self::new(&spec, name.to_owned(), style, manifest, whole.clone()).ok()
+    }
+
     pub(crate) fn is_headline(&self) -> bool {
         self.spec.headline
     }
@@ -109,7 +115,8 @@ impl Pivot {
         }
         let [mut rows, mut columns] = sides;
         let varies = |index: usize| {
-            slice.dimensions.get(index).map_or(measures.len(), |own| own.values.len()) > 1
+            slice.dimensions.get(index).map_or(measures.len(), |dimension| dimension.values.len())
+                > 1
         };
         if columns.is_empty() {
             let case = Some(SWEPT).filter(|&case| manifest.has_cases() && varies(case));
@@ -135,52 +142,34 @@ impl Pivot {
         })
     }
 
-    fn value(&self, results: &Results, series: &Series, measure: Measure) -> Option<Estimate> {
-        match self.spec.values {
-            Values::Means => series.mean(measure),
-            Values::Ratios => series.ratio_to(results.baseline(series.point), measure),
-        }
+    fn quantity(&self, words: &Wording, all: &[&Series], measure: Measure) -> Quantity {
+        let digits = self.spec.digits.map(|digits| digits.0);
+        let numbers = match self.spec.values {
+            Values::Means => Numbers::Means(Units::of(words, measure, all, digits)),
+            Values::Ratios => Numbers::Ratios(digits),
+        };
+        Quantity { measure, numbers, has_intervals: self.spec.intervals != Some(false) }
     }
 
     pub(crate) fn table(&self, results: &Results) -> Table {
         let (words, mut slice) = (Wording::new(&results.manifest, &self.style), self.slice.clone());
+        let (all, is_ratio) = (slice.series(results), self.spec.values == Values::Ratios);
+        let quantities: Vec<Quantity> =
+            self.measures.iter().map(|&measure| self.quantity(&words, &all, measure)).collect();
+        let title_of = |quantity: &Quantity| match &quantity.numbers {
+            Numbers::Means(units) => units.title.clone(),
+            Numbers::Ratios(_) => words.title(quantity.measure),
+        };
         if let Some(Order::ByValue(direction)) = self.spec.order {
             slice.sort(POLICY, direction, results, |series| {
-                Some(self.value(results, series, self.measures[0])?.value)
+                Some(quantities[0].value(results, series)?.value)
             });
         }
-        let (all, is_ratio) = (slice.series(results), self.spec.values == Values::Ratios);
-        let scale = |&measure: &Measure| {
-            let mut scale = words.scale(measure, all.iter().copied());
-            if is_ratio {
-                (scale.title, scale.decimals) = (words.title(measure), 3);
-            }
-            scale.decimals = self.spec.digits.map_or(scale.decimals, |digits| digits.0);
-            scale
-        };
-        let scales: Vec<_> = self.measures.iter().map(scale).collect();
-        let text = |value: Option<Estimate>, number: usize| {
-            let value = value.map(|value| {
-                if self.spec.intervals == Some(false) {
-                    Estimate::exact(value.value)
-                } else {
-                    value
-                }
-            });
-            if is_ratio {
-                ratio_text(value, scales[number].decimals)
-            } else {
-                scales[number].estimate(value)
-            }
-        };
 
         let mut grid: BTreeMap<Vec<usize>, BTreeMap<Vec<usize>, _>> = BTreeMap::new();
         for rivals in all.chunk_by(|a, b| a.point == b.point) {
-            for (number, &measure) in self.measures.iter().enumerate() {
-                let value = |series: &Series| self.value(results, series, measure);
-                for (&series, mut cell) in
-                    rivals.iter().zip(marked(results, rivals, measure, value))
-                {
+            for (number, quantity) in quantities.iter().enumerate() {
+                for (&series, cell) in rivals.iter().zip(quantity.cells(results, rivals)) {
                     let place = |&index: &usize| {
                         if index < slice.dimensions.len() {
                             slice.place(results, series, index)
@@ -190,33 +179,34 @@ impl Pivot {
                     };
                     let [row, column] =
                         [&self.rows, &self.columns].map(|side| side.iter().map(place).collect());
-                    let is_baseline =
-                        is_ratio && std::ptr::eq(series, results.baseline(series.point));
-                    cell.text = text(
-                        value(series)
-                            .map(|value| if is_baseline { Estimate::exact(1.0) } else { value }),
-                        number,
-                    ) + if series.unfinished() > 0 { "†" } else { "" };
-                    grid.entry(row).or_default().insert(column, (cell, series, number));
+                    let cell = cell.flagged(series.unfinished());
+                    grid.entry(row).or_default().insert(column, (cell, series, quantity));
                 }
             }
         }
 
         let name = |(&index, &place): (&usize, &usize)| match slice.dimensions.get(index) {
             Some(dimension) => self.style.value_label(&dimension.values[place]),
-            None => scales[place].title.clone(),
+            None => title_of(&quantities[place]),
         };
         let columns: BTreeSet<&Vec<usize>> = grid.values().flat_map(BTreeMap::keys).collect();
         let titles = columns.iter().map(|places| {
             self.columns.iter().zip(*places).map(name).collect::<Vec<_>>().join(", ")
         });
-        let pools = is_ratio
-            && columns.len() > 1
-            && self.columns.iter().all(|index| (SWEPT..slice.dimensions.len()).contains(index));
+        // The values of a policy's parameter are rivals, and have no average.
+        let is_pooled = |&index: &usize| {
+            let dimension = slice.dimensions.get(index).filter(|_| index >= SWEPT);
+            dimension.is_some_and(|dimension| parameter_of(&dimension.key).is_none())
+        };
+        let pools = is_ratio && columns.len() > 1 && self.columns.iter().all(is_pooled);
         let header = self
             .rows
             .iter()
-            .map(|&index| self.heading(index))
+            .map(|&index| {
+                words.key_title(
+                    slice.dimensions.get(index).map_or(MEASURE, |dimension| &dimension.key),
+                )
+            })
             .chain(titles)
             .chain(pools.then(|| "All".to_owned()));
         let mut table = Table::new(String::new(), self.rows.len(), header);
@@ -227,33 +217,23 @@ impl Pivot {
             let mut row: Vec<Cell> =
                 self.rows.iter().zip(places).map(name).map(Cell::from).collect();
             row.extend(columns.iter().map(cell));
-            if let Some(&(_, _, number)) = cells.values().next().filter(|_| pools) {
+            if let Some(&(_, _, quantity)) = cells.values().next().filter(|_| pools) {
                 let pairs: Vec<_> = cells
                     .values()
                     .map(|entry| (entry.1, results.baseline(entry.1.point)))
                     .collect();
                 let ratio = match pairs.iter().all(|pair| std::ptr::eq(pair.0, pair.1)) {
                     true => Some(Estimate::exact(1.0)),
-                    false => pooled_ratio(&pairs, self.measures[number]),
+                    false => pooled_ratio(&pairs, quantity.measure),
                 };
-                let mark =
-                    if pairs.iter().any(|pair| pair.0.unfinished() > 0) { "†" } else { "" };
-                row.push(
-                    (text(ratio.filter(|_| cells.len() == columns.len()), number) + mark).into(),
-                );
+                let ratio = quantity.shown(ratio).filter(|_| cells.len() == columns.len());
+                let cell = ratio_cell(ratio, self.spec.digits.map(|digits| digits.0), false);
+                row.push(cell.flagged(pairs.iter().map(|pair| pair.0.unfinished()).sum()));
             }
             table.push(row);
         }
-        self.explain(&mut table, &words, results, &all, &scales[0].title);
+        self.explain(&mut table, &words, results, &all, &title_of(&quantities[0]));
         table
-    }
-
-    fn heading(&self, index: usize) -> String {
-        let key = self.slice.dimensions.get(index).map_or(MEASURE, |dimension| &dimension.key);
-        match self.style.label(key) {
-            label if label == key && !key.contains('.') => capitalised(key),
-            label => label,
-        }
     }
 
     /// Says in the banner, the title and the notes what the rows and columns leave unsaid.
@@ -273,7 +253,7 @@ impl Pivot {
             .filter(|&&index| index >= SWEPT)
             .filter_map(|&index| dimensions.get(index));
         let keys: Vec<String> =
-            keys.filter(|own| own.key != CASE).map(|own| words.label(&own.key)).collect();
+            keys.filter(|swept| swept.key != CASE).map(|swept| words.key(&swept.key)).collect();
         let parts = [
             (!is_spread(dimensions.len())).then(|| measure_title.to_owned()),
             (self.spec.values == Values::Ratios).then(|| format!("relative to {baseline}")),
@@ -290,22 +270,13 @@ impl Pivot {
             .map(|index| words.setting(&dimensions[index].key, &dimensions[index].values[0]));
         let fixed = fixed.collect::<Vec<_>>().join(", ");
         table.title = self.spec.title.clone().unwrap_or_else(|| results.manifest.name.clone());
-        let has = |test: fn(&Cell) -> bool| table.rows.iter().flatten().any(test);
-        let intervals = if self.spec.intervals != Some(false) && all[0].runs.len() > 1 {
-            ", with 95% intervals"
-        } else {
-            ""
-        };
+        let kind = if self.spec.values == Values::Ratios { "Paired ratios" } else { "Means" };
         let notes = [
             (!fixed.is_empty()).then(|| format!("At {fixed}.")),
-            Some(match self.spec.values {
-                Values::Means => format!("Means over the complete runs{intervals}."),
-                Values::Ratios => format!("Paired ratios over the complete runs{intervals}."),
-            }),
-            has(|cell| cell.is_significant).then(|| format!("* differs from {baseline}: Wilcoxon's test with Holm's correction, p < {ALPHA}.")),
-            all.iter().any(|series| series.unfinished() > 0).then(|| "† Some runs did not complete.".to_owned()),
-            super::runs::traces(results, all, true),
+            Some(format!("{kind}{}.", table.interval_words())),
+            table.has_any_star().then(|| star_note(&baseline)),
         ];
         table.notes = notes.into_iter().flatten().collect();
+        table.qualify(results, words, all, &self.measures);
     }
 }

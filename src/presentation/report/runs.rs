@@ -1,14 +1,12 @@
 //! The usual tables of `idlegrid run`.
 
-use std::collections::BTreeSet;
-
-use super::Scale;
-use super::columns::{transfer_means, workflow_means};
+use super::cells::{Numbers, Quantity, least, p_text, ratio_cell, star_note};
 use super::table::{Cell, Table, fixed};
-use super::wording::{Wording, capitalised};
-use crate::base::stats::Estimate;
+use super::transfers;
+use super::units::Units;
+use super::wording::Wording;
 use crate::experiments::measure::Measure;
-use crate::experiments::runs::{ALPHA, Comparison, Results, Series, Standing};
+use crate::experiments::runs::{ALPHA, Results, Series, Standing};
 use crate::simulation::engine::Status;
 
 const OUTCOMES: [Measure; 4] =
@@ -20,303 +18,260 @@ const FLOW: [Measure; 5] = [
     Measure::Slowdown,
     Measure::Utilisation,
 ];
+const WORKFLOWS: [Measure; 3] = [Measure::WorkflowMakespan, Measure::Slr, Measure::Speedup];
 
 /// What forecasts and variants are judged by.
 pub(super) const GAINS: [Measure; 3] = [Measure::Makespan, Measure::Failures, Measure::LostWork];
 
+/// A series and its control.
+pub(super) type Pair<'a> = (&'a Series, &'a Series);
+
+/// The measure that a scenario is about, and then the others.
+pub(super) fn led_by(subject: Measure, others: &[Measure]) -> Vec<Measure> {
+    let others = others.iter().copied().filter(|&other| other != subject);
+    [subject].into_iter().chain(others).collect()
+}
+
+/// A table of the subject has the plain name, and one of the makespan beside it says so.
+fn stem(name: &str, measure: Measure, subject: Measure) -> String {
+    if measure == subject { name.to_owned() } else { format!("{name}-{}", measure.stem()) }
+}
+
 /// The tables of one point, each with the stem of its files.
-pub(crate) fn run_tables(
-    results: &Results,
-    words: &Wording,
-    series: &[Series],
-) -> Vec<(&'static str, Table)> {
-    let (manifest, point) = (&results.manifest, series[0].point);
-    let plan = &manifest.points[point];
+pub(crate) fn run_tables(results: &Results, words: &Wording, point: usize) -> Vec<(String, Table)> {
+    let (plan, all) = (&results.manifest.points[point], Vec::from_iter(results.at(point)));
+    let subject = results.subject(&all);
     let swept =
         if plan.swept.is_empty() { String::new() } else { format!(" ({})", words.point(point)) };
-    let title = format!(
+    let mut tables = Vec::new();
+    let mut add = |name: &str, measures: &[Measure], mut table: Table| {
+        table.qualify(results, words, &all, measures);
+        tables.push((name.to_owned(), table));
+    };
+    let summary = format!(
         "{}{swept}: {} tasks on {} machines, {}",
-        manifest.name, plan.tasks, plan.machines, plan.trace
+        results.manifest.name, plan.tasks, plan.machines, plan.trace
     );
-    let mut tables = vec![
-        ("summary", means(title, results, words, series, &OUTCOMES)),
-        ("flow", means(format!("Flow time and utilisation{swept}"), results, words, series, &FLOW)),
+    let mut of_means = vec![
+        ("summary", summary, led_by(subject, &OUTCOMES)),
+        ("flow", format!("Flow time and utilisation{swept}"), FLOW.into()),
     ];
     if plan.has_graph {
-        tables.push((
-            "workflows",
-            workflow_means(format!("Means over the workflows{swept}"), words, series),
-        ));
+        of_means.push(("workflows", format!("Means over the workflows{swept}"), WORKFLOWS.into()));
+    }
+    for (name, title, measures) in of_means {
+        add(name, &measures, means(title, results, words, &all, &measures));
     }
     if plan.has_transfers {
-        tables.push(("transfers", transfer_means(format!("Transfers{swept}"), words, series)));
+        let table = transfers::table(format!("Transfers{swept}"), words, &all);
+        add("transfers", &transfers::MEASURES, table);
     }
-    if series.len() > 1 {
-        let title = format!(
-            "{} against {}{swept}",
-            words.title(Measure::Makespan),
-            words.cell(&series[plan.baseline].cell)
-        );
-        let comparison = results.compare(series, Measure::Makespan);
-        tables.push((
-            "comparisons",
-            against_baseline(title, words, series, plan.baseline, &comparison),
-        ));
+    for measure in led_by(subject, &[Measure::Makespan]) {
+        if all.len() == 1
+            || (measure != subject && all.iter().all(|series| series.values(measure).is_empty()))
+        {
+            continue;
+        }
+        let baseline = words.cell(&all[plan.baseline].cell);
+        let title = format!("{} against {baseline}{swept}", words.title(measure));
+        let table = against_baseline(title, results, words, point, measure);
+        add(&stem("comparisons", measure, subject), &[measure], table);
     }
-    let controlled = series.iter().filter_map(|own| Some((own, results.control(own)?)));
+    let measures = led_by(subject, &GAINS);
+    let controlled = all.iter().filter_map(|&series| Some((series, results.control(series)?)));
     let (forecasts, variants): (Vec<_>, Vec<_>) =
-        controlled.partition(|(own, control)| own.cell.policy == control.cell.policy);
+        controlled.partition(|(series, control)| series.cell.policy == control.cell.policy);
     if let Some((_, control)) = forecasts.first() {
-        let first = words.label(&control.cell.predictor);
-        let title =
-            match forecasts.iter().all(|pair| pair.1.cell.predictor == control.cell.predictor) {
-                true => format!("Each policy against itself with the predictor {first}{swept}"),
-                false => format!("Each policy against itself with its first predictor{swept}"),
-            };
+        let first = &control.cell.predictor;
+        let title = if forecasts.iter().all(|pair| pair.1.cell.predictor == *first) {
+            format!("Each policy against itself with the predictor {}{swept}", words.label(first))
+        } else {
+            format!("Each policy against itself with its first predictor{swept}")
+        };
         let names = |pair: &Pair| {
             [&pair.0.cell.policy, &pair.0.cell.predictor].map(|name| words.label(name))
         };
-        tables
-            .push(("predictors", gains(title, ["Policy", "Predictor"], names, words, &forecasts)));
+        let table = gains(title, ["Policy", "Predictor"], names, words, &forecasts, &measures);
+        add("predictors", &measures, table);
     }
     if !variants.is_empty() {
         let title = format!("Each variant against the nearest plainer one{swept}");
         let names = |pair: &Pair| [pair.0, pair.1].map(|series| words.cell(&series.cell));
-        tables.push(("variants", gains(title, ["Variant", "Against"], names, words, &variants)));
+        let table = gains(title, ["Variant", "Against"], names, words, &variants, &measures);
+        add("variants", &measures, table);
     }
     tables
 }
 
-/// The standings by makespan over all cases and sweep points.
-pub(crate) fn overall_table(results: &Results, words: &Wording, all: &[&Series]) -> Table {
-    let standings = results.standings(all, Measure::Makespan);
-    let (count, baseline) = (results.manifest.points.len(), words.baseline(results, all));
-    let title = format!(
-        "{} over {}, against {baseline}",
-        words.title(Measure::Makespan),
-        words.points(count)
-    );
+/// The standings over all cases and sweep points, each table with the stem of its files.
+pub(crate) fn overall_tables(
+    results: &Results,
+    words: &Wording,
+    all: &[&Series],
+) -> Vec<(String, Table)> {
+    let subject = results.subject(&Vec::from_iter(&results.series));
+    let table =
+        |measure| (stem("overall", measure, subject), overall(results, words, all, measure));
+    led_by(subject, &[Measure::Makespan]).into_iter().map(table).collect()
+}
+
+fn overall(results: &Results, words: &Wording, all: &[&Series], measure: Measure) -> Table {
+    let (standings, count) = (results.standings(all, measure), Series::situations(all));
+    let over = if count > 1 { format!(" over {},", words.points(count)) } else { String::new() };
+    let title = format!("{}{over} against {}", words.title(measure), words.baseline_of(&standings));
     let mut table =
         named(title, words, ["Ratio [95%]", "Mean regret (%)", "Worst regret (%)", "Rank"]);
     let numbers = |standing: &Standing| {
-        let regret =
-            standing.regret.map(|regret| [regret.mean, regret.worst].map(|share| 100.0 * share));
         [
             standing.ratio.map(|ratio| ratio.value),
-            regret.map(|both| both[0]),
-            regret.map(|both| both[1]),
-            Some(standing.mean_rank),
+            standing.regret.map(|regret| 100.0 * regret.mean),
+            standing.regret.map(|regret| 100.0 * regret.worst),
+            standing.mean_rank,
         ]
     };
-    let shortfall = |standing: &Standing| (count - standing.pairs.len(), standing.unfinished());
-    let least_shortfall = standings.iter().map(shortfall).min();
-    let contenders =
-        || standings.iter().filter(|standing| Some(shortfall(standing)) == least_shortfall);
-    for standing in &standings {
-        let own = numbers(standing);
-        let ratio = match standing.pairs.iter().all(|pair| std::ptr::eq(pair.0, pair.1)) {
-            true => "baseline".to_owned(),
-            false => ratio_text(standing.ratio, 3),
+    let absences = |standing: &Standing| count - standing.pairs.len();
+    let best = [0, 1, 2, 3].map(|column| {
+        let score = |standing: &Standing| {
+            let shortfall = (absences(standing), standing.flattering_runs(measure));
+            let number = numbers(standing)[column].unwrap_or(f64::INFINITY);
+            (!standing.first().is_yardstick).then_some((shortfall, number))
         };
-        let mark = if shortfall(standing) == (0, 0) { "" } else { "†" };
-        let texts = [ratio + mark, fixed(own[1], 1), fixed(own[2], 1), fixed(own[3], 2)];
-        let cell = |(column, text): (usize, String)| {
-            let least = contenders().filter_map(|other| numbers(other)[column]).reduce(f64::min);
-            let contends = Some(shortfall(standing)) == least_shortfall;
-            Cell { is_best: contends && least.is_some() && own[column] == least, ..text.into() }
-        };
-        table.push(labelled(words, standing.first(), texts.into_iter().enumerate().map(cell)));
+        least(&Vec::from_iter(standings.iter().map(score)))
+    });
+    let has_all_ratios = standings.iter().all(|standing| standing.ratio.is_some());
+    for (row, standing) in standings.iter().enumerate() {
+        let mut ratio = ratio_cell(standing.ratio, None, false);
+        if standing.is_baseline() {
+            ratio.text = "baseline".to_owned();
+        }
+        let [_, mean, worst, rank] = numbers(standing);
+        let [mean, worst, rank] = [fixed(mean, 1), fixed(worst, 1), fixed(rank, 2)].map(Cell::from);
+        let mut cells = [ratio.flagged(standing.unfinished()), mean, worst, rank];
+        for (cell, best) in cells.iter_mut().zip(&best) {
+            cell.is_best = best[row];
+        }
+        // One that has no failures somewhere has no ratio, and may well be the best.
+        cells[0].is_best &= has_all_ratios || !measure.is_often_zero();
+        if absences(standing) > 0 {
+            cells[0].text.push('‡');
+        }
+        let mut row = labelled(words, standing.first(), cells);
+        row[0].text = words.policy(standing.first());
+        table.push(row);
     }
     table.notes.push(
         "Each point weighs the same. Regret is the excess of a mean over the best at its point."
             .to_owned(),
     );
-    if standings.iter().any(|standing| shortfall(standing) != (0, 0)) {
-        table.notes.push(
-            "† Some of its runs did not complete, or it did not run at every point.".to_owned(),
-        );
+    table.qualify(results, words, all, &[measure]);
+    if standings.iter().any(|standing| absences(standing) > 0) {
+        table.caveats.push("‡ It did not run at every point.".to_owned());
     }
-    table.notes.extend(traces(results, all, true));
     table
 }
 
-/// A sentence that names the synthetic traces of some series, and the recorded ones too if it `names_all`.
-pub(crate) fn traces(results: &Results, series: &[&Series], names_all: bool) -> Option<String> {
-    let points = series.iter().map(|series| &results.manifest.points[series.point]);
-    let named = points.filter(|point| point.synthetic_trace || (names_all && point.has_trace));
-    let names: BTreeSet<&str> = named.map(|point| point.trace.as_str()).collect();
-    let bare =
-        |name: &&'_ str| Some(name.strip_prefix("synthetic ")?.strip_suffix(" trace")?.to_owned());
-    match names.iter().map(bare).collect::<Option<Vec<_>>>() {
-        Some(models) if models.len() > 1 => {
-            Some(format!("Synthetic traces: {}.", models.join(", ")))
-        }
-        _ => (!names.is_empty()).then(|| capitalised(&Vec::from_iter(names).join(", ")) + "."),
-    }
-}
-
-pub(super) fn ratio_text(ratio: Option<Estimate>, decimals: usize) -> String {
-    match ratio {
-        Some(Estimate { value, interval: Some((low, high)) }) => {
-            format!("{value:.decimals$} [{low:.decimals$}, {high:.decimals$}]")
-        }
-        other => fixed(other.map(|ratio| ratio.value), decimals),
-    }
-}
-
-pub(super) fn p_text(p: f64) -> String {
-    if p < 0.001 { "< 0.001".to_owned() } else { format!("{p:.3}") }
-}
-
 /// A table whose rows begin with a policy and a predictor.
-fn named<'a>(title: String, words: &Wording, header: impl IntoIterator<Item = &'a str>) -> Table {
+pub(super) fn named<'a>(
+    title: String,
+    words: &Wording,
+    header: impl IntoIterator<Item = &'a str>,
+) -> Table {
     let mut table = Table::new(title, 2, ["Policy", "Predictor"].into_iter().chain(header));
     table.spare.extend((!words.has_predictors).then_some(1));
     table
 }
 
-fn labelled(
+pub(super) fn labelled(
     words: &Wording,
     series: &Series,
-    cells: impl IntoIterator<Item = impl Into<Cell>>,
+    cells: impl IntoIterator<Item = Cell>,
 ) -> Vec<Cell> {
     let names = [&series.cell.policy, &series.cell.predictor].map(|name| words.label(name).into());
-    names.into_iter().chain(cells.into_iter().map(Into::into)).collect()
-}
-
-/// An empty cell for each of some series of one point, marked if its `value` is the least, and if it
-/// differs significantly from the baseline.
-pub(super) fn marked(
-    results: &Results,
-    rivals: &[&Series],
-    measure: Measure,
-    value: impl Fn(&Series) -> Option<Estimate>,
-) -> Vec<Cell> {
-    let all = results.at(rivals[0].point);
-    let comparison = results
-        .compared_measures()
-        .any(|compared| compared == measure)
-        .then(|| results.compare(all, measure));
-    // A mean over fewer runs may be low just because the hard ones are missing.
-    let fewest_unfinished = rivals.iter().map(|series| series.unfinished()).min();
-    let contender = |series: &&Series| {
-        Some(value(series).filter(|_| Some(series.unfinished()) == fewest_unfinished)?.value)
-    };
-    let contenders: Vec<Option<f64>> = rivals.iter().map(contender).collect();
-    let least = contenders.iter().flatten().copied().reduce(f64::min).filter(|_| {
-        !measure.is_more_better() && contenders.windows(2).any(|pair| pair[0] != pair[1])
-    });
-    let cell = |(&series, contender): (&&Series, &Option<f64>)| {
-        let mut verdicts =
-            comparison.iter().flat_map(|comparison| comparison.verdicts.iter().zip(all));
-        Cell {
-            text: String::new(),
-            is_best: least.is_some() && *contender == least,
-            is_significant: verdicts
-                .any(|(verdict, other)| std::ptr::eq(series, other) && verdict.is_significant()),
-        }
-    };
-    rivals.iter().zip(&contenders).map(cell).collect()
+    names.into_iter().chain(cells).collect()
 }
 
 fn means(
     title: String,
     results: &Results,
     words: &Wording,
-    all: &[Series],
+    all: &[&Series],
     measures: &[Measure],
 ) -> Table {
-    let scales: Vec<Scale> = measures.iter().map(|&measure| words.scale(measure, all)).collect();
-    let mut table = named(
-        title,
-        words,
-        ["Complete"].into_iter().chain(scales.iter().map(|scale| scale.title.as_str())),
-    );
+    let mut table = named(title, words, ["Complete"]);
     table.spare.extend(all.iter().all(|series| series.unfinished() == 0).then_some(2));
     for series in all {
-        table.push(labelled(
-            words,
-            series,
-            [format!("{}/{}", series.count(Status::Complete), series.runs.len())],
-        ));
+        let complete = format!("{}/{}", series.count(Status::Complete), series.runs.len());
+        table.push(labelled(words, series, [Cell::from(complete).flagged(series.unfinished())]));
     }
-    for (&measure, scale) in measures.iter().zip(&scales) {
-        let cells = marked(results, &Vec::from_iter(all), measure, |series| series.mean(measure));
-        for ((row, cell), series) in table.rows.iter_mut().zip(cells).zip(all) {
-            row.push(Cell { text: scale.estimate(series.mean(measure)), ..cell });
+    for &measure in measures {
+        let units = Units::of(words, measure, all, None);
+        table.header.push(units.title.clone());
+        let quantity = Quantity { measure, numbers: Numbers::Means(units), has_intervals: true };
+        for (row, cell) in table.rows.iter_mut().zip(quantity.cells(results, all)) {
+            row.push(cell);
         }
     }
-    table.notes.push(
-        if all[0].runs.len() > 1 {
-            "Means over the complete runs, with 95% intervals."
-        } else {
-            "One replication, so no intervals."
-        }
-        .to_owned(),
-    );
-    if table.rows.iter().flatten().any(|cell| cell.is_significant) {
-        let baseline = words.cell(&results.baseline(all[0].point).cell);
-        table.notes.push(format!(
-            "* differs from {baseline}: Wilcoxon's test with Holm's correction, p < {ALPHA}."
-        ));
+    table.notes.push(format!("Means{}.", table.interval_words()));
+    if table.has_any_star() {
+        table.notes.push(star_note(&words.cell(&results.baseline(all[0].point).cell)));
     }
     table
 }
 
 fn against_baseline(
     title: String,
+    results: &Results,
     words: &Wording,
-    all: &[Series],
-    baseline: usize,
-    comparison: &Comparison,
+    point: usize,
+    measure: Measure,
 ) -> Table {
+    let (all, baseline) = (results.at(point), results.baseline(point));
+    let comparison = results.compare(all, measure);
     let mut table = named(
         title,
         words,
         ["Ratio [95%]", "W/T/L", "p (Holm)", "Effect", "Rank", "Over best (%)"],
     );
-    let ranks = &comparison.friedman.mean_ranks;
-    for ((series, verdict), &rank) in all.iter().zip(&comparison.verdicts).zip(ranks) {
-        let [ratio, tally] = if std::ptr::eq(series, &all[baseline]) {
-            ["baseline", "-"].map(str::to_owned)
-        } else {
-            [
-                ratio_text(verdict.ratio, 3),
-                format!("{}/{}/{}", verdict.wins, verdict.ties, verdict.losses),
-            ]
-        };
+    let ranks = comparison.verdicts.iter().map(|verdict| Some(((), verdict.mean_rank?)));
+    let best = least(&Vec::from_iter(ranks));
+    for ((series, verdict), is_best) in all.iter().zip(&comparison.verdicts).zip(best) {
+        let mut ratio = ratio_cell(verdict.ratio, None, verdict.significant.is_some());
+        let mut tally = format!("{}/{}/{}", verdict.wins, verdict.ties, verdict.losses);
+        if std::ptr::eq(series, baseline) {
+            (ratio.text, tally) = ("baseline".to_owned(), "-".to_owned());
+        }
         let [p, effect] = verdict.test.map_or(["-", "-"].map(str::to_owned), |(test, p)| {
             [p_text(p), format!("{:+.2}", test.effect)]
         });
-        let ratio = Cell { is_significant: verdict.is_significant(), ..ratio.into() };
-        let rank =
-            Cell { is_best: ranks.iter().all(|&other| rank <= other), ..fixed(rank, 2).into() };
-        table.push(labelled(
-            words,
-            series,
-            [
-                ratio,
-                tally.into(),
-                p.into(),
-                effect.into(),
-                rank,
-                fixed(verdict.degradation, 1).into(),
-            ],
+        let cells = [
+            ratio.flagged(series.unfinished()),
+            tally.into(),
+            p.into(),
+            effect.into(),
+            Cell { is_best, ..fixed(verdict.mean_rank, 2).into() },
+            fixed(verdict.degradation, 1).into(),
+        ];
+        table.push(labelled(words, series, cells));
+    }
+    let kind = if measure.is_often_zero() { "of sums" } else { "geometric means" };
+    table.notes.push(format!("Ratios are {kind} over paired runs."));
+    if table.interval_words().is_empty() {
+        "Ratio".clone_into(&mut table.header[2]);
+    }
+    if comparison.verdicts.iter().all(|verdict| verdict.test.is_none()) {
+        // The columns of the test.
+        table.header.drain(4..6);
+        for row in &mut table.rows {
+            row.drain(4..6);
+        }
+    } else {
+        table.notes.push(format!(
+            "A ratio gets a star if p < {ALPHA}, and its interval and the means agree with the test."
         ));
     }
-    table.notes = vec![
-        format!("Ratios are geometric means over the pairs of complete runs; * marks p < {ALPHA}."),
-        format!(
-            "In wins, ties, losses, tests and ranks, an incomplete run comes last. Friedman's p: \
-             {}.",
-            comparison.friedman_test().map_or("-".to_owned(), |(_, p)| p_text(p))
-        ),
-    ];
+    table.notes.extend(comparison.friedman.map(|(_, p)| format!("Friedman's p: {}.", p_text(p))));
     table
 }
-
-/// A series and its control.
-pub(super) type Pair<'a> = (&'a Series, &'a Series);
 
 fn gains(
     title: String,
@@ -324,18 +279,21 @@ fn gains(
     names: impl Fn(&Pair) -> [String; 2],
     words: &Wording,
     pairs: &[Pair],
+    measures: &[Measure],
 ) -> Table {
-    let header =
-        header.map(str::to_owned).into_iter().chain(GAINS.map(|measure| words.title(measure)));
-    let mut table = Table::new(title, 2, header);
-    for pair in pairs {
-        let ratios = GAINS.map(|measure| ratio_text(pair.0.ratio_to(pair.1, measure), 3));
-        table.push(names(pair).into_iter().chain(ratios));
+    let titles = measures.iter().map(|&measure| words.title(measure));
+    let mut table = Table::new(title, 2, header.map(str::to_owned).into_iter().chain(titles));
+    for pair @ (series, control) in pairs {
+        let mut row = Vec::from(names(pair).map(Cell::from));
+        for &measure in measures {
+            let cell = ratio_cell(series.ratio_to(control, measure), None, false);
+            row.push(cell.flagged(series.unfinished() + control.unfinished()));
+        }
+        table.push(row);
     }
-    table.notes.push(
-        "Paired ratios with 95% intervals: a geometric mean for makespan, and of sums for the \
-         others."
-            .to_owned(),
-    );
+    table.notes.push(format!(
+        "Paired ratios{}: of sums for counts such as failures, and else geometric means.",
+        table.interval_words()
+    ));
     table
 }

@@ -2,6 +2,14 @@
 
 use crate::base::stats::Estimate;
 use crate::base::units::Time;
+use crate::experiments::measure::Measure;
+
+/// A unit's size and its symbol.
+type Unit = (f64, &'static str);
+
+const TIMES: [Unit; 4] = [(86_400.0, "d"), (3600.0, "h"), (60.0, "min"), (1.0, "s")];
+const BYTES: [Unit; 5] = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1.0, "B")];
+const NO_UNIT: Unit = (1.0, "");
 
 #[derive(Clone)]
 pub(crate) struct Scale {
@@ -15,14 +23,58 @@ pub(crate) struct Scale {
 impl Scale {
     pub(crate) fn new(title: &str, is_time: bool, largest: f64) -> Self {
         let (unit, symbol) = Time::from_secs(1).scaled(largest).suitable_unit();
-        let (title, divisor) = if is_time {
-            (format!("{title} ({symbol})"), unit.as_secs())
-        } else {
-            (title.to_owned(), 1.0)
-        };
+        Self::in_unit(title, if is_time { (unit.as_secs(), symbol) } else { NO_UNIT }, largest)
+    }
+
+    pub(crate) fn of_measure(title: &str, measure: Measure, largest: f64) -> Self {
+        if !measure.is_bytes() {
+            return Self::new(title, measure.is_time(), largest);
+        }
+        let unit = BYTES.into_iter().find(|unit| largest >= unit.0);
+        Self::in_unit(title, unit.unwrap_or((1.0, "B")), largest)
+    }
+
+    fn in_unit(title: &str, (divisor, symbol): Unit, largest: f64) -> Self {
+        let title =
+            if symbol.is_empty() { title.to_owned() } else { format!("{title} ({symbol})") };
         let decimals =
             [1000.0, 100.0, 1.0].iter().take_while(|&&limit| largest / divisor < limit).count();
         Self { title, symbol, divisor, decimals }
+    }
+
+    /// One that shows a difference of `step` too, unless that would make the `largest` too long.
+    pub(super) fn resolving(
+        title: &str,
+        measure: Measure,
+        largest: f64,
+        step: f64,
+    ) -> Option<Self> {
+        const TOO_LONG: f64 = 1e5;
+        let usual = Self::of_measure(title, measure, largest);
+        if largest == 0.0 {
+            return Some(Self { decimals: 0, ..usual });
+        }
+        let units: &[Unit] = if measure.is_time() { &TIMES } else { &BYTES };
+        let smaller = units.iter().find(|unit| unit.0 < usual.divisor);
+        // Only the smallest unit takes more than two decimals.
+        let most_decimals = |scale: &Self| if scale.divisor > 1.0 { 2 } else { 9 };
+        let smaller = smaller.map(|&unit| Self::in_unit(title, unit, largest));
+        let usual_step = usual.step();
+        for mut scale in [usual].into_iter().chain(smaller) {
+            while scale.step() > step && scale.decimals < most_decimals(&scale) {
+                scale.decimals += 1;
+            }
+            let is_short = scale.step() == usual_step || largest / scale.step() < TOO_LONG;
+            if scale.step() <= step && is_short {
+                return Some(scale);
+            }
+        }
+        None
+    }
+
+    /// What its last digit counts.
+    fn step(&self) -> f64 {
+        self.divisor / libm::pow(10.0, self.decimals as f64)
     }
 
     pub(crate) fn text(&self, value: f64) -> String {
@@ -37,5 +89,10 @@ impl Scale {
             Some(Estimate { value, .. }) => self.text(value),
             None => "-".to_owned(),
         }
+    }
+
+    /// The same with its unit.
+    pub(crate) fn amount(&self, estimate: Estimate) -> String {
+        format!("{} {}", self.estimate(Some(estimate)), self.symbol).trim_end().to_owned()
     }
 }

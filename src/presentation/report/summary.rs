@@ -1,5 +1,6 @@
 //! `summary.csv`, `comparisons.csv` and `overall.csv`.
 
+use std::cmp::Ordering;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -8,7 +9,7 @@ use crate::base::error::Result;
 use crate::base::output::{self, number};
 use crate::base::stats::Estimate;
 use crate::experiments::measure::Measure;
-use crate::experiments::runs::{Results, Series};
+use crate::experiments::runs::{Results, Series, parameter_of};
 use crate::simulation::engine::Status;
 
 /// The columns that say which series a row is about.
@@ -58,46 +59,35 @@ pub(crate) fn write_comparisons(results: &Results, folder: &Path) -> Result<()> 
     const COLUMNS: &str = "measure baseline_policy baseline_predictor runs complete_pairs \
                            ratio ratio_low ratio_high wins ties losses wilcoxon_p holm_p \
                            effect_size mean_rank degradation_percent friedman_statistic \
-                           friedman_p predictor_ratio predictor_ratio_low predictor_ratio_high";
+                           friedman_p predictor_ratio predictor_ratio_low predictor_ratio_high \
+                           significant";
     let rows_of = |all: &[Series], measure: Measure| {
         let (comparison, baseline) =
             (results.compare(all, measure), &results.baseline(all[0].point).cell);
-        let friedman = &comparison.friedman;
-        let row =
-            |((series, verdict), &rank): ((&Series, &crate::experiments::runs::Verdict), &f64)| {
-                let mut row = names(results, series);
-                row.extend([
-                    measure.column().to_owned(),
-                    baseline.policy.clone(),
-                    baseline.predictor.clone(),
-                ]);
-                row.extend(
-                    [series.runs.len(), verdict.complete_pairs].map(|count| count.to_string()),
-                );
-                row.extend(estimate_fields(verdict.ratio));
-                row.extend(
-                    [verdict.wins, verdict.ties, verdict.losses].map(|count| count.to_string()),
-                );
-                let test = verdict
-                    .test
-                    .map_or([None; 3], |(test, holm)| [test.p, holm, test.effect].map(Some));
-                row.extend(
-                    test.into_iter()
-                        .chain([
-                            Some(rank),
-                            verdict.degradation,
-                            comparison.friedman_test().map(|test| test.0),
-                            comparison.friedman_test().map(|test| test.1),
-                        ])
-                        .map(number),
-                );
-                let first = all.iter().find(|other| other.cell.policy == series.cell.policy);
-                row.extend(estimate_fields(
-                    first.and_then(|first| series.ratio_to(first, measure)),
-                ));
-                row
+        let mut rows = Vec::new();
+        for (series, verdict) in all.iter().zip(&comparison.verdicts) {
+            let mut row = names(results, series);
+            row.extend(
+                [measure.column(), &baseline.policy, &baseline.predictor].map(str::to_owned),
+            );
+            row.extend([series.runs.len(), verdict.complete_pairs].map(|count| count.to_string()));
+            row.extend(estimate_fields(verdict.ratio));
+            row.extend([verdict.wins, verdict.ties, verdict.losses].map(|count| count.to_string()));
+            let test = verdict.test.map(|(test, holm)| [test.p, holm, test.effect].map(Some));
+            row.extend(test.unwrap_or_default().map(number));
+            let (statistic, p) = comparison.friedman.unzip();
+            row.extend([verdict.mean_rank, verdict.degradation, statistic, p].map(number));
+            let first = all.iter().find(|other| other.cell.policy == series.cell.policy);
+            row.extend(estimate_fields(first.and_then(|first| series.ratio_to(first, measure))));
+            let side = match verdict.significant {
+                Some(Ordering::Less) => "lower",
+                Some(_) => "higher",
+                None => "",
             };
-        all.iter().zip(&comparison.verdicts).zip(&friedman.mean_ranks).map(row).collect::<Vec<_>>()
+            row.push(side.to_owned());
+            rows.push(row);
+        }
+        rows
     };
     let points: Vec<&[Series]> = results.by_point().collect();
     let rows = results.compared_measures().flat_map(|measure| {
@@ -115,24 +105,30 @@ pub(crate) fn write_overall(results: &Results, folder: &Path) -> Result<()> {
                            mean_rank points not_complete";
     let (all, measures) =
         (Vec::from_iter(&results.series), Vec::from_iter(results.compared_measures()));
+    let keys = results.manifest.swept_keys.iter().map(String::as_str);
+    let parameters: Vec<&str> = keys.filter(|key| parameter_of(key).is_some()).collect();
     let rows_of = |&measure: &Measure| {
-        results.standings(&all, measure).into_iter().map(move |standing| {
-            let (policy, predictor) = standing.first().cell.labels();
+        let mut rows = Vec::new();
+        for standing in results.standings(&all, measure) {
+            let (policy, predictor, settings) = standing.first().identity();
             let mut row = Vec::from([policy, predictor, measure.column()].map(str::to_owned));
             row.extend(estimate_fields(standing.ratio));
-            let regret = standing.regret;
-            row.extend(
-                [regret.map(|own| own.mean), regret.map(|own| own.worst), Some(standing.mean_rank)]
-                    .map(number),
-            );
+            let (mean, worst) = standing.regret.map(|regret| (regret.mean, regret.worst)).unzip();
+            row.extend([mean, worst, standing.mean_rank].map(number));
             row.extend(
                 [standing.pairs.len(), standing.unfinished()].map(|count| count.to_string()),
             );
-            row
-        })
+            for key in &parameters {
+                let setting = settings.iter().find(|setting| setting.0 == *key);
+                row.push(setting.map(|setting| setting.1.clone()).unwrap_or_default());
+            }
+            rows.push(row);
+        }
+        rows
     };
     let rows: Vec<Vec<String>> = measures.par_iter().flat_map_iter(rows_of).collect();
-    output::write_csv(&folder.join("overall.csv"), COLUMNS.split_whitespace(), rows)
+    let header = COLUMNS.split_whitespace().chain(parameters.iter().copied());
+    output::write_csv(&folder.join("overall.csv"), header, rows)
 }
 
 /// The headers of `estimate_fields` in a figure's data.

@@ -15,6 +15,12 @@ pub(crate) struct Table {
     pub(super) names: usize,
     pub(super) rows: Vec<Vec<Cell>>,
     pub(super) notes: Vec<String>,
+    /// What the numbers must not be read without. Every form shows these, even in print.
+    #[serde(skip)]
+    pub(super) caveats: Vec<String>,
+    /// The experiment's warnings, which go into a table's files.
+    #[serde(skip)]
+    pub(crate) warnings: Vec<String>,
     /// What the numbers are, where their columns' titles do not say.
     #[serde(skip)]
     pub(super) banner: String,
@@ -83,6 +89,25 @@ impl Table {
         table
     }
 
+    /// All that stands under it.
+    pub(super) fn remarks(&self) -> impl Iterator<Item = &String> {
+        self.notes.iter().chain(&self.caveats)
+    }
+
+    /// For a note on its numbers: ", with 95% intervals" if any has one.
+    pub(super) fn interval_words(&self) -> &'static str {
+        let mut numbers = self.rows.iter().flat_map(|row| &row[self.names..]);
+        if numbers.any(|cell| cell.text.contains(['±', '['])) {
+            ", with 95% intervals"
+        } else {
+            ""
+        }
+    }
+
+    pub(super) fn has_any_star(&self) -> bool {
+        (0..self.header.len()).any(|column| self.has_stars(column))
+    }
+
     /// Whether a column has stars, for which its other cells then leave room.
     pub(super) fn has_stars(&self, column: usize) -> bool {
         self.rows.iter().any(|row| row[column].is_significant)
@@ -114,9 +139,9 @@ impl fmt::Display for Table {
             }
         }
         writeln!(f, "{}\n\n{}", printable(&self.caption()), plain.trim_fmt())?;
-        if !self.notes.is_empty() {
+        if self.remarks().next().is_some() {
             writeln!(f)?;
         }
-        self.notes.iter().try_for_each(|note| writeln!(f, "{}", printable(note)))
+        self.remarks().try_for_each(|note| writeln!(f, "{}", printable(note)))
     }
 }

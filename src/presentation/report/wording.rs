@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Scale;
+use super::keys::{key_in_words, parameter_in_words};
 use crate::experiments::measure::Measure;
-use crate::experiments::runs::{Cell, Manifest, Results, Series};
+use crate::experiments::runs::{Cell, Manifest, Results, Series, Standing, parameter_of};
 use crate::experiments::scenario::{CASE, Style, given_for};
 
 pub(super) const EACH_BASELINE: &str = "each point's baseline";
@@ -45,11 +46,64 @@ impl<'a> Wording<'a> {
         }
     }
 
+    /// The swept parameters that a series depends on, as in "alpha = 2".
+    pub(crate) fn parameters(&self, series: &Series) -> String {
+        let mut settings = Vec::new();
+        for (key, value) in &series.parameters {
+            let name = given_for(key, &self.style.labels).cloned();
+            let name = name.unwrap_or_else(|| parameter_in_words(key));
+            settings.push(format!("{name} = {}", self.style.value_label(value)));
+        }
+        settings.join(", ")
+    }
+
+    fn with_parameters(&self, name: String, series: &Series) -> String {
+        if series.parameters.is_empty() {
+            name
+        } else {
+            format!("{name} [{}]", self.parameters(series))
+        }
+    }
+
+    /// A series' name where it stands beside the same policy at other values of a parameter.
+    pub(crate) fn entry(&self, series: &Series) -> String {
+        self.with_parameters(self.cell(&series.cell), series)
+    }
+
+    /// The same without its predictor.
+    pub(crate) fn policy(&self, series: &Series) -> String {
+        self.with_parameters(self.label(&series.cell.policy), series)
+    }
+
+    /// What the ratios of some standings are taken against, if that is the same throughout.
+    pub(crate) fn baseline_of(&self, standings: &[Standing]) -> String {
+        let mut baselines =
+            standings.iter().flat_map(|standing| &standing.pairs).map(|pair| pair.1);
+        match baselines.next() {
+            Some(first) if baselines.all(|other| other.identity() == first.identity()) => {
+                self.entry(first)
+            }
+            _ => EACH_BASELINE.to_owned(),
+        }
+    }
+
+    /// A swept key, for the middle of a sentence.
+    pub(crate) fn key(&self, key: &str) -> String {
+        given_for(key, &self.style.labels).cloned().unwrap_or_else(|| key_in_words(key))
+    }
+
+    /// The same for an axis or a column.
+    pub(crate) fn key_title(&self, key: &str) -> String {
+        given_for(key, &self.style.labels)
+            .cloned()
+            .unwrap_or_else(|| capitalised(&key_in_words(key)))
+    }
+
     /// That of the points of some series, if they have the same.
     pub(crate) fn baseline(&self, results: &Results, series: &[&Series]) -> String {
         let name = |series: &&Series| self.cell(&results.baseline(series.point).cell);
         let names: HashSet<String> =
-            series.chunk_by(|a, b| a.point == b.point).map(|own| name(&own[0])).collect();
+            series.chunk_by(|a, b| a.point == b.point).map(|point| name(&point[0])).collect();
         if names.len() == 1 { name(&series[0]) } else { EACH_BASELINE.to_owned() }
     }
 
@@ -57,7 +111,15 @@ impl<'a> Wording<'a> {
     pub(crate) fn setting(&self, key: &str, value: &str) -> String {
         match key {
             CASE => self.label(value),
-            _ => format!("{} = {}", self.label(key), self.style.value_label(value)),
+            _ => format!("{} = {}", self.key(key), self.style.value_label(value)),
+        }
+    }
+
+    /// The same at the start of a title.
+    pub(crate) fn setting_title(&self, key: &str, value: &str) -> String {
+        match key {
+            CASE => self.label(value),
+            _ => format!("{} = {}", self.key_title(key), self.style.value_label(value)),
         }
     }
 
@@ -66,9 +128,17 @@ impl<'a> Wording<'a> {
         settings.map(|(key, value)| self.setting(key, value)).collect::<Vec<_>>().join(", ")
     }
 
+    /// A point without the parameters of policies and predictors.
+    pub(crate) fn situation(&self, point: usize) -> String {
+        let settings = self.manifest.swept_keys.iter().zip(&self.manifest.points[point].swept);
+        let settings = settings.filter(|(key, _)| parameter_of(key).is_none());
+        settings.map(|(key, value)| self.setting(key, value)).collect::<Vec<_>>().join(", ")
+    }
+
     /// As in "3 cases" or "12 sweep points".
     pub(crate) fn points(&self, count: usize) -> String {
-        let kind = match (self.manifest.has_cases(), self.manifest.swept_keys.len()) {
+        let keys = self.manifest.swept_keys.iter().filter(|key| parameter_of(key).is_none());
+        let kind = match (self.manifest.has_cases(), keys.count()) {
             (true, 1) => "case",
             (true, _) => "point",
             _ => "sweep point",
@@ -98,11 +168,19 @@ impl<'a> Wording<'a> {
         series: impl IntoIterator<Item = &'s Series>,
     ) -> Scale {
         let means = series.into_iter().filter_map(|series| series.mean(measure));
-        Scale::new(
+        Scale::of_measure(
             &self.title(measure),
-            measure.is_time(),
+            measure,
             means.fold(0.0, |largest, mean| mean.value.max(largest)),
         )
+    }
+}
+
+/// As in "a, b and c".
+pub(super) fn listed(items: &[String]) -> String {
+    match items {
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        _ => items.concat(),
     }
 }
 

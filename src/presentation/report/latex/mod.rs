@@ -31,12 +31,19 @@ impl Table {
                 table.rows.chunks(rows_in_each).chain(table.rows.is_empty().then_some(&[][..]));
             tabulars.extend(parts.map(|rows| at_most(room, &table.tabular(&fit, block, rows))));
         }
+        if !table.caveats.is_empty() {
+            // A comment would not reach the paper's reader.
+            let text = wrapped(&table.caveats.join(" "), room, fit.size, 't', "raggedright");
+            tabulars.push(format!("\\noindent\\mbox{{{text}}}\\par"));
+        }
         let body = tabulars.join("\\par\\medskip\n");
         let [needs, definitions] = text::preamble(&body);
         let comments = [&table.title]
             .into_iter()
             .chain(&table.notes)
-            .map(|text| format!("% {}\n", printable(text)));
+            .cloned()
+            .chain(table.warning_lines())
+            .map(|text| format!("% {}\n", printable(&text)));
         format!(
             "{}% It needs \\usepackage{{booktabs}}.\n{needs}\\begingroup\\fontsize{{{}}}{{{:.1}}}\\selectfont\\setlength{{\\tabcolsep}}{{{}pt}}%\n{definitions}{body}\\endgroup%\n",
             comments.collect::<String>(),

@@ -1,0 +1,74 @@
+//! The one order of merit behind every "best" and "winner" of the findings.
+
+use crate::base::stats;
+use crate::experiments::measure::Measure;
+use crate::experiments::runs::{Results, Series, Standing};
+
+/// What the order goes by, after how often each completed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Basis {
+    /// In one situation.
+    Mean,
+    /// Over several, so that each weighs the same.
+    Ratio,
+    /// Where a ratio is lacking, as when one misses no deadline in some case.
+    Rank,
+}
+
+pub(super) struct Ranking<'a> {
+    pub(super) measure: Measure,
+    pub(super) situations: usize,
+    pub(super) basis: Basis,
+    /// All of them, in the scenario's order.
+    pub(super) standings: Vec<Standing<'a>>,
+    /// The positions of those that compete, from the best on.
+    order: Vec<usize>,
+}
+
+impl<'a> Ranking<'a> {
+    /// To compete, one must have a result in every situation, and not read the future.
+    pub(super) fn of(results: &'a Results, all: &[&'a Series], measure: Measure) -> Self {
+        let (standings, situations) = (results.standings(all, measure), Series::situations(all));
+        let competes = |&index: &usize| {
+            let standing: &Standing = &standings[index];
+            standing.pairs.len() == situations
+                && standing
+                    .series()
+                    .all(|series| !series.is_yardstick && !series.values(measure).is_empty())
+        };
+        let mut order: Vec<usize> = (0..standings.len()).filter(competes).collect();
+        let basis = if situations == 1 {
+            Basis::Mean
+        } else if order.iter().all(|&index| standings[index].ratio.is_some()) {
+            Basis::Ratio
+        } else {
+            Basis::Rank
+        };
+        let mut ranking = Self { measure, situations, basis, standings, order: Vec::new() };
+        order.sort_by(|&a, &b| {
+            let [a, b] = [a, b].map(|index| ranking.score(&ranking.standings[index]));
+            a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))
+        });
+        ranking.order = order;
+        ranking
+    }
+
+    fn score(&self, standing: &Standing) -> (usize, f64) {
+        let value = match self.basis {
+            Basis::Mean => stats::mean(&standing.first().values(self.measure)),
+            Basis::Ratio => standing.ratio.map(|ratio| ratio.value),
+            Basis::Rank => standing.mean_rank,
+        };
+        (standing.flattering_runs(self.measure), value.unwrap_or(f64::INFINITY))
+    }
+
+    pub(super) fn best_first(&self) -> impl Iterator<Item = &Standing<'a>> {
+        self.order.iter().map(|&index| &self.standings[index])
+    }
+
+    /// How many at the start of a list are level with its first.
+    pub(super) fn leaders(&self, best_first: &[&Standing]) -> usize {
+        let is_level = |other: &&&Standing| self.score(other) == self.score(best_first[0]);
+        best_first.iter().take_while(is_level).count()
+    }
+}

@@ -1,0 +1,238 @@
+//! Who won, by how much, and whether that is more than chance.
+
+use std::cmp::Ordering;
+
+use super::phrases::{change, change_with_interval};
+use super::ranking::{Basis, Ranking};
+use super::{Narrator, Scope};
+use crate::experiments::measure::Measure;
+use crate::experiments::runs::{ALPHA, Series, Standing};
+use crate::presentation::report::cells::p_text;
+use crate::presentation::report::wording::{EACH_BASELINE, capitalised, listed};
+use crate::simulation::engine::Status;
+
+/// The words for the least of a measure, for less of it, and for more.
+fn degrees(measure: Measure) -> [&'static str; 3] {
+    match measure {
+        Measure::Missed | Measure::Failures => ["fewest", "fewer", "more"],
+        Measure::LostWork | Measure::WastedTime => ["least", "less", "more"],
+        _ if measure.is_time() => ["shortest", "shorter", "longer"],
+        _ => ["lowest", "lower", "higher"],
+    }
+}
+
+impl Narrator<'_> {
+    fn names(&self, standings: &[&Standing]) -> String {
+        listed(&Vec::from_iter(standings.iter().map(|one| self.words.entry(one.first()))))
+    }
+
+    pub(super) fn on_winner(&self, ranking: &Ranking) -> Vec<String> {
+        let (measure, ranked) = (ranking.measure, Vec::from_iter(ranking.best_first()));
+        let noun = self.words.noun(measure);
+        if ranked.is_empty() || (ranked.len() == 1 && ranking.situations > 1) {
+            let reason = if ranking.situations > 1 {
+                "fewer than two have a result at every point"
+            } else {
+                "none has a result"
+            };
+            let rivals = ranking.standings.iter().filter(|one| !one.first().is_yardstick).count();
+            return Vec::from_iter(
+                (rivals > 1).then(|| format!("No winner by {noun} is named, as {reason}.")),
+            );
+        }
+        let (winners, others) = ranked.split_at(ranking.leaders(&ranked));
+        let (best, names) = (winners[0], self.names(winners));
+        let mut openings = Vec::new();
+        if ranking.situations > 1 {
+            openings.push(format!("over {}", self.words.points(ranking.situations)));
+        }
+        let shortfall = best.flattering_runs(measure);
+        if ranking.standings.iter().any(|other| other.flattering_runs(measure) > shortfall) {
+            openings.push("of those that completed most often".to_owned());
+        }
+        let [least, ..] = degrees(measure);
+        let claim = match ranking.basis {
+            _ if winners.len() > 1 && others.is_empty() => {
+                format!("there is a tie in {noun} between")
+            }
+            Basis::Rank => format!("the best mean rank by {noun} is that of"),
+            _ if least == "fewest" => format!("the fewest {noun} are those of"),
+            Basis::Mean if measure == Measure::Makespan => {
+                format!("the {least} mean {noun} is that of")
+            }
+            _ => format!("the {least} {noun} is that of"),
+        };
+        let opening =
+            if openings.is_empty() { String::new() } else { openings.join(", and ") + ", " };
+        let mut sentence = capitalised(&format!("{opening}{claim} {names}"));
+        if ranking.basis == Basis::Mean {
+            let (series, baseline) = best.pairs[0];
+            let pair = if measure.is_count() { vec![series, baseline] } else { vec![series] };
+            let scale = self.words.scale(measure, pair);
+            let amount = |series: &Series| Some(scale.amount(series.mean(measure)?));
+            sentence += &format!(": {}", amount(series).unwrap_or_default());
+            // A ratio alone does not say whether a count is large enough to matter.
+            if measure.is_count()
+                && !winners.iter().any(|winner| winner.is_baseline())
+                && let Some(mean) = amount(baseline)
+            {
+                sentence += &format!(", against {mean} for {}", self.words.entry(baseline));
+            }
+        }
+        let lead = self.on_lead(best, others.first().copied(), measure);
+        [sentence + "."].into_iter().chain(lead).collect()
+    }
+
+    /// The winner against the baseline and the runner-up.
+    fn on_lead(
+        &self,
+        best: &Standing,
+        next: Option<&Standing>,
+        measure: Measure,
+    ) -> Option<String> {
+        let mut parts = Vec::new();
+        if let Some(ratio) = best.ratio.filter(|_| !best.is_baseline() && next.is_some()) {
+            let name = self.words.baseline_of(std::slice::from_ref(best));
+            let article = if name == EACH_BASELINE { "" } else { "the baseline, " };
+            parts.push(format!("{} against {article}{name}", change_with_interval(ratio)));
+        }
+        if let Some(next) = next.filter(|next| !next.is_baseline())
+            && let Some(ratio) = best.ratio_to(next, measure)
+        {
+            let name = self.words.entry(next.first());
+            parts.push(format!("{} against the next, {name}", change_with_interval(ratio)));
+        }
+        (!parts.is_empty()).then(|| format!("In paired runs, that is {}.", parts.join(", and ")))
+    }
+
+    /// How the winner does at its worst, and who falls furthest behind anywhere.
+    pub(super) fn on_regrets(&self, ranking: &Ranking) -> Vec<String> {
+        let ranked = Vec::from_iter(ranking.best_first());
+        if ranking.situations == 1 || ranking.leaders(&ranked) == ranked.len() {
+            return Vec::new();
+        }
+        let worst_of = |standing: &&&Standing| standing.regret.map_or(0.0, |regret| regret.worst);
+        let furthest = ranked[1..].iter().max_by(|a, b| worst_of(a).total_cmp(&worst_of(b)));
+        let furthest = furthest.filter(|standing| worst_of(standing) > worst_of(&&ranked[0]));
+        let mut sentences = Vec::new();
+        for standing in ranked[..1].iter().chain(furthest) {
+            let Some(regret) = standing.regret else { continue };
+            let name = self.words.entry(standing.first());
+            sentences.push(if regret.worst == 0.0 {
+                format!("{name} has the least mean everywhere.")
+            } else {
+                format!(
+                    "At its worst, in {}, {name} is {} above the best there.",
+                    self.words.situation(regret.worst_point),
+                    change(1.0 + regret.worst).trim_start_matches('+')
+                )
+            });
+        }
+        sentences
+    }
+
+    /// The best value of each swept parameter of a policy or a predictor.
+    pub(super) fn on_parameters(&self, ranking: &Ranking, scopes: &[Scope]) -> Vec<String> {
+        let (measure, mut told, mut sentences) = (ranking.measure, Vec::new(), Vec::new());
+        let noun = self.words.noun(measure);
+        for first in ranking.standings.iter().map(Standing::first) {
+            let labels = first.cell.labels();
+            if first.parameters.is_empty() || told.contains(&labels) {
+                continue;
+            }
+            told.push(labels);
+            let values = values_of(ranking, labels);
+            let (best, others) = values.split_at(ranking.leaders(&values));
+            if values.len() < 2 {
+                continue;
+            }
+            let (name, opening) = (
+                self.words.cell(&first.cell),
+                self.whole(&best[0].series().collect::<Vec<_>>()).opening,
+            );
+            let Some(next) = others.first() else {
+                sentences.push(format!(
+                    "{opening}{name} does equally well in {noun} with {}.",
+                    self.settings(best)
+                ));
+                continue;
+            };
+            let mut sentence =
+                format!("{opening}{name} does best in {noun} with {}", self.settings(best));
+            if let Some(ratio) = best[0].ratio_to(next, measure) {
+                let (change, next) = (change_with_interval(ratio), self.settings(&[next]));
+                sentence += &format!(": {change} against the next value, {next}");
+            }
+            sentences.push(sentence + ".");
+            for scope in scopes.iter().filter(|_| scopes.len() > 1) {
+                let there = self.ranking(&scope.series, measure);
+                let values = values_of(&there, labels);
+                let leaders = &values[..there.leaders(&values)];
+                let is_same =
+                    |one: &&Standing| one.first().parameters == best[0].first().parameters;
+                if !leaders.is_empty() && !leaders.iter().any(is_same) {
+                    let (opening, settings) = (&scope.opening, self.settings(leaders));
+                    sentences.push(format!("{opening}{name} does best in {noun} with {settings}."));
+                }
+            }
+        }
+        sentences
+    }
+
+    fn settings(&self, standings: &[&Standing]) -> String {
+        listed(&Vec::from_iter(standings.iter().map(|one| self.words.parameters(one.first()))))
+    }
+
+    pub(super) fn on_tests(&self, point: usize, measure: Measure) -> Vec<String> {
+        let all = self.results.at(point);
+        if all.len() > 1 && all.iter().any(|series| series.count(Status::Error) > 0) {
+            return vec![
+                "Some runs ended in an error, so their policies are not tested.".to_owned(),
+            ];
+        }
+        let (comparison, noun) = (self.results.compare(all, measure), self.words.noun(measure));
+        let Some((_, p)) = comparison.friedman else { return Vec::new() };
+        if all.iter().all(|series| series.values(measure).is_empty()) {
+            return Vec::new();
+        }
+        let (mut below, mut above, mut doubtful) = (Vec::new(), Vec::new(), Vec::new());
+        for (series, verdict) in all.iter().zip(&comparison.verdicts) {
+            let Some((test, p)) = verdict.test.filter(|_| !series.is_yardstick) else { continue };
+            let name = self.words.cell(&series.cell);
+            let size = verdict.ratio.map(|ratio| format!(" at {}", change(ratio.value)));
+            match verdict.significant {
+                Some(Ordering::Less) => below.push(name + &size.unwrap_or_default()),
+                Some(_) => above.push(name + &size.unwrap_or_default()),
+                None if p < ALPHA => doubtful.push(format!(
+                    "By {noun}, {name} ranks {} than the baseline (p: {}), but {}, so it gets no star.",
+                    if test.effect < 0.0 { "better" } else { "worse" },
+                    p_text(p),
+                    if verdict.complete_pairs < series.runs.len() {
+                        "incomplete runs rank last, and the complete ones do not bear that out"
+                    } else {
+                        "its mean or its ratio's interval does not bear that out"
+                    }
+                )),
+                None => {}
+            }
+        }
+        let verb = if p < ALPHA { "shows" } else { "does not show" };
+        let mut sentences =
+            vec![format!("Friedman's test {verb} a difference in {noun} (p: {}).", p_text(p))];
+        let ([_, less, more], baseline) = (degrees(measure), &self.results.baseline(point).cell);
+        for (word, names) in
+            [(less, below), (more, above)].into_iter().filter(|side| !side.1.is_empty())
+        {
+            let (baseline, names) = (self.words.cell(baseline), listed(&names));
+            sentences.push(format!(
+                "Significantly {word} {noun} than the baseline, {baseline}: {names}."
+            ));
+        }
+        [sentences, doubtful].concat()
+    }
+}
+
+/// One policy with one predictor at each value of its swept parameters, from the best on.
+fn values_of<'r, 'a>(ranking: &'r Ranking<'a>, labels: (&str, &str)) -> Vec<&'r Standing<'a>> {
+    ranking.best_first().filter(|standing| standing.first().cell.labels() == labels).collect()
+}
