@@ -218,8 +218,8 @@ fn abandoned_tasks_are_summarised_over_all_runs() {
     let lab = Lab::new();
     lab.write("t.csv", "machine,start,end\na,0,5\na,6,100\n");
     let reply = lab.try_run("trace.file = 't.csv'\nworkload = { tasks = 2, work = 10 }\nrecovery.on_failure = 'abandon'\nscheduler.policies = ['mct']").ok();
-    assert!(reply.err.contains("too low"));
-    assert_eq!(pick(&lab.rows("out/summary.csv")[0], "abandoned_mean"), "1");
+    assert!(reply.err.contains("did not complete"));
+    assert_eq!(pick(&lab.rows("out/summary.csv")[0], "abandoned_mean failures_mean"), "1 1");
 }
 
 #[test]

@@ -65,10 +65,7 @@ fn a_candidate_with_rules_of_its_own_runs_as_it_would_alone_and_is_stored_with_t
     assert_eq!(chosen(&lab), "saved");
     assert_eq!(results(&runs, "ep-nnge"), results(&runs, "saved"));
     let report = lab.read("out/report.html");
-    assert!(
-        report
-            .contains("best fixed policy, saved, the selector ep-nnge changes lost work by +0.0%")
-    );
+    assert!(report.contains("matches the best fixed policy, saved: lost work +0.0%"));
     let other = Lab::new();
     assert_eq!(
         other.write("m.json", model(&lab)).run(&scenario("selector.model = 'm.json'")),
@@ -282,7 +279,7 @@ fn the_first_run_is_brief_and_its_selector_beats_every_fixed_policy() {
         let told = lab.call(&format!("run --set experiment.seed={seed}")).ok().out;
         assert!(told.lines().count() <= 60 && told.matches("\n---").count() == 1, "{told}");
         assert!(
-            ["picked", "The forecast", "the selector", "speculation changes"]
+            ["picked", "What a forecast gains", "best fixed policy", "speculation changes"]
                 .iter()
                 .all(|part| told.contains(part))
         );

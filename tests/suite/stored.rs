@@ -43,7 +43,15 @@ fn what_version_0_2_0_added_opens_whole() {
         // Later versions may add rows and columns.
         let now = lab.rows(file);
         let is_kept = |old: &Row| {
-            now.iter().any(|new| old.iter().all(|(key, value)| new.get(key) == Some(value)))
+            let is_same = |new: &Row, key: &String| {
+                // An interval of no width is left out.
+                let is_dropped = new[key].is_empty()
+                    && old.get(&key.replace("_low", "_high"))
+                        == old.get(&key.replace("_high", "_low"))
+                    && (key.ends_with("_low") || key.ends_with("_high"));
+                new[key] == old[key] || is_dropped
+            };
+            now.iter().any(|new| old.keys().all(|key| is_same(new, key)))
         };
         assert!(before.iter().all(is_kept), "{file}");
     }

@@ -26,7 +26,7 @@ impl Results {
         if repeated > 0 {
             warnings.push(format!(
                 "the replications are identical for {repeated} of {} combinations: nothing in \
-                 them is drawn at random, so their intervals and tests mean nothing",
+                 them is drawn at random, so they get no intervals",
                 self.series.len()
             ));
         }
@@ -63,13 +63,6 @@ impl Results {
                 "{} more runs did not complete; see the `note` column of {RUNS}",
                 notes.values().skip(SHOWN).sum::<usize>()
             ));
-        }
-        if runs().any(|run| run.number("abandoned").is_some_and(|count| count > 0.0)) {
-            warnings.push(
-                "means of failures and lost work leave out the runs that abandoned a task, and so are \
-                 too low; summary.csv has `abandoned_mean` over all runs"
-                    .to_owned(),
-            );
         }
         for (at_end, what) in [
             (AtEnd::Wrap, "crossed the seam where the trace wraps round"),
