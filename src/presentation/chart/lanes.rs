@@ -37,12 +37,10 @@ impl Lanes {
     pub(crate) fn draw(&self, page: &Page) -> Picture {
         let mut sheet = Sheet::new(page);
         let lanes = self.labels.len().max(1) as f64;
-        let height = sheet.plot_height(
-            sheet.across_height(&self.x.title),
-            (lanes * 12.0)
-                .clamp(40.0, (0.6 * page.width).max(2.0 * lanes.min(100.0)).clamp(150.0, 240.0)),
-            self.height_of_labels(&sheet).max(40.0),
-        );
+        let below = sheet.across_height(&self.x.title);
+        let most = (0.6 * page.width).max(2.0 * lanes.min(100.0)).clamp(150.0, 240.0);
+        let usual = (lanes * 12.0).min(most).min(sheet.square_height(below));
+        let height = sheet.plot_height(below, usual, self.height_of_labels(&sheet).max(40.0));
         let pitch = height / lanes;
         let labels = self.shown_labels(&sheet, pitch);
         let left = sheet.title_up(&self.title, height)

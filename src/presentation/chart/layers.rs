@@ -53,7 +53,8 @@ impl Layers {
         let mut sheet = Sheet::new(page);
         let mut rows = vec![Vec::new(); self.levels.iter().max().map_or(1, |last| last + 1)];
         self.levels.iter().enumerate().for_each(|(node, &level)| rows[level].push(node));
-        let height = sheet.plot_height(0.0, (rows.len() as f64 * 18.0).clamp(60.0, 260.0), 40.0);
+        let usual = (rows.len() as f64 * 18.0).clamp(60.0, 260.0).min(sheet.square_height(0.0));
+        let height = sheet.plot_height(0.0, usual, 40.0);
         let area = Area {
             left: MARGIN,
             top: sheet.top,

@@ -14,7 +14,7 @@ use super::rows::Rows;
 const LABEL_SHARES: [f64; 2] = [0.36, 0.27];
 /// The width that a panel should have, and the least that it can do with, in ems.
 const PANEL_WIDTHS: [f64; 2] = [6.0, 4.8];
-const PANEL_GAP: f64 = 5.0;
+const PANEL_GAP: f64 = 7.0;
 /// The distances between the marks of a row: the least that reads well, and the least of all.
 const GOOD_PITCH: f64 = 5.0;
 const LEAST_PITCH: f64 = 2.75;
@@ -160,7 +160,7 @@ impl RowPanels {
         let fit = |length| Axis::fit(&spec, rows.values(), length, Direction::Across, &page.text);
         let remarks = rows.remarks_width(&page.text).max(MARGIN);
         let label = fit(room - remarks).widest_label(&page.text) / 2.0 + 1.0;
-        let length = room - remarks.max(label + (intrusion - 2.5).max(0.0));
+        let length = room - remarks.max(label + (intrusion - 3.0).max(0.0));
         (fit(length), length)
     }
 }
