@@ -131,7 +131,13 @@ fn incomplete_runs_put_no_star_on_a_number_that_points_the_other_way() {
         );
     }
     assert!(!findings(&lab).contains("Significantly"));
-    says(&findings(&lab), &["met ranks worse than the baseline", "is that of mct"]);
+    says(
+        &findings(&lab),
+        &[
+            "met ranks worse than the baseline",
+            "Completing most often gives the first place in makespan to mct",
+        ],
+    );
 }
 
 #[test]

@@ -113,7 +113,7 @@ impl<'a> Scene<'a> {
                 let pairs = standing.controlled(self.results);
                 let Some(&(series, control)) = pairs.first() else { continue };
                 let (ratio, label) =
-                    (pooled_ratio(&pairs, measure), self.gain_label(series, control));
+                    (pooled_ratio(&pairs, measure), unbroken(&self.gain_label(series, control)));
                 let item = RowItem {
                     look: self.look(series),
                     mark: ratio.map_or(Mark::None, Mark::Dot),
@@ -209,7 +209,7 @@ impl<'a> Scene<'a> {
                 parameters(series),
             ]);
             let mark = if unfinished > 0 { "†" } else { "" };
-            names.push((self.words.entry(series) + mark, self.look(series), rank));
+            names.push((unbroken(&self.words.entry(series)) + mark, self.look(series), rank));
         }
         let title = self.x_axis(&format!("Mean rank by {}", self.words.noun(measure))).title;
         let over =
@@ -233,6 +233,11 @@ impl<'a> Scene<'a> {
             Ranking { title, names, critical }.draw(&self.page(Vec::new(), &about, unfinished));
         Some(self.figure(picture, data))
     }
+}
+
+/// Keeps a parameter and its value on one line.
+fn unbroken(name: &str) -> String {
+    name.replace(" = ", "\u{a0}=\u{a0}")
 }
 
 /// What tells apart the rows of one policy whose parameter is swept.

@@ -66,6 +66,13 @@ impl<'a> Ranking<'a> {
         self.order.iter().map(|&index| &self.standings[index])
     }
 
+    /// Whether it is ahead only because it completed more often than all the rest.
+    pub(super) fn leads_by_completing(&self, best: &Standing, others: &[&Standing]) -> bool {
+        let (shortfall, value) = self.score(best);
+        others.iter().all(|other| self.score(other).0 > shortfall)
+            && others.iter().any(|other| self.score(other).1 < value)
+    }
+
     /// How many at the start of a list are level with its first.
     pub(super) fn leaders(&self, best_first: &[&Standing]) -> usize {
         let is_level = |other: &&&Standing| self.score(other) == self.score(best_first[0]);

@@ -47,13 +47,19 @@ impl Narrator<'_> {
             openings.push(format!("over {}", self.words.points(ranking.situations)));
         }
         let shortfall = best.flattering_runs(measure);
-        if ranking.standings.iter().any(|other| other.flattering_runs(measure) > shortfall) {
+        let only_completes = ranking.leads_by_completing(best, others);
+        let has_quitters =
+            ranking.standings.iter().any(|other| other.flattering_runs(measure) > shortfall);
+        if has_quitters && !only_completes {
             openings.push("of those that completed most often".to_owned());
         }
         let [least, ..] = degrees(measure);
         let claim = match ranking.basis {
             _ if winners.len() > 1 && others.is_empty() => {
                 format!("there is a tie in {noun} between")
+            }
+            _ if only_completes => {
+                format!("completing most often gives the first place in {noun} to")
             }
             Basis::Rank => format!("the best mean rank by {noun} is that of"),
             _ if least == "fewest" => format!("the fewest {noun} are those of"),
