@@ -152,3 +152,19 @@ fn a_scenario_that_mixes_all_features_ends_and_strands_no_task_that_could_run() 
         }
     }
 }
+
+#[test]
+fn a_list_scheduler_does_not_wait_for_the_child_of_a_suspended_task() {
+    // HEFT plans p on a, and after it the child c there; q on b, and after it d there and then r.
+    // p is suspended for good at 5, so d, its other child, never starts. r can still run.
+    let lab = Lab::in_memory()
+        .with_table("t.csv", "machine,start,end", "a,0,5 b,0,9999")
+        .with_table("w.csv", "task,arrival,work", "p,0,100 q,0,100 c,0,60 d,0,50 r,0,10")
+        .with_table("e.csv", "parent,child,bytes", "p,c,0 p,d,0");
+    let runs = lab.run(
+        "trace = { file = 't.csv', at_end = 'hold' }\nworkload = { file = 'w.csv', edges = 'e.csv' }
+        scheduler.policies = [{ name = 'heft', replan = false }]\nrecovery.on_failure = 'suspend'",
+    );
+    assert_eq!(pick(&runs[0], "status completed"), "incomplete 2");
+    assert!(lab.attempts(&runs[0]).contains(&"r b 100-110 completed".to_owned()));
+}

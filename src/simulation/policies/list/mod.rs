@@ -141,6 +141,12 @@ impl Policy for ListScheduler {
             }
         }
         machines.into_iter().for_each(|machine| self.advance(plan, machine));
+        // A task that an outage has suspended may never end, and then its children hold up their lanes for ever.
+        if plan.pending_count() > 0 && plan.up_machines().all(|machine| plan.is_idle(machine)) {
+            for task in plan.pending() {
+                self.strays.extend(self.homes[task.index()].take().map(|_| task));
+            }
+        }
         self.strays.sort_unstable();
         for task in std::mem::take(&mut self.strays) {
             if plan.state(task) == TaskState::Pending {
