@@ -176,7 +176,10 @@ fn a_selector_learns_nothing_from_a_logs_window_or_from_the_trace_after_the_star
 #[test]
 fn the_first_run_tells_of_a_setting_that_its_cases_exclude() {
     let told = Lab::new().call("check --set machines.speed=1").ok().err;
-    assert!(told.contains("--set machines.speed does nothing in case `Guesswork`"), "{told}");
+    assert!(
+        told.contains("--set machines.speed does nothing in case `Guessed run times`"),
+        "{told}"
+    );
 }
 
 #[test]
@@ -273,26 +276,21 @@ fn best_fixed(means: &BTreeMap<String, f64>) -> f64 {
 
 #[test]
 #[ignore = "is slow without --release"]
-fn the_first_run_is_brief_and_its_selector_beats_every_fixed_policy() {
+fn the_first_run_shows_what_outages_cost_a_forecast_saves_and_the_selector_picks() {
     for seed in 1..=2 {
         let lab = Lab::new();
         let told = lab.call(&format!("run --set experiment.seed={seed}")).ok().out;
         assert!(told.lines().count() <= 60 && told.matches("\n---").count() == 1, "{told}");
-        assert!(
-            ["picked", "What a forecast gains", "best fixed policy", "speculation changes"]
-                .iter()
-                .all(|part| told.contains(part))
-        );
+        for part in ["picked", "What outages cost", "jaccard cuts makespan", "What a selector"] {
+            assert!(told.replace("\n  ", " ").contains(part), "{part} is not in:\n{told}");
+        }
         let runs = lab.rows("output/microsoft/runs.csv");
-        let choices = lab.rows("output/microsoft/choices.csv");
         for predictor in ["none", "jaccard"] {
             let means = log_means(runs.iter().filter(|run| run["predictor"] == predictor));
             assert!((means["ep-nnge"] - best_fixed(&means)).exp() < 0.99, "{means:?}");
-            let own = choices
-                .iter()
-                .filter(|row| row["run"].starts_with(&format!("ep-nnge_{predictor}")));
-            assert!(own.map(|row| &row["chosen"]).collect::<BTreeSet<_>>().len() >= 3);
         }
+        let choices = lab.rows("output/microsoft/choices.csv");
+        assert_eq!(choices.iter().map(|row| &row["chosen"]).collect::<BTreeSet<_>>().len(), 3);
     }
 }
 
@@ -304,7 +302,7 @@ fn trained_on_the_variety_a_selector_gains_half_of_what_the_best_choices_would()
         fs::read_dir(project("scenarios/families")).unwrap().map(|entry| entry.unwrap().path())
     {
         lab.call(&format!(
-            "run {} --out out --no-figures --set selector.learn_from=outcomes",
+            "run {} --out out --no-figures --set selector.train_on=variety",
             family.display()
         ))
         .ok();
