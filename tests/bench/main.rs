@@ -181,6 +181,30 @@ impl Bench {
         }
     }
 
+    /// Of the whole command, less its runs.
+    fn time_training(&self, what: &str, scenario: &str) {
+        let cost = self.idlegrid("run -j1", scenario);
+        let timings = fs::read_to_string(self.path("out/timings.csv")).unwrap();
+        let of_run = |line: &str| line.rsplit(',').next().unwrap().parse::<f64>().unwrap();
+        let runs: f64 = timings.lines().skip(1).map(of_run).sum();
+        let training = Cost { cpu: cost.cpu - runs, ..cost };
+        self.against_floor(&format!("training for none and jaccard, {what}"), &training, "30 s");
+    }
+
+    fn training(&self) {
+        let selector =
+            "scheduler.policies = ['ep-nnge']\nprediction.predictors = ['none', 'jaccard']";
+        let large = format!("{BAG}\ntrace.machines = 5000\nworkload.tasks = 20000\n{selector}");
+        self.time_training("5,000 machines, 20,000 tasks", &large);
+        let Some(data) = std::env::var_os("IDLEGRID_DATA") else { return };
+        let [trace, log] = ["traces/skype.avt", "workloads/LCG.swf.gz"]
+            .map(|file| std::path::absolute(Path::new(&data).join(file)).unwrap());
+        let lcg = format!(
+            "trace = {{ file = {trace:?}, start = '2w', at_end = 'wrap' }}\nmachines.speed.uniform = [2, 8]\nworkload.file = {log:?}\n{selector}"
+        );
+        self.time_training("the LCG log on the Skype trace", &lcg);
+    }
+
     /// Prints how many times the cost of the first keys that of the second is.
     fn growth(&self, policy: &str, what: &str, keys: [&str; 2], target: u32) {
         let [first, second] = keys.map(|keys| {
@@ -407,6 +431,7 @@ fn main() {
         ("scaling", Bench::scaling),
         ("whole", Bench::whole),
         ("heavy", Bench::heavy),
+        ("training", Bench::training),
         ("others", Bench::others),
         ("speculation", Bench::speculation),
         ("workflows", Bench::workflows),

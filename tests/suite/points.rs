@@ -11,9 +11,6 @@ use rand_pcg::Pcg64Mcg;
 use crate::support::{Lab, Row};
 use crate::worlds::stream;
 
-/// Whether selectors are trained in these scenarios.
-const TRAINS_SELECTORS: bool = false;
-
 /// Keys of which a case may give any one choice in place of another.
 struct Group {
     /// Each has all of its keys, with `;` between them.
@@ -142,7 +139,7 @@ fn common_keys(rng: &mut Pcg64Mcg) -> Vec<&'static str> {
             .choose(rng)
             .unwrap(),
     ];
-    if TRAINS_SELECTORS && rng.random_bool(0.4) {
+    if rng.random_bool(0.4) {
         keys.extend([
             "scheduler.policies = ['nnge']; selector.candidates = ['min-min', 'max-min', 'olb']",
             "selector.cases = 4; selector.train_on = 'variety'",

@@ -158,11 +158,12 @@ pub(crate) struct SelectorSettings {
     pub(crate) learn_from: LearnFrom,
     /// What a selector that learns from outcomes makes small.
     pub(crate) objective: Measure,
-    /// The number of cases to train on. By default up to 60 of the workload, 200 of the variety, or
+    /// The number of cases to train on. By default up to 60 of the workload, 500 of the variety, or
     /// 900 for rehearsals.
     pub(super) cases: Option<Small>,
-    /// For outcomes: the number of worlds of each case in which every candidate is run.
-    pub(crate) futures: Small,
+    /// For outcomes: the number of worlds of each case in which every candidate is run. By
+    /// default 4 of the workload, or 2 of the variety.
+    pub(super) futures: Option<Small>,
     /// Training compares the candidates as if run times were off their estimates by a factor of
     /// this sigma, on top of the errors seen so far. At 0 it takes them for true, as the paper does.
     pub(crate) doubt: Share,
@@ -187,7 +188,7 @@ impl Default for SelectorSettings {
             learn_from: LearnFrom::Outcomes,
             objective: Measure::Makespan,
             cases: None,
-            futures: Small(4),
+            futures: None,
             doubt: Share(0.1),
             margin: Share(0.01),
             train_on: None,

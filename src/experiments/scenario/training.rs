@@ -14,11 +14,14 @@ use crate::simulation::selection::{Conditions, OwnWorlds, Teacher, Training};
 
 /// The usual numbers of cases. A rehearsal costs far less than the whole runs of outcomes.
 const REHEARSED_CASES: usize = 900;
-const VARIED_CASES: usize = 200;
+const VARIED_CASES: usize = 500;
 /// One workload has far less to teach than the variety. Large cases also vary less, so fewer of them do.
 const FEWEST_WORKLOAD_CASES: usize = 8;
 const MOST_WORKLOAD_CASES: usize = 60;
 const TASKS_IN_ALL_WORKLOAD_CASES: usize = 8000;
+/// The usual numbers of futures. The variety spends its runs on more cases instead.
+const WORKLOAD_FUTURES: usize = 4;
+const VARIED_FUTURES: usize = 2;
 /// Fewer tasks before a log's window are not trained on unless the scenario asks for that.
 const LEAST_EARLIER_TASKS: usize = 200;
 
@@ -27,7 +30,7 @@ impl Setup {
         self.policies.iter().any(|policy| matches!(policy.item, PolicyKind::Learning(_)))
     }
 
-    /// Settles `train_on` and `cases`, where the scenario leaves them open.
+    /// Settles `train_on`, `cases` and `futures`, where the scenario leaves them open.
     pub(super) fn choose_training(&mut self) {
         let settings = &self.settings.selector;
         let suits = settings.may_train_on_workload() && self.workload_suits_training();
@@ -42,8 +45,12 @@ impl Setup {
             }
             (LearnFrom::Outcomes, ..) => VARIED_CASES,
         };
-        self.settings.selector.train_on = Some(train_on);
-        self.settings.selector.cases.get_or_insert(Small(usual_cases));
+        let usual_futures =
+            if train_on == TrainOn::Workload { WORKLOAD_FUTURES } else { VARIED_FUTURES };
+        let settings = &mut self.settings.selector;
+        settings.train_on = Some(train_on);
+        settings.cases.get_or_insert(Small(usual_cases));
+        settings.futures.get_or_insert(Small(usual_futures));
     }
 
     /// Whether it has other draws, and those are small or can be made so.
@@ -180,7 +187,8 @@ impl SelectorSettings {
     }
 
     pub(super) fn differs_only_in_cases(&self, other: &Self) -> bool {
-        Self { cases: other.cases, train_on: other.train_on, ..self.clone() } == *other
+        let Self { cases, futures, train_on, .. } = *other;
+        Self { cases, futures, train_on, ..self.clone() } == *other
     }
 
     fn teacher(&self) -> Teacher {
@@ -190,7 +198,7 @@ impl SelectorSettings {
             }
             LearnFrom::Outcomes => Teacher::Outcomes {
                 objective: self.objective.objective().expect("the objective has been checked"),
-                futures: self.futures.0,
+                futures: self.futures.expect("the training has been chosen").0,
             },
         }
     }

@@ -24,8 +24,8 @@ use crate::simulation::model::{CostModel, Server, Wiring};
 
 /// A trace with less history than this is not trained on.
 const LEAST_HISTORY: Time = Time::DAY.times(2);
-/// The cost of a case grows with the square of this, and many small ones teach more than a few large.
-const MOST_TASKS: f64 = 256.0;
+/// A case takes more machines of a trace in which few are up at a time, but not more than three times as many.
+const LEAST_SHARE_UP: f64 = 1.0 / 3.0;
 
 /// Cases whose estimates are not exact draw the sigma of their error from this range.
 const ERROR_SIGMAS: Range<f64> = 0.1..1.0;
@@ -37,6 +37,8 @@ pub(super) const MEAN_ESTIMATE_ERROR: f64 =
 pub(super) struct Variety {
     most_machines: f64,
     most_tasks_per_machine: f64,
+    /// The cost of a case grows with the square of this, and many small ones teach more than a few large.
+    most_tasks: f64,
     /// Of the machines' speeds, unless they are equal.
     heterogeneity: Range<f64>,
     /// The shares of the cases with equal speeds, with an ETC matrix, and with exact estimates.
@@ -48,6 +50,7 @@ pub(super) struct Variety {
 pub(super) const TO_REHEARSE: Variety = Variety {
     most_machines: 64.0,
     most_tasks_per_machine: 32.0,
+    most_tasks: 256.0,
     heterogeneity: 0.5..50.0,
     equal_share: 0.2,
     matrix_share: 0.5,
@@ -57,8 +60,9 @@ pub(super) const TO_REHEARSE: Variety = Variety {
 /// Whole runs are dear, so more of these are where a wrong choice costs most: with uneven speeds, poor
 /// estimates and few tasks for each machine.
 pub(super) const TO_RUN: Variety = Variety {
-    most_machines: 128.0,
+    most_machines: 32.0,
     most_tasks_per_machine: 16.0,
+    most_tasks: 64.0,
     heterogeneity: 1.0..64.0,
     equal_share: 0.05,
     matrix_share: 0.4,
@@ -94,7 +98,8 @@ impl Churn {
                     .flat_map(|machine| trace.intervals(machine))
                     .map(|up| up.length().as_f64())
                     .sum();
-                let share_up = (uptime / trace.end.as_f64() / trace.machines() as f64).max(0.1);
+                let share_up =
+                    (uptime / trace.end.as_f64() / trace.machines() as f64).max(LEAST_SHARE_UP);
                 let rows = rng::sample(
                     trace.machines(),
                     (machines as f64 / share_up) as usize,
@@ -198,7 +203,7 @@ pub(super) fn draw(churn: &Churn, mix: Mix, variety: &Variety, case: Seed, seed:
     let stream = &mut case.of("case").stream();
     let machines = log_uniform(4.0, variety.most_machines, stream);
     let tasks = (machines * log_uniform(1.0, variety.most_tasks_per_machine, stream))
-        .min(MOST_TASKS) as usize;
+        .min(variety.most_tasks) as usize;
     let drawn_heterogeneity = if stream.random_bool(variety.equal_share) {
         0.0
     } else {
