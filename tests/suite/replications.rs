@@ -229,7 +229,7 @@ fn a_load_repeats_with_a_trace_that_wraps() {
     // Each lap does 7.5 s of work. If the last share holds, 10 s of it take 20 s.
     assert_eq!(lab.run(scenario)[0]["makespan_s"], "20");
     assert_eq!(
-        lab.run(&format!("{scenario}machines.capacity.repeat = '9y'"))[0]["makespan_s"],
+        lab.run(&format!("{scenario}machines.capacity.repeat = 'never'"))[0]["makespan_s"],
         "25"
     );
 }

@@ -15,7 +15,7 @@ use super::inputs::TraceSettings;
 use super::origin::Origin;
 use super::roster::Lineup;
 use super::typed::typed;
-use crate::base::checked::{Period, Share};
+use crate::base::checked::{Period, Share, WordOrPeriod};
 use crate::base::distribution::{Distribution, Shape};
 use crate::base::error::{Error, quoted};
 use crate::base::rng::Seed;
@@ -61,8 +61,9 @@ pub(crate) struct CapacitySettings {
     share: Option<Distribution<Share>>,
     /// Each machine draws one of the file's machines, whatever their names.
     draw: bool,
-    /// A table begins again after this time.
-    repeat: Option<Period>,
+    /// A table begins again after this time, or "never". By default it does so only with a trace that wraps.
+    #[schemars(with = "Option<Time>")]
+    repeat: Option<Repeat>,
     /// The time between CloudSim's samples. By default 5 minutes.
     probe: Option<Period>,
     /// The file's own headers for machine, time and share.
@@ -82,6 +83,21 @@ pub(crate) struct CapacitySettings {
 enum LoadModel {
     /// Someone uses the machine during office hours.
     Owner,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Repeat {
+    Never,
+    #[serde(untagged)]
+    After(Time),
+}
+
+impl<'de> Deserialize<'de> for Repeat {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer
+            .deserialize_any(WordOrPeriod { words: &[("never", Self::Never)], period: Self::After })
+    }
 }
 
 impl CapacitySource {
@@ -120,7 +136,7 @@ impl CapacitySource {
         Reading {
             dialect: Dialect { table: KEY, columns, time_unit, date_order, decimal, bad_rows },
             probe: probe.map(|own| own.0),
-            repeat: repeat.map(|own| own.0),
+            repeat: if let Some(Repeat::After(time)) = repeat { Some(time) } else { None },
             origin: None,
         }
     }
@@ -164,7 +180,8 @@ impl Loads {
             }
             (Some(_), ..) if settings.share.is_some() => refused("share", "this is for a `model`"),
             (Some(path), ..) => {
-                let file = read(&path, reading, trace, origin, files)?;
+                let may_wrap = settings.repeat.is_none();
+                let file = read(&path, reading, may_wrap, trace, origin, files)?;
                 Ok(if settings.draw {
                     Self::Drawn(path, file)
                 } else {
@@ -278,6 +295,7 @@ fn read_in_laps(path: &Path, reading: &Reading, lap: Option<Time>) -> Result<Cap
 fn read(
     path: &Path,
     reading: Reading,
+    may_wrap: bool,
     trace: &TraceSettings,
     origin: &Origin,
     files: &mut Files,
@@ -290,7 +308,7 @@ fn read(
         }
         _ => reading,
     };
-    let wraps = trace.at_end == Some(AtEnd::Wrap);
+    let wraps = may_wrap && trace.at_end == Some(AtEnd::Wrap);
     let lap = match origin {
         Origin::File(recorded) => Some(recorded.end),
         _ => trace.length.map(|length| length.0),
