@@ -96,8 +96,9 @@ const GROUPS: &[Group] = &[
     },
 ];
 
-/// Keys that any scenario can take, each with its values.
+/// Keys to sweep, each with its values. A matrix cannot take the first.
 const SWEEPS: &[(&str, [&str; 2])] = &[
+    ("trace.sample", ["2", "3"]),
     ("experiment.seed", ["3", "4"]),
     ("experiment.replications", ["1", "2"]),
     ("machines.order", ["'file'", "'random'"]),
@@ -130,26 +131,24 @@ fn lab() -> Lab {
     lab
 }
 
-/// The keys that are not in any group.
-fn common_keys(rng: &mut Pcg64Mcg) -> Vec<&'static str> {
+/// The keys that are not in any group. Only a generated workload has other draws to train on.
+fn common_keys(rng: &mut Pcg64Mcg, is_generated: bool) -> Vec<&'static str> {
+    let predictors = ["prediction.predictors = ['none']", "prediction.predictors = ['uptime']"];
     let mut keys = vec![
         "experiment.replications = 2",
         "prediction.history = '3h'",
-        ["prediction.predictors = ['none']", "prediction.predictors = ['uptime']"]
-            .choose(rng)
-            .unwrap(),
+        "selector.candidates = ['min-min', 'olb']",
+        predictors.choose(rng).unwrap(),
     ];
     if rng.random_bool(0.4) {
-        keys.extend([
-            "scheduler.policies = ['nnge']; selector.candidates = ['min-min', 'max-min', 'olb']",
-            "selector.cases = 4; selector.train_on = 'variety'",
-            ["selector.learn_from = 'rehearsals'", "selector.learn_from = 'outcomes'"]
-                .choose(rng)
-                .unwrap(),
-        ]);
+        keys.push("scheduler.policies = ['nnge']; selector.cases = 3");
+        keys.push(if is_generated {
+            "selector.learn_from = 'outcomes'; selector.train_on = 'workload'; selector.futures = 1"
+        } else {
+            "selector.learn_from = 'rehearsals'; selector.train_on = 'variety'"
+        });
     } else {
         keys.push("scheduler.policies = ['xsufferage', 'best-selection']");
-        keys.push("selector.candidates = ['min-min', 'olb']");
     }
     keys
 }
@@ -157,7 +156,7 @@ fn common_keys(rng: &mut Pcg64Mcg) -> Vec<&'static str> {
 /// A random scenario, the keys of a random case of it, and that case as a scenario of its own.
 fn draw(rng: &mut Pcg64Mcg) -> [Vec<&'static str>; 3] {
     let mut groups = Vec::from_iter(GROUPS);
-    let (mut base, mut case) = (common_keys(rng), Vec::new());
+    let (mut base, mut case) = (Vec::new(), Vec::new());
     if rng.random_bool(0.2) {
         groups.splice(..3, [&MATRICES]);
         base.push("trace.model = 'planetlab'; trace.machines = 3");
@@ -178,6 +177,11 @@ fn draw(rng: &mut Pcg64Mcg) -> [Vec<&'static str>; 3] {
             }
         }
     }
+    let is_read =
+        |keys: &[&str]| keys.iter().any(|key| key.starts_with("workload") && key.contains(".csv"));
+    let common = common_keys(rng, !is_read(&base) && !is_read(&case));
+    base.extend(&common);
+    alone.extend(&common);
     [base, case, alone]
 }
 
@@ -209,7 +213,8 @@ fn a_point_gives_what_it_gives_alone() {
     for seed in 0..seeds {
         let (lab, rng) = (lab(), &mut stream(seed));
         let [base, case, mut alone] = draw(rng);
-        let (key, values) = *SWEEPS.choose(rng).unwrap();
+        let has_matrix = text(&base).contains("workload.etc");
+        let (key, values) = *SWEEPS[usize::from(has_matrix)..].choose(rng).unwrap();
         let whole = format!(
             "{}sweep.'{key}' = [{}]\n[[case]]\nname = 'first'\n[[case]]\nname = 'second'\n{}",
             text(&base),
