@@ -139,6 +139,7 @@ def test_an_agent_with_state_repeats_and_can_be_pickled_like_its_environment():
     )
     agent = {"agent": pickle.loads(pickle.dumps(env.as_policy(InTurn())))}
     keys = {"scheduler.policies": ["agent"], "experiment.replications": 4, "workload.tasks": 3}
+    keys["machines.order"] = "file"
     # Slow, fast, slow; a run that went on from the one before would begin with the fast machine.
     assert run(SMALL, keys, policies=agent).runs["makespan_s"].tolist() == [120] * 4
 

@@ -196,7 +196,8 @@ fn a_run_whose_machines_stay_at_share_0_ends_and_says_why() {
         "recovery.speculation = true",
         "network.model = 'shared'\nrecovery.checkpoint = { every = '1h', cost = 1, size = 1 }",
     ] {
-        let lab = lab_with("a,5,0 b,7,0");
+        // The last row lies beyond a lap of the trace, so the load does not repeat with that.
+        let lab = lab_with("a,5,0 b,7,0 a,6000,0");
         lab.write("t.csv", "machine,start,end\na,0,5000\nb,0,4000");
         let run = run(&lab, "max-min", &format!("workload = {{ tasks = 5, work = 100 }}\n{more}"));
         assert_eq!(
