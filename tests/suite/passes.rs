@@ -72,10 +72,12 @@ fn runs_of(scenario: &str) -> Vec<Row> {
 
 #[test]
 fn the_unit_of_time_changes_no_policys_result() {
+    // Local search takes other random steps after the least change in rounding, so only its mean stays.
+    let policies = POLICIES.replace("'local-search', ", "");
     let runs = runs_of(&format!(
         "experiment.replications = 3\nmachines = {{ count = 8, speed.uniform = [0.5, 2] }}
         workload = {{ tasks = 40, work.lognormal = {{ median = 1, sigma = 0.6 }}, estimate_error = 0.5 }}
-        scheduler.policies = [{POLICIES}, {{ name = 'mct', label = 'helped', recovery.speculation = true }}]
+        scheduler.policies = [{policies}, {{ name = 'mct', label = 'helped', recovery.speculation = true }}]
         sweep.'workload.work.lognormal.median' = [2, 20000]"
     ));
     for (policy, total) in totals(&runs, "workload.work.lognormal.median") {

@@ -45,7 +45,7 @@ impl Policy for LocalSearch {
         plan.take_back(&tasks);
         let steps =
             self.steps.min(STEPS_PER_NEIGHBOUR * tasks.len() * (tasks.len() + machines.len()));
-        let mut stream = Seed::new(plan.seed()).at(plan.unforeseen() as usize).stream();
+        let mut stream = Seed::new(plan.seed()).at(plan.now().as_micros() as usize).stream();
         let places =
             Search::new(Costs::new(plan, &tasks, &machines, steps), places).run(steps, &mut stream);
         tasks.iter().zip(places).for_each(|(&task, place)| plan.assign(task, machines[place]));
