@@ -146,14 +146,14 @@ fn results_can_be_verified_and_replayed() {
 
 #[test]
 fn weak_experiments_get_warnings() {
-    let warnings = Lab::new()
-        .try_run("experiment.replications = 3\nworkload = { tasks = 2, work = 1 }")
-        .ok()
-        .err;
-    assert!(
-        warnings.contains("replications are identical")
-            && warnings.contains("too few replications")
-    );
+    let warnings = |work: &str| {
+        let scenario =
+            format!("experiment.replications = 3\nworkload = {{ tasks = 2, work = {work} }}");
+        Lab::new().try_run(&scenario).ok().err
+    };
+    let (fixed, drawn) = (warnings("1"), warnings("{ exponential = 1 }"));
+    assert!(fixed.contains("replications are identical") && !fixed.contains("too few"), "{fixed}");
+    assert!(drawn.contains("too few replications"), "{drawn}");
 }
 
 #[test]

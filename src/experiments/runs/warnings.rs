@@ -34,7 +34,9 @@ impl Results {
             .manifest
             .points
             .iter()
-            .filter(|point| point.cells.len() > 1)
+            .filter(|point| point.cells.len() > 1 && point.replications > 1)
+            // More replications would not help where all are the same.
+            .filter(|_| repeated < self.series.len())
             .map(|point| (point.replications, replications_needed(point.cells.len() - 1)));
         if let Some((given, needed)) = shortfalls.find(|(given, needed)| given < needed) {
             warnings.push(format!(
