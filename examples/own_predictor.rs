@@ -24,7 +24,7 @@ fn main() -> Result<(), Error> {
     let predictors = ["none", "jaccard", "own-record"];
     let scenario = json!({
         "experiment": { "replications": 20 },
-        "trace": { "model": "microsoft", "machines": 40, "start_spread": "1w" },
+        "trace": { "model": "microsoft", "machines": 40 },
         "workload": { "tasks": 80, "work": { "lognormal": { "median": "6h", "sigma": 0.6 } } },
         "scheduler": { "policies": ["max-min"] },
         "prediction": { "predictors": predictors },

@@ -53,7 +53,6 @@ def family(seed: int) -> str:
     return f"""experiment = {{ seed = {seed}, replications = 200 }}
 trace.model = "{random.choice(["planetlab", "microsoft"])}"
 trace.sample = {machines}
-trace.start_spread = "1w"
 {run_times(random, minutes)}
 workload.tasks = {tasks}
 workload.arrivals = {random.choices(arrivals, [3, 1, 1])[0]}
