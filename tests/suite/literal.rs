@@ -49,7 +49,7 @@ impl Literal<'_> {
     }
 
     /// A twentieth of the mean run time, or a hundredth of the time that the waiting tasks need.
-    fn interval_of_passes(&self) -> i64 {
+    fn delay_of_pass(&self) -> i64 {
         let (world, machines) = (self.world, self.queues.len() as f64);
         let arrived = Vec::from_iter(world.tasks.iter().filter(|task| task.0 * SECOND <= self.now));
         let work = arrived.iter().map(|task| task.1 * SECOND).sum::<i64>() as f64;
@@ -177,7 +177,7 @@ fn starts(world: &World, policy: &str) -> Vec<(i64, usize, usize)> {
         waits: vec![(0, -1); world.tasks.len()],
     };
     let (mut starts, mut unforeseen, mut previous, mut last_pass) = (Vec::new(), false, -1, -1);
-    let mut interval = 1;
+    let mut due = None;
     while grid.now < (world.end - world.start) * SECOND {
         let now = grid.now;
         let has_completion = grid.running.iter().flatten().any(|running| running.1 == now);
@@ -203,18 +203,19 @@ fn starts(world: &World, policy: &str) -> Vec<(i64, usize, usize)> {
             }
             unforeseen |= grid.queues.iter().flatten().any(|&task| grid.waits[task].1 == now);
         }
-        let first_chance = |last_pass: i64, interval: i64| {
-            let (origin, step) = match world.reschedule {
-                Reschedule::Auto => (last_pass, interval),
-                Reschedule::Every(seconds) => (0, seconds * SECOND),
-                Reschedule::Always => return now,
-                Reschedule::Never => return i64::MAX,
-            };
-            origin + (now.max(last_pass + 1) - origin + step - 1) / step * step
+        let is_first_plan = previous < world.tasks[0].0 * SECOND;
+        let time_of_pass = |grid: &Literal, last_pass: i64| match world.reschedule {
+            Reschedule::Auto if !is_first_plan => now + grid.delay_of_pass(),
+            Reschedule::Auto | Reschedule::Always => now,
+            Reschedule::Every(seconds) => {
+                let period = seconds * SECOND;
+                (now.max(last_pass + 1) + period - 1) / period * period
+            }
+            Reschedule::Never => i64::MAX,
         };
-        let is_pass = unforeseen && first_chance(last_pass, interval) == now;
+        let is_pass = unforeseen && *due.get_or_insert(time_of_pass(&grid, last_pass)) == now;
         if is_pass {
-            (unforeseen, last_pass, interval) = (false, now, grid.interval_of_passes());
+            (unforeseen, due, last_pass) = (false, None, now);
         } else if policy.starts_with("minql") {
             unforeseen |= has_completion && grid.waiting() > 0;
         }
@@ -226,6 +227,9 @@ fn starts(world: &World, policy: &str) -> Vec<(i64, usize, usize)> {
                 starts.push((now, machine, task));
             }
         }
+        if unforeseen {
+            due.get_or_insert(time_of_pass(&grid, last_pass));
+        }
         let waits =
             grid.queues.iter().flatten().map(|&task| grid.waits[task].1).filter(|&time| time > now);
         previous = now;
@@ -235,7 +239,7 @@ fn starts(world: &World, policy: &str) -> Vec<(i64, usize, usize)> {
             .flatten()
             .map(|running| running.1)
             .chain(waits)
-            .chain(unforeseen.then(|| first_chance(last_pass, interval)))
+            .chain(due)
             .fold((now / SECOND + 1) * SECOND, i64::min);
     }
     starts.sort_by_key(|start| (start.0, start.1));

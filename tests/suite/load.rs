@@ -159,7 +159,7 @@ fn a_share_that_never_changes_is_just_a_slower_machine() {
         let (world, rng) =
             (World { has_shared_links: seed % 3 == 0, ..World::random(seed) }, &mut stream(seed));
         let mut world = if seed % 2 == 0 { world.joined(seed, false) } else { world };
-        // The usual interval between passes goes by full speeds.
+        // The usual delay of a pass goes by full speeds.
         if matches!(world.reschedule, Reschedule::Auto) {
             world.reschedule = Reschedule::Every(2);
         }

@@ -16,11 +16,11 @@ fn first_start_on_newcomer(tasks: usize, keys: &str) -> String {
 }
 
 #[test]
-fn the_interval_follows_the_run_time_and_the_backlog() {
+fn the_delay_of_a_pass_follows_the_run_time_and_the_backlog() {
     // A twentieth of 200 s is 10 s.
-    assert_eq!(first_start_on_newcomer(3, ""), "20");
-    // 30 tasks need 3,000 s of two machines, and a hundredth of that is longer.
-    assert_eq!(first_start_on_newcomer(30, ""), "30");
+    assert_eq!(first_start_on_newcomer(3, ""), "23");
+    // The 30 tasks that wait need 3,000 s of two machines, and a hundredth of that is longer.
+    assert_eq!(first_start_on_newcomer(31, ""), "43");
     assert_eq!(first_start_on_newcomer(30, "scheduler.reschedule = 7"), "14");
 }
 

@@ -26,10 +26,10 @@ fn it_learns_from_outcomes_of_the_workload_where_that_has_other_draws() {
         // Its scale model has 400 tasks, and all cases together 8,000.
         ("machines.count = 500\nworkload = { tasks = 2000, work = 9 }", "outcomes workload 20"),
         ("workload = { file = 'log.csv', from = 5000 }", "outcomes workload 60"),
-        ("workload = { file = 'log.csv', from = 50 }", "outcomes variety 500"),
-        ("workload.file = 'log.csv'", "outcomes variety 500"),
+        ("workload = { file = 'log.csv', from = 50 }", "outcomes variety 400"),
+        ("workload.file = 'log.csv'", "outcomes variety 400"),
         ("workload = { workflow.layered.tasks = 20, work = 9 }", "outcomes workload 60"),
-        ("workload = { workflow.layered.tasks = 2000, work = 9 }", "outcomes variety 500"),
+        ("workload = { workflow.layered.tasks = 2000, work = 9 }", "outcomes variety 400"),
         (&format!("{BAG}\nselector.learn_from = 'rehearsals'"), "rehearsals variety 900"),
     ] {
         assert_eq!(chosen_training(&lab, keys), expected, "{keys}");

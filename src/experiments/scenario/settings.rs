@@ -158,7 +158,7 @@ pub(crate) struct SelectorSettings {
     pub(crate) learn_from: LearnFrom,
     /// What a selector that learns from outcomes makes small.
     pub(crate) objective: Measure,
-    /// The number of cases to train on. By default up to 60 of the workload, 500 of the variety, or
+    /// The number of cases to train on. By default up to 60 of the workload, 400 of the variety, or
     /// 900 for rehearsals.
     pub(super) cases: Option<Small>,
     /// For outcomes: the number of worlds of each case in which every candidate is run. By

@@ -14,7 +14,7 @@ use crate::simulation::selection::{Conditions, OwnWorlds, Teacher, Training};
 
 /// The usual numbers of cases. A rehearsal costs far less than the whole runs of outcomes.
 const REHEARSED_CASES: usize = 900;
-const VARIED_CASES: usize = 500;
+const VARIED_CASES: usize = 400;
 /// One workload has far less to teach than the variety. Large cases also vary less, so fewer of them do.
 const FEWEST_WORKLOAD_CASES: usize = 8;
 const MOST_WORKLOAD_CASES: usize = 60;

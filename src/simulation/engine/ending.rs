@@ -221,7 +221,7 @@ impl Simulation {
             }
         }
         // A short trace must not run out of laps before passes and forecasts have had their turn.
-        let round = lap.max(rules.sampling.step).max(self.view.time_between_passes());
+        let round = lap.max(rules.sampling.step).max(self.view.delay_of_pass());
         let limited = recovery.failure_limit().is_some() && self.watch.idle_decisions == 0;
         // Shares that are still to come may let a task finish that could not so far.
         let least = if self.shares.as_ref().is_some_and(|own| own.next_time() < Time::NEVER) {

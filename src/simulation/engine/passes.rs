@@ -1,7 +1,7 @@
 //! When a decision falls without an event: passes, and the wakes that a policy asked for.
 //!
-//! A pass is a decision at which queued tasks are reconsidered. One falls at the first chance that
-//! `Reschedule` allows after something unforeseen has happened, so a plan that comes true is left alone.
+//! A pass is a decision at which queued tasks are reconsidered. One falls only after something unforeseen
+//! has happened, as soon as `Reschedule` says, so a plan that comes true is left alone.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -15,8 +15,10 @@ pub(super) struct Passes {
     /// Whether something unforeseen has happened since the last pass.
     surprised: bool,
     last_pass: Option<Time>,
-    /// The first time from the present on at which a pass may fall, kept to save a division at every event.
-    chance: Time,
+    /// When the pass for that falls, once this has been worked out.
+    due: Option<Time>,
+    /// Whether a decision has had tasks to place.
+    has_begun: bool,
     waits: BinaryHeap<Reverse<(Time, TaskId)>>,
     wakes: BinaryHeap<Reverse<Time>>,
 }
@@ -27,7 +29,8 @@ impl Passes {
             reschedule,
             surprised: false,
             last_pass: None,
-            chance: Time::ZERO - Time::NEVER,
+            due: None,
+            has_begun: false,
             waits: BinaryHeap::new(),
             wakes: BinaryHeap::new(),
         }
@@ -36,6 +39,7 @@ impl Passes {
     /// Goes on from the decision that the view shows.
     pub(super) fn resume(&mut self, view: &View) {
         self.last_pass = view.is_pass().then_some(view.now());
+        self.has_begun = view.arrived() > 0;
     }
 
     pub(super) fn surprise(&mut self) {
@@ -54,8 +58,9 @@ impl Passes {
             self.waits.clear();
         }
         if is_pass {
-            (self.surprised, self.last_pass) = (false, Some(now));
+            (self.surprised, self.due, self.last_pass) = (false, None, Some(now));
         }
+        self.has_begun = view.arrived() > 0;
         is_pass
     }
 
@@ -89,14 +94,25 @@ impl Passes {
     }
 
     fn next_pass(&mut self, view: &View) -> Time {
-        let now = view.now();
-        // Tasks of no length make an instant go round again, which is no reason for a second timed pass.
-        let had_pass = self.last_pass == Some(now) && self.reschedule != Reschedule::Always;
-        let from = if had_pass { now + Time::TICK } else { now };
-        if self.chance < from {
-            self.chance = view.first_pass_from(from);
+        if self.surprised && self.due.is_none() {
+            self.due = Some(self.time_of_pass(view));
         }
-        if self.surprised { self.chance } else { Time::NEVER }
+        self.due.unwrap_or(Time::NEVER)
+    }
+
+    /// For something unforeseen that has just happened.
+    fn time_of_pass(&self, view: &View) -> Time {
+        let now = view.now();
+        match self.reschedule {
+            // The first plan is a pass itself. A later one would make it again for no reason.
+            Reschedule::Auto if !self.has_begun => now,
+            Reschedule::Auto => now + view.delay_of_pass(),
+            Reschedule::Always => now,
+            // Tasks of no length make an instant go round again, which is no reason for a second timed pass.
+            Reschedule::Every(period) if self.last_pass == Some(now) => now + period,
+            Reschedule::Every(period) => now.ceil_to(period),
+            Reschedule::Never => Time::NEVER,
+        }
     }
 
     #[inline]

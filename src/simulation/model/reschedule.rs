@@ -8,7 +8,7 @@ use super::{Running, View};
 use crate::base::checked::WordOrPeriod;
 use crate::base::units::Time;
 
-/// How many passes there can be in the time that a mean task runs.
+/// At most so many passes fall in the time that a mean task runs.
 const PASSES_PER_RUN: f64 = 20.0;
 /// Likewise in the time that the waiting tasks need. Without this, a long backlog would be planned
 /// over and over, at a cost that grows with its square.
@@ -19,7 +19,7 @@ const TOLERANCE: f64 = 0.05;
 /// How soon a pass follows once something unforeseen has happened.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Reschedule {
-    /// A whole number of intervals after the last pass. The interval follows from the tasks' run times.
+    /// After a delay that follows from the tasks' run times.
     #[default]
     Auto,
     Always,
@@ -47,21 +47,8 @@ impl Running {
 }
 
 impl View {
-    /// The first time from `time` on at which a pass may fall.
-    pub(crate) fn first_pass_from(&self, time: Time) -> Time {
-        match self.rules.reschedule {
-            Reschedule::Auto => {
-                let (latest, interval) = self.latest_pass;
-                latest + (time - latest).ceil_to(interval)
-            }
-            Reschedule::Always => time,
-            Reschedule::Every(period) => time.ceil_to(period),
-            Reschedule::Never => Time::NEVER,
-        }
-    }
-
-    /// The least time from a pass that is held now to the next.
-    pub(crate) fn time_between_passes(&self) -> Time {
+    /// The longest that a pass takes to follow something unforeseen that happens now.
+    pub(crate) fn delay_of_pass(&self) -> Time {
         match self.rules.reschedule {
             Reschedule::Auto => {
                 let waiting = (self.pending_count() + self.queued_count()) as f64;

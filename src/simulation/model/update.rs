@@ -29,7 +29,6 @@ impl View {
             now,
             began: now,
             is_pass: false,
-            latest_pass: (Time::ZERO, Time::TICK),
             seed,
             rules,
             unforeseen: 0,
@@ -215,9 +214,6 @@ impl View {
 impl View {
     pub(crate) fn begin_decision(&mut self, is_pass: bool) {
         self.is_pass = is_pass;
-        if is_pass {
-            self.latest_pass = (self.now, self.time_between_passes());
-        }
         if let Some(checkpoints) = self.rules.recovery.checkpoint {
             self.estimates.pauses =
                 checkpoints.pauses(self.machines.uptime as f64, self.machines.outages);

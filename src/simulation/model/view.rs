@@ -19,8 +19,6 @@ pub struct View {
     /// When its history began.
     pub(super) began: Time,
     pub(super) is_pass: bool,
-    /// The time of the latest pass, and the interval that it set for the next.
-    pub(super) latest_pass: (Time, Time),
     pub(super) seed: u64,
     pub(super) rules: Rules,
     /// How many events have not gone as foreseen.
