@@ -43,7 +43,8 @@ impl Worlds {
         let stems: Vec<&str> = known.iter().map(|measure| measure.stem()).collect();
         let objective = match objective {
             Some(name) => known[find_name("objective", name, &stems).map_err(Error::input)?],
-            None => setup.settings.selector.objective,
+            None if setup.states_objective => setup.settings.selector.objective,
+            None => Measure::Makespan,
         };
         if objective.needs_deadlines() && !setup.settings.has_deadlines() {
             return Err(Error::input("objective: no task is due; give workload.deadline"));

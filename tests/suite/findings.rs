@@ -291,7 +291,7 @@ fn the_best_fixed_policy_is_one_and_the_same_throughout() {
         &[
             "The shortest mean makespan is that of saved (uptime)",
             "trails the best fixed policy, saved (uptime): makespan +100.0%.",
-            "against its best candidate, mct (uptime): +0.0%.",
+            "against the best of its candidates that were run, mct (uptime): +0.0%.",
         ],
     );
     assert_eq!(text.matches("best fixed policy").count(), 1);
@@ -349,4 +349,31 @@ fn every_value_gets_a_unit_that_shows_its_digits() {
     };
     says(&row_with(9000.0), &["Makespan (h)", "| mct | 144.00 | 2.50 |"]);
     says(&row_with(12.5), &["| mct | 6.00 d | 12.50 s |"]);
+}
+
+#[test]
+fn a_policy_that_never_completes_gets_no_credit_for_failing_less() {
+    let lab = with_runs(TWO, |run, replication| {
+        let quits = run["policy"] == "met";
+        set(run, "makespan_s", 100 + replication);
+        set(run, "failures", if quits { 0 } else { 5 + replication });
+        if quits {
+            cut_short(run);
+        }
+    });
+    assert_eq!(
+        comparison(&lab, "met", "failures")["significant"],
+        comparison(&lab, "mct", "failures")["significant"]
+    );
+    says(&findings(&lab), &["only because incomplete runs rank last"]);
+}
+
+#[test]
+fn a_least_mean_that_the_paired_runs_dispute_is_no_clear_lead() {
+    // met takes twice as long in nine replications, and saves 990 s in the tenth.
+    let lab = with_runs(TWO, |run, replication| {
+        let times = if replication == 0 { [2000, 1010] } else { [10, 20] };
+        set(run, "makespan_s", times[usize::from(run["policy"] == "met")]);
+    });
+    says(&findings(&lab), &["is that of met", "So its lead is not clear."]);
 }

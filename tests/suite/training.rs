@@ -82,3 +82,37 @@ fn with_wrong_estimates_on_uneven_machines_it_is_close_to_the_best_policy() {
     let means = Vec::from_iter(summary.iter().map(|row| number(row, "makespan_s_mean")));
     assert!(means[..4].iter().all(|&fixed| means[4] <= 1.03 * fixed), "{means:?}");
 }
+
+#[test]
+fn where_tasks_have_deadlines_it_aims_to_miss_few() {
+    // In order of deadline all are in time. Longest first or shortest first, many are not.
+    let lab = Lab::in_memory();
+    let runs = lab.run(
+        "experiment.replications = 3\nmachines.count = 2\nselector.cases = 5
+        workload = { tasks = 20, work.uniform = [9, 11], deadline.uniform = [40, 200] }
+        scheduler.policies = ['edf', 'ep-nnge', 'max-min', 'best-selection']",
+    );
+    let missed =
+        |from: usize| runs[from..][..3].iter().map(|run| number(run, "missed")).sum::<f64>();
+    assert!(missed(3) == missed(0) && missed(0) < missed(6), "{runs:?}");
+}
+
+#[test]
+fn the_order_of_a_traces_lines_changes_no_model() {
+    let rows = (0..9).map(|machine| {
+        let outage = 100_000 + 9000 * machine;
+        format!("m{machine},0,{outage} m{machine},{},900000", outage + 700 * machine + 1)
+    });
+    let rows = Vec::from_iter(rows);
+    let reversed = Vec::from_iter(rows.iter().rev().cloned());
+    let [first, second] = [rows, reversed].map(|rows| {
+        let lab = Lab::in_memory().with_table("t.csv", "machine,start,end", &rows.join(" "));
+        lab.run(
+            "experiment.replications = 2\ntrace = { file = 't.csv', sample = 4, start = '3d' }
+            machines.heterogeneity = 3\nworkload = { tasks = 12, work.exponential = '9h' }
+            scheduler.policies = ['nnge']\nselector = { cases = 20, futures = 1 }",
+        );
+        lab.read("out/selectors/nnge_none.json")
+    });
+    assert!(first == second);
+}

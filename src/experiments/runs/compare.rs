@@ -149,7 +149,11 @@ impl Verdict {
         let [mean, base] = [series, baseline].map(|series| stats::mean(&series.values(measure)));
         let agrees = mean?.total_cmp(&base?) == side
             && self.ratio.is_none_or(|ratio| ratio.side_of(1.0) == Some(side));
-        agrees.then_some(side)
+        // A run that is cut short has had less time to fail or waste, which is no merit.
+        let (lower, higher) = if side.is_lt() { (series, baseline) } else { (baseline, series) };
+        let is_flattered = self.complete_pairs == series.runs.len()
+            && lower.flattering_runs(measure) > higher.flattering_runs(measure);
+        (agrees && !is_flattered).then_some(side)
     }
 }
 

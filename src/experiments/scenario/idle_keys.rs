@@ -268,8 +268,8 @@ impl Review<'_> {
             ("checkpoint.restore", ..) => (tries_once, NEEDS_OUTAGES),
             ("checkpoint.size", ..) => (setup.rules.server.is_none(), NEEDS_SHARED),
             ("copies", _, Some(copies)) if is_plain && copies.when == When::AtRisk => (
-                !setup.entry_forecasts(entry),
-                "without a predictor, as no running task counts as at risk",
+                !setup.entry_forecasts(entry) || variant.rules.caution == 0.0,
+                "without a predictor or at caution 0, as no running task counts as at risk",
             ),
             ("copies", _, Some(copies)) => (is_plain && copies.max.0 == 1, "with max = 1"),
             ("progress", ..) => {
@@ -288,7 +288,7 @@ impl Review<'_> {
         let training = "learn_from train_on cases futures doubt margin";
         let why = "without a selector, such as ep-nnge, among the policies";
         self.keys("selector", training, !self.has_selector(), why);
-        self.keys("selector", "model candidates objective", !self.has_selector(), why);
+        self.keys("selector", "model candidates", !self.has_selector(), why);
         let trains = policies.iter().any(|policy| matches!(policy.item, PolicyKind::Learning(_)));
         self.keys("selector", training, !trains, "as no selector is trained");
         let why = "on a run; it is for `idlegrid select`";

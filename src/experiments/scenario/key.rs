@@ -45,8 +45,9 @@ pub(crate) struct TrainingKey<'a> {
     build: &'a str,
     conditions: Conditions<'a>,
     selector: Option<Selection<'a>>,
-    /// The links down and up and the sites that generated cases are given.
-    wiring: (Arc<[f64]>, Arc<[f64]>, Arc<[u32]>),
+    /// The links, down and up, and the sites that generated cases are given.
+    links: [Arc<[f64]>; 2],
+    sites: Arc<[u32]>,
     /// Only if the cases take their tasks and machines from the scenario.
     own: Option<(&'a MachineSettings, &'a Option<WorkloadSettings>, Vec<&'a str>)>,
 }
@@ -199,7 +200,8 @@ impl Setup {
             build,
             conditions,
             selector,
-            wiring: (down, up, sites),
+            links: [down, up],
+            sites,
             own: is_own.then_some((machines, workload, workload_files)),
         }
     }

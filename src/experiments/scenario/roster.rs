@@ -49,12 +49,7 @@ impl Roster {
         order: MachineOrder,
     ) -> Self {
         let by_name = names.filter(|_| order == MachineOrder::Random).map(|names| {
-            let mut numbers: Vec<u32> = (0..population as u32).collect();
-            // Shorter names go first, so that m9 comes before m10.
-            numbers.sort_by_cached_key(|&number| {
-                let name = names.get(number as usize);
-                (name.len(), name)
-            });
+            let numbers = names.sorted(population);
             ByName { identities: inverse(&numbers), numbers }
         });
         Self { population, sample, order, by_name }

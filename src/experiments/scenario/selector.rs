@@ -23,11 +23,13 @@ use crate::simulation::selection::{Candidates, Features, Trained};
 /// The selector that scenarios and figures feature unless they are told otherwise.
 pub(crate) const PAPER_SELECTOR: &str = "ep-nnge";
 
-/// The paper's policies in its own order, which has Max-Min first. The order settles ties.
-fn usual_candidates() -> [Entry; 7] {
-    let mut names = PAPER_POLICIES;
+/// The paper's policies in its own order, which has Max-Min first. The order settles ties. None of them
+/// looks at deadlines, so where there are any, one that does joins them.
+fn usual_candidates(has_deadlines: bool) -> Vec<Entry> {
+    let mut names = PAPER_POLICIES.to_vec();
     names.sort_by_key(|&name| name != "max-min");
-    names.map(Entry::named)
+    names.extend(has_deadlines.then_some("edf"));
+    names.into_iter().map(Entry::named).collect()
 }
 
 /// An entry of `selector.candidates`.
@@ -111,8 +113,9 @@ impl SelectorSetup {
                 ),
             ));
         }
-        let mut entries =
-            listed.or(trained_for).map_or_else(|| candidates(&usual_candidates(), catalog), Ok)?;
+        let mut entries = listed
+            .or(trained_for)
+            .map_or_else(|| candidates(&usual_candidates(has_deadlines), catalog), Ok)?;
         let mut strategies = Vec::new();
         for (index, Candidate { policy, .. }) in entries.iter_mut().enumerate() {
             let key = format!("selector.candidates.{index}");
@@ -180,18 +183,15 @@ impl SelectorSetup {
     /// Refuses what training by rehearsals cannot judge.
     pub(super) fn check_learning(&self, settings: &SelectorSettings) -> Result<(), Fault> {
         match settings.learn_from {
-            LearnFrom::Rehearsals => {
-                self.check_rehearsing(settings, "this needs selector.learn_from = \"outcomes\"")
-            }
+            LearnFrom::Rehearsals => self.check_rehearsing(
+                settings.objective,
+                "this needs selector.learn_from = \"outcomes\"",
+            ),
             LearnFrom::Outcomes => Ok(()),
         }
     }
 
-    pub(super) fn check_rehearsing(
-        &self,
-        settings: &SelectorSettings,
-        advice: &str,
-    ) -> Result<(), Fault> {
+    pub(super) fn check_rehearsing(&self, objective: Measure, advice: &str) -> Result<(), Fault> {
         if let Some(index) = self.first_apart() {
             let cause = "a rehearsal cannot judge an external policy, or a recovery, predictor or caution of a candidate's own";
             return Err(Fault::at(
@@ -199,7 +199,7 @@ impl SelectorSetup {
                 format!("{cause}; {advice}"),
             ));
         }
-        match settings.objective {
+        match objective {
             Measure::Makespan => Ok(()),
             _ => Err(Fault::at(
                 "selector.objective",

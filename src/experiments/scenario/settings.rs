@@ -156,7 +156,8 @@ pub(crate) struct SelectorSettings {
     pub(crate) candidates: Option<Vec<Entry>>,
     /// How the candidates are judged in training.
     pub(crate) learn_from: LearnFrom,
-    /// What a selector that learns from outcomes makes small.
+    /// What a selector that learns from outcomes makes small. By default missed deadlines, or without
+    /// any the makespan.
     pub(crate) objective: Measure,
     /// The number of cases to train on. By default up to 60 of the workload, 400 of the variety, or
     /// 900 for rehearsals.

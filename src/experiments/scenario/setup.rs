@@ -11,6 +11,7 @@ use super::entry::Entry;
 use super::files::{Files, Inputs};
 use super::grid::Grid;
 use super::network::NetworkSettings;
+use super::overlay;
 use super::recovery::check_recovery;
 use super::registry::Built;
 use super::selector::SelectorSetup;
@@ -20,6 +21,7 @@ use super::variant::{self, Variant};
 use crate::base::error::{find_name, quoted};
 use crate::base::guard::Guard;
 use crate::base::limits;
+use crate::experiments::measure::Measure;
 use crate::learning::predictors::{PredictorMaker, Sampling};
 use crate::simulation::model::{Recovery, Rules};
 use crate::simulation::policies::External;
@@ -46,6 +48,8 @@ pub(crate) struct Setup {
     /// The positions of each cell's policy and predictor. A variant's own predictor counts as the first.
     pub(super) cells: Vec<(usize, usize)>,
     pub(crate) selector: Arc<SelectorSetup>,
+    /// Whether `selector.objective` is the scenario's own, and no default.
+    pub(crate) states_objective: bool,
     /// The cell that the others are compared with.
     pub(crate) baseline: usize,
     hosting: Hosting,
@@ -61,6 +65,10 @@ impl Setup {
     ) -> Result<Self, Fault> {
         let mut settings: Settings = super::typed::typed(table.clone())?;
         let rules = rules(&settings)?;
+        let states_objective = overlay::get(table, "selector.objective").is_some();
+        if !states_objective {
+            settings.selector.choose_objective(settings.has_deadlines());
+        }
         let mut plain = Variant::plain(rules, table.get("recovery"));
         let build = |(index, entry): (usize, &Entry)| {
             let within = |fault: Fault| fault.within(&format!("scheduler.policies.{index}"));
@@ -95,7 +103,7 @@ impl Setup {
         for (policy, variant) in policies.iter().zip(&mut variants) {
             match policy.item {
                 PolicyKind::BestSelection => selector.check_rehearsing(
-                    &settings.selector,
+                    if states_objective { settings.selector.objective } else { Measure::Makespan },
                     "best-selection does nothing but rehearse",
                 )?,
                 PolicyKind::Learning(_) => selector.check_learning(&settings.selector)?,
@@ -174,6 +182,7 @@ impl Setup {
             variants,
             predictors,
             selector,
+            states_objective,
         };
         setup.check_labels()?;
         setup.baseline = setup.find_baseline()?;

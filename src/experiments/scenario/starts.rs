@@ -138,10 +138,12 @@ impl Setup {
     fn room(&self, length: Time) -> Time {
         // A world that cannot be drawn is refused when it is run.
         let Ok((world, _)) = self.draw(self.replication_seed(0)) else { return Time::ZERO };
-        let recovery = Recovery { on_failure: OnFailure::Suspend, ..Recovery::default() };
-        let Some(bound) = lower_bound(&world, &Rules { recovery, ..self.rules }) else {
-            return length;
-        };
+        // Tasks that start over need longer, unless some can only finish by going on after an outage.
+        let bound = [OnFailure::Restart, OnFailure::Suspend].into_iter().find_map(|on_failure| {
+            let recovery = Recovery { on_failure, ..Recovery::default() };
+            lower_bound(&world, &Rules { recovery, ..self.rules })
+        });
+        let Some(bound) = bound else { return length };
         let tasks = &world.workload.tasks;
         let (Some(first), Some(last)) = (tasks.first(), tasks.last()) else { return Time::ZERO };
         let least = first.arrival + bound;

@@ -9,8 +9,9 @@ use super::tasks::Tasks;
 use super::variant::Variant;
 use crate::base::checked::Small;
 use crate::base::rng::Seed;
+use crate::experiments::measure::Measure;
 use crate::simulation::model::Wiring;
-use crate::simulation::selection::{Conditions, OwnWorlds, Teacher, Training};
+use crate::simulation::selection::{Apart, Conditions, OwnWorlds, Teacher, Training};
 
 /// The usual numbers of cases. A rehearsal costs far less than the whole runs of outcomes.
 const REHEARSED_CASES: usize = 900;
@@ -144,24 +145,23 @@ impl Setup {
         machines.and_then(|machines| self.wiring(&machines.numbers, seed)).unwrap_or_default()
     }
 
-    fn training(&self, mut conditions: Conditions, variant: &Variant) -> Training<'_> {
+    fn training(&self, conditions: Conditions, variant: &Variant) -> Training<'_> {
         let settings = &self.settings.selector;
-        let (mut apart, mut own) = (variant.apart(&conditions), None::<OwnWorlds>);
+        let (mut share, mut own) = (1.0, None::<OwnWorlds>);
         if let Some(tasks) = self.tasks_to_train_on().filter(|_| settings.trains_on_workload()) {
             let model = self.scale_model(tasks);
-            conditions = conditions.for_share_of_grid(model.share);
-            apart = apart
-                .map(|all| all.iter().map(|each| each.for_share_of_grid(model.share)).collect());
+            share = model.share;
             own = Some(Box::new(move |seed| {
                 let thinned = model.thin_out(tasks, seed);
                 Some(self.draw_with(thinned.as_ref().unwrap_or(tasks), model.hosts, seed).ok()?.0)
             }));
         }
+        let in_training = |all: Apart| all.iter().map(|each| each.in_training(share)).collect();
         Training {
             candidates: self.selector.candidates.clone(),
-            apart,
+            apart: variant.apart(&conditions).map(in_training),
             features: self.selector.features.clone(),
-            conditions,
+            conditions: conditions.in_training(share),
             churn: self.grid.churn(),
             own,
             has_graph: self.settings.has_graph(),
@@ -176,6 +176,13 @@ impl Setup {
 }
 
 impl SelectorSettings {
+    /// For a scenario that states none. One with deadlines is about those, but a rehearsal cannot tell of them.
+    pub(super) fn choose_objective(&mut self, has_deadlines: bool) {
+        if has_deadlines && self.learn_from == LearnFrom::Outcomes {
+            self.objective = Measure::Missed;
+        }
+    }
+
     pub(super) fn trains_on_workload(&self) -> bool {
         self.train_on == Some(TrainOn::Workload)
     }

@@ -64,6 +64,16 @@ impl Names {
         self.text[start..self.ends[index]].into()
     }
 
+    /// The positions of the first `count`, by name. Shorter names go first, so that m9 comes before m10.
+    pub(crate) fn sorted(&self, count: usize) -> Vec<u32> {
+        let mut positions: Vec<u32> = (0..count as u32).collect();
+        positions.sort_by_cached_key(|&position| {
+            let name = self.get(position as usize);
+            (name.len(), name)
+        });
+        positions
+    }
+
     /// Where each of the `others` stands among these. Case and encoding do not count, unless they tell two names apart.
     pub(crate) fn rows_of(&self, others: &Self) -> Vec<Option<u32>> {
         let find = |index: NameIndex, others: &Self| {

@@ -65,7 +65,7 @@ impl Simulation {
                 "the trace model reached its limit of 10 years".to_owned()
             }
             Some((_, Some(_))) => {
-                "the trace ended; set trace.at_end to \"wrap\" or \"hold\" to go on".to_owned()
+                "the trace ended; set an earlier trace.start, or trace.at_end to \"wrap\" or \"hold\" to go on".to_owned()
             }
             _ => "the run reached the limit of 250 years".to_owned(),
         })

@@ -73,8 +73,9 @@ pub(super) const TO_RUN: Variety = Variety {
 #[derive(Clone)]
 pub(crate) enum Churn {
     None,
-    /// The part of a trace before the workload starts, with just the machines seen in it.
-    History(Arc<Trace>),
+    /// The part of a trace before the workload starts, with just the machines seen in it; and its rows
+    /// in the order of their names, so that the order of a file's lines changes no case.
+    History(Arc<Trace>, Arc<[u32]>),
     Generated(Model),
 }
 
@@ -85,7 +86,8 @@ impl Churn {
         if history.end < LEAST_HISTORY || history.machines() == 0 {
             Self::Generated(Model::Microsoft)
         } else {
-            Self::History(Arc::new(history))
+            let by_name = history.names.sorted(history.machines());
+            Self::History(Arc::new(history), by_name.into())
         }
     }
 
@@ -93,7 +95,7 @@ impl Churn {
     fn availability(&self, machines: usize, seed: Seed) -> Availability {
         let mut stream = seed.of("churn").stream();
         let (source, rows, start) = match self {
-            Self::History(trace) => {
+            Self::History(trace, by_name) => {
                 let uptime: f64 = (0..trace.machines())
                     .flat_map(|machine| trace.intervals(machine))
                     .map(|up| up.length().as_f64())
@@ -107,7 +109,7 @@ impl Churn {
                 );
                 (
                     Source::Recorded(trace.clone(), AtEnd::Wrap),
-                    rows,
+                    rows.into_iter().map(|place| by_name[place as usize]).collect::<Vec<_>>(),
                     trace.end.scaled(stream.random_range(0.5..0.9)),
                 )
             }

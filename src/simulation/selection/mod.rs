@@ -31,12 +31,16 @@ pub(crate) use selector::Switching;
 pub(crate) use training::{OwnWorlds, Teacher, Training};
 
 use self::selector::Selector;
+use crate::base::checked::Count;
 use crate::base::guard::Failure;
 use crate::learning::classifiers::Model;
 use crate::learning::predictors::PredictorMaker;
 use crate::simulation::engine::{Simulation, World};
 use crate::simulation::model::{Rules, Server, View};
 use crate::simulation::policies::Strategy;
+
+/// A task that is too long for the outages of a case would else be tried for years, under every candidate.
+const MOST_ATTEMPTS_IN_TRAINING: usize = 50;
 
 /// The policies that a selector may choose.
 pub(crate) type Candidates = Arc<[Strategy]>;
@@ -56,14 +60,18 @@ impl Conditions {
         Simulation::new(world, self.rules, self.predictor.as_ref())
     }
 
-    /// For a grid with this share of the machines, which gets as much of the server's link.
-    pub(crate) fn for_share_of_grid(&self, share: f64) -> Self {
+    /// For cases with this `share` of the scenario's machines, which get as much of the server's link.
+    pub(crate) fn in_training(&self, share: f64) -> Self {
+        let mut recovery = self.rules.recovery;
+        if recovery.needs_unbroken_run() && recovery.failure_limit().is_none() {
+            recovery.max_attempts = Some(Count(MOST_ATTEMPTS_IN_TRAINING));
+        }
         let server = self.rules.server.map(|server| Server {
             up: server.up * share,
             down: server.down * share,
             ..server
         });
-        Self { rules: Rules { server, ..self.rules }, predictor: self.predictor.clone() }
+        Self { rules: Rules { server, recovery, ..self.rules }, predictor: self.predictor.clone() }
     }
 
     pub(crate) fn has_users_code(&self) -> bool {

@@ -146,7 +146,7 @@ impl<'a> Narrator<'a> {
             && let Some(ratio) = selector.ratio_to(candidate, ranking.measure)
         {
             sentence += &format!(
-                " It cannot choose that one; against its best candidate, {}: {}.",
+                " It cannot choose that one; against the best of its candidates that were run, {}: {}.",
                 self.words.entry(candidate.first()),
                 short_change(ratio)
             );

@@ -96,19 +96,24 @@ impl Narrator<'_> {
         next: Option<&Standing>,
         measure: Measure,
     ) -> Option<String> {
-        let mut parts = Vec::new();
+        let (mut parts, mut is_disputed) = (Vec::new(), false);
         if let Some(ratio) = best.ratio.filter(|_| !best.is_baseline() && next.is_some()) {
             let name = self.words.baseline_of(std::slice::from_ref(best));
             let article = if name == EACH_BASELINE { "" } else { "the baseline, " };
             parts.push(format!("{} against {article}{name}", change_with_interval(ratio)));
+            is_disputed |= ratio.value > 1.0;
         }
         if let Some(next) = next.filter(|next| !next.is_baseline())
             && let Some(ratio) = best.ratio_to(next, measure)
         {
             let name = self.words.entry(next.first());
             parts.push(format!("{} against the next, {name}", change_with_interval(ratio)));
+            is_disputed |= ratio.value > 1.0;
         }
-        (!parts.is_empty()).then(|| format!("In paired runs, that is {}.", parts.join(", and ")))
+        // A mean is swayed by the longest runs, while a paired ratio weighs all replications alike.
+        let doubt = if is_disputed { " So its lead is not clear." } else { "" };
+        let parts = parts.join(", and ");
+        (!parts.is_empty()).then(|| format!("In paired runs, that is {parts}.{doubt}"))
     }
 
     /// How the winner does at its worst, and who falls furthest behind anywhere.
@@ -213,7 +218,11 @@ impl Narrator<'_> {
                     "By {noun}, {name} ranks {} than the baseline (p: {}), but {}, so it gets no star.",
                     if test.effect < 0.0 { "better" } else { "worse" },
                     p_text(p),
-                    if verdict.complete_pairs < series.runs.len() {
+                    if verdict.complete_pairs < 2 {
+                        "only because incomplete runs rank last"
+                    } else if series.flattering_runs(measure) != self.results.baseline(point).flattering_runs(measure) && verdict.complete_pairs == series.runs.len() {
+                        "runs that were cut short count for less"
+                    } else if verdict.complete_pairs < series.runs.len() {
                         "incomplete runs rank last, and the complete ones do not bear that out"
                     } else {
                         "its mean or its ratio's interval does not bear that out"
