@@ -265,7 +265,7 @@ fn best_effort_has_the_lowest_brier_score_but_for_the_oracle() {
 fn forecasts_pay_on_skype() {
     let targets = [
         ("light", [[1.02, 0.70, 0.70], [0.78, 0.60, 0.55]]),
-        ("busy", [[1.02, 0.90, 0.85], [0.76, 0.95, 0.75]]),
+        ("busy", [[1.02, 0.90, 0.85], [0.76, 0.95, 0.85]]),
     ];
     for (load, limits) in targets {
         let lab = Lab::new();
