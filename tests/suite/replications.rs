@@ -215,7 +215,9 @@ fn on_skype_the_forecast_gains_with_no_start_given() {
         data("traces/skype.avt")
     ));
     assert!(runs.iter().all(|run| run["status"] == "complete"));
-    let ratio = number(&lab.rows("out/comparisons.csv")[0], "ratio");
+    let comparisons = lab.rows("out/comparisons.csv");
+    let is_wanted = |row: &&Row| row["predictor"] == "jaccard" && row["measure"] == "makespan_s";
+    let ratio = number(comparisons.iter().find(is_wanted).unwrap(), "ratio");
     assert!((0.7..0.87).contains(&ratio), "{ratio}");
 }
 

@@ -49,6 +49,7 @@ pub(crate) struct Setup {
     pub(super) cells: Vec<(usize, usize)>,
     pub(crate) selector: Arc<SelectorSetup>,
     /// Whether `selector.objective` is the scenario's own, and no default.
+    #[cfg_attr(not(feature = "python"), expect(dead_code, reason = "only rewards go by it"))]
     pub(crate) states_objective: bool,
     /// The cell that the others are compared with.
     pub(crate) baseline: usize,
