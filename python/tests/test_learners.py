@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
 import idlegrid
@@ -94,7 +95,11 @@ def test_a_bad_forecast_is_an_error_of_its_runs(forecast, note):
         idlegrid.predict(ROUGH, predictors=own, set=keys)
 
 
-SELECTOR = {"selector.cases": 30, "selector.candidates": ["max-min", "min-min", "mct"]}
+SELECTOR = {
+    "selector.learn_from": "rehearsals",
+    "selector.cases": 30,
+    "selector.candidates": ["max-min", "min-min", "mct"],
+}
 
 
 def test_a_classifier_drives_a_selector():
@@ -122,3 +127,15 @@ def test_select_scores_classifiers_of_scikit_learn_and_seeds_them():
     )
     assert set(first["classifier"]) == {"tree(max_depth=2)", "extra(n_estimators=1)", "nnge"}
     assert first.equals(second)
+
+
+def test_a_classifier_that_refuses_a_single_class_serves_where_one_candidate_always_wins():
+    # Shortest first gives the least mean flow time on equal machines.
+    scenario = {
+        "machines": {"count": 4},
+        "workload": {"tasks": 30, "work": {"exponential": "1h"}},
+        "scheduler": {"policies": ["min-min", "logistic"]},
+        "selector": {"candidates": ["max-min", "min-min"], "objective": "flow-mean", "cases": 5},
+    }
+    results = run(scenario, {}, classifiers={"logistic": LogisticRegression()})
+    assert attempts(results, "logistic") == attempts(results, "min-min")

@@ -56,7 +56,8 @@ impl Learner {
                 Model::FuzzyCMeans(FuzzyClusters::fit(data, fuzzifier, stream))
             }
             Self::Forest { trees } if has_choice => Model::Forest(Forest::fit(data, trees, stream)),
-            Self::Own(ref own) if !data.rows.is_empty() => Model::Own(own.fit(data, seed, guard)?),
+            // One candidate often wins every case of a workload, and many libraries refuse a single class.
+            Self::Own(ref own) if has_choice => Model::Own(own.fit(data, seed, guard)?),
             _ => Model::Constant(data.majority()),
         })
     }
