@@ -48,7 +48,7 @@ fn rows(is_predict: bool, settings: &str, file: &str) -> Result<Vec<String>, Str
         Catalog::new().predictor_with("mine", Simple::clone).classifier_with("mine", Simple::clone);
     let text = format!(
         "trace = {{ model = 'microsoft', machines = 20, length = '3w' }}\nscheduler.timeout = 1
-        selector.cases = 8\nselector.folds = 2\n{settings}"
+        selector.learn_from = 'rehearsals'\nselector.cases = 8\nselector.folds = 2\n{settings}"
     );
     let (scenario, folder) =
         (Source::text(&text).load(&catalog).unwrap(), tempfile::tempdir().unwrap());
