@@ -79,7 +79,7 @@ fn notes(settings: &str, sound: &[&str]) -> Vec<String> {
         .classifier_with("dull", Broken::clone);
     let scenario = format!(
         "trace = {{ model = 'microsoft', machines = 4 }}\nworkload = {{ tasks = 8, work = '1h' }}
-        scheduler.timeout = 1\nselector.cases = 4\nselector.learn_from = 'rehearsals'\nprediction.history = '1d'\n{settings}"
+        scheduler.timeout = 1\nselector.cases = 12\nselector.learn_from = 'rehearsals'\nprediction.history = '1d'\n{settings}"
     );
     let lab = Lab::new();
     let results = lab.experiment(&scenario, &catalog).run(lab.path("out")).unwrap();
